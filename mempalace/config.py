@@ -1,0 +1,93 @@
+"""The settings. Entry points load them once and pass them on."""
+
+import json
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from mempalace import environment
+from mempalace.errors import PalaceError
+from mempalace.files import write_atomically
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+
+
+class Section(BaseModel):
+    # Unknown keys are let be: MemPalace 3.x keeps its own in the same file.
+    model_config = ConfigDict(frozen=True, extra="ignore", defer_build=True)
+
+
+class EmbedderSettings(Section):
+    model: str = Field(DEFAULT_MODEL, description="A Hugging Face repository, a folder, or a model at `url`.")
+    revision: str | None = Field(None, description="The repository's commit. The default model is pinned.")
+    file: str | None = Field(None, description="The ONNX file in it. Default: `onnx/model.onnx`.")
+    pooling: Literal["mean", "cls"] = Field("mean", description="`mean` or `cls`.")
+    query_prefix: str = Field("", description="Put before each query, such as `query: ` for E5.")
+    passage_prefix: str = Field("", description="Put before each passage.")
+    max_tokens: int = Field(192, ge=16, description="How much of a passage the model reads.")
+    url: str | None = Field(None, description="An OpenAI-compatible endpoint, up to `/v1`.")
+    api_key: str | None = Field(None, description="Its key.", repr=False)
+
+
+class LlmSettings(Section):
+    url: str | None = Field(None, description="An OpenAI-compatible endpoint, up to `/v1`. Optional.")
+    model: str | None = Field(None, description="The model to ask for.")
+    api_key: str | None = Field(None, description="Its key.", repr=False)
+    timeout: float = Field(120, gt=0, description="Seconds to wait for one reply.")
+
+
+class HookSettings(Section):
+    auto_save: bool = Field(True, description="Capture finished turns. False pauses capture.")
+    silent_save: bool = Field(True, description="False also asks the agent for a checkpoint now and then.")
+    desktop_toast: bool = Field(False, description="Have the host show a notice when a turn is captured.")
+    recall_on_prompt: bool = Field(False, description="Add strong keyword evidence to each prompt.")
+    exclude: list[str] = Field([], description="Folders and wings that are never captured.")
+
+
+class Settings(Section):
+    palace_path: str | None = Field(None, description="The palace. Default: `palace` in the config folder.")
+    read_only: bool = Field(False, description="Refuse every change to memory.")
+    date_order: Literal["month-first", "day-first"] | None = Field(
+        None, description="How to read 03/04/2026: `month-first` or `day-first`. Unset, it is ambiguous."
+    )
+    telemetry: bool = Field(False, description="Log search timings and counts to the palace's folder.")
+    embedder: EmbedderSettings = Field(default_factory=EmbedderSettings)
+    llm: LlmSettings = Field(default_factory=LlmSettings)
+    hooks: HookSettings = Field(default_factory=HookSettings)
+    exact_limit: int = Field(20_000, ge=0, description="A scope up to this many passages skips the index.")
+    index: str = Field("chroma", description="The vector index: a `mempalace.indexes` entry point.")
+    chroma_url: str | None = Field(None, description="A Chroma server to hold the vector index.")
+    chroma_token: str | None = Field(None, description="Its token.", repr=False)
+    url: str | None = Field(None, description="A team server that hooks and `mempalace-mcp` use instead.")
+    token: str | None = Field(None, description="The bearer token for a team server.", repr=False)
+    runners: dict[str, list[str]] = Field({}, description="Commands that `task launch` may run, by name.")
+
+    @property
+    def palace(self) -> Path:
+        return environment.palace_path(self.palace_path)
+
+
+def load_settings(palace: str | Path | None = None, *, read_only: bool = False) -> Settings:
+    """Arguments override variables, which override `config.json`."""
+    raw = environment.raw_settings()
+    if palace:
+        raw["palace_path"] = str(Path(palace).expanduser().absolute())
+    if read_only:
+        raw["read_only"] = True
+    try:
+        return Settings.model_validate(raw)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise PalaceError(
+            f"The setting {'.'.join(map(str, first['loc']))} is wrong: {first['msg']}.",
+            f"Correct it in {environment.config_path()} or in its MEMPALACE_ variable.",
+        ) from None
+
+
+def save_settings(changes: dict[str, Any]) -> None:
+    """Merge `changes` into `config.json`, keeping every other key."""
+    written = environment.read_config()
+    for key, value in changes.items():
+        written[key] = {**(written.get(key) or {}), **value} if isinstance(value, dict) else value
+    write_atomically(environment.config_path(), json.dumps(written, indent=2, ensure_ascii=False) + "\n")

@@ -1,0 +1,81 @@
+"""Where settings come from: the only reader of `config.json` and of environment variables.
+
+Hooks use this on every turn, so it needs the standard library alone. `config.py` validates the result.
+"""
+
+import json
+import os
+from pathlib import Path
+
+from mempalace.errors import PalaceError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_PREFIX = "MEMPALACE_"
+_SECTIONS = ("embedder", "llm", "hooks")
+# MemPalace 3.x spellings.
+_ALIASES = {"mcp_read_only": "read_only", "mcp_http_token": "token", "palace": "palace_path"}
+
+
+def variable(name: str) -> str | None:
+    return os.environ.get(name) or None
+
+
+def variables() -> dict[str, str]:
+    """A copy of the environment, to adjust for a child process."""
+    return dict(os.environ)
+
+
+def config_dir() -> Path:
+    # Not XDG: Codex hides those variables from servers, which would then open a different palace.
+    return Path(variable("MEMPALACE_CONFIG_DIR") or "~/.mempalace").expanduser().absolute()
+
+
+def config_path() -> Path:
+    return config_dir() / "config.json"
+
+
+def identity_path() -> Path:
+    return config_dir() / "identity.txt"
+
+
+def read_config() -> "dict[str, Any]":
+    """`config.json` as written, or nothing if there is none."""
+    path = config_path()
+    try:
+        written = json.loads(path.read_bytes().strip() or b"{}")
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError) as error:
+        raise PalaceError(f"Cannot read {path}: {error}.", "Correct the file, or move it away.") from None
+    if not isinstance(written, dict):
+        raise PalaceError(f"{path} does not hold a JSON object.", "See config.example.json for its shape.")
+    return written
+
+
+def raw_settings() -> "dict[str, Any]":
+    """`config.json` overlaid with variables: `MEMPALACE_HOOKS_AUTO_SAVE` sets `hooks.auto_save`."""
+    settings = read_config()
+    # Sorted, so that MEMPALACE_PALACE_PATH wins over its alias MEMPALACE_PALACE.
+    for name, value in sorted(os.environ.items()):
+        if not name.startswith(_PREFIX) or not value:
+            continue
+        key = name.removeprefix(_PREFIX).lower()
+        section, _, inner = key.partition("_")
+        if section in _SECTIONS and isinstance(settings.get(section, {}), dict):
+            settings.setdefault(section, {})[inner] = value
+        else:
+            settings[_ALIASES.get(key, key)] = value
+    return settings
+
+
+def palace_path(configured: str | Path | None) -> Path:
+    """A relative `palace_path` starts at the config folder, since hosts start servers anywhere."""
+    return config_dir() / Path(configured or "palace").expanduser()
+
+
+def is_on(value: object) -> bool:
+    """A switch as a file or a variable spells it."""
+    return str(value).lower() in ("1", "true", "yes", "on", "t", "y")

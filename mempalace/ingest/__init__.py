@@ -1,0 +1,1 @@
+"""Input to records: files, transcripts and passages. Nothing here touches storage."""

@@ -1,0 +1,74 @@
+"""The records that pass between layers."""
+
+import datetime as dt
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Json = dict[str, Any]
+Kind = Literal["note", "diary", "exchange", "file", "media"]
+# Where a drawer's date came from. "mtime" is a guess, and "filed" only says when it arrived.
+DateSource = Literal["given", "room", "filed", "front_matter", "filename", "timestamp", "mtime"]
+
+MAX_DRAWER_BYTES = 1_000_000
+MAX_NAME_CHARACTERS = 128
+
+
+def name_key(name: str) -> str:
+    """What makes `Shop-API`, `shop_api` and `shop api` one name."""
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).casefold().strip())
+
+
+def timestamp(moment: dt.datetime | None = None) -> str:
+    """An instant as it is stored: UTC at a fixed width, so that text order is time order."""
+    utc = (moment or dt.datetime.now(dt.UTC)).astimezone(dt.UTC)
+    return utc.isoformat(timespec="microseconds").replace("+00:00", "Z")
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A drawer about to be filed."""
+
+    wing: str
+    content: str
+    date: dt.date | None = None
+    """The local day that it is about. Without one: the room if that is a date, else today."""
+    date_source: DateSource = "given"
+    room: str | None = None
+    kind: Kind = "note"
+    source_file: str | None = None
+    added_by: str = "mcp"
+    tags: tuple[str, ...] = ()
+    importance: float = 0
+    said_at: dt.datetime | None = None
+    """Orders the drawers of one day. Without it, the order of filing does."""
+    origin: str | None = None
+    """A lasting name for its source, such as a message id or a file's path and part.
+
+    Filing an origin again changes nothing, or revises that drawer if the text differs. Without an
+    origin, a duplicate has the same wing, room, date and text.
+    """
+    details: Json = field(default_factory=dict)
+    """What only its kind knows: a diary's agent, an exchange's session, a file's size."""
+
+
+@dataclass(frozen=True)
+class Drawer:
+    """One verbatim memory. Dates are ISO days, and instants are `timestamp`s."""
+
+    drawer_id: str
+    wing: str
+    room: str
+    date: str
+    date_source: DateSource
+    content: str
+    kind: Kind
+    source_file: str | None
+    added_by: str
+    tags: tuple[str, ...]
+    importance: float
+    said_at: str
+    filed_at: str
+    origin: str | None
+    details: Json
