@@ -1,0 +1,129 @@
+"""Replaces secrets with a marker before text is stored.
+
+Hooks import this module and every drawer passes through it. So it needs `re` alone, a pattern is
+compiled and tried only where one of its cues begins, and no pattern backtracks far.
+"""
+
+import re
+from collections.abc import Callable
+
+# A token may follow an escaped line break, as in a JSON string.
+_START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt]))"
+_TOKENS = (
+    # kind, cues in lower case, pattern
+    ("github token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"gh[pousr]_[A-Za-z0-9]{20,}"),
+    ("github token", ("github_pat_",), r"github_pat_\w{30,}"),
+    ("gitlab token", ("glpat-",), r"glpat-[\w-]{20,}"),
+    ("api key", ("sk-",), r"sk-[\w-]{20,}"),
+    ("api key", ("sk_", "gsk_"), r"g?sk_(?:live_|test_)?[A-Za-z0-9]{20,}"),
+    ("api key", ("rk_live_", "whsec_"), r"(?:rk_live|whsec)_[A-Za-z0-9]{20,}"),
+    ("api key", ("xai-", "pplx-"), r"(?:xai|pplx)-[A-Za-z0-9]{40,}"),
+    ("aws key", ("akia",), r"AKIA[A-Z0-9]{16}(?![A-Za-z0-9])"),
+    ("aws key", ("asia",), r"ASIA[A-Z2-7]{16}(?![A-Za-z0-9])"),
+    ("google key", ("aiza",), r"AIza[\w-]{35,}"),
+    ("google key", ("ya29.", "gocspx-"), r"(?:ya29\.|GOCSPX-)[\w-]{24,}"),
+    ("slack token", ("xox", "xapp-"), r"(?:xox[abeprs]|xapp)-\d[A-Za-z0-9-]{12,}"),
+    ("hugging face token", ("hf_",), r"hf_[A-Za-z0-9]{30,}"),
+    ("npm token", ("npm_",), r"npm_[A-Za-z0-9]{36,}"),
+    ("pypi token", ("pypi-age",), r"pypi-AgE[\w-]{40,}"),
+    ("sendgrid key", ("sg.",), r"SG\.[\w-]{22}\.[\w-]{43,}"),
+    ("jwt", ("eyj",), r"eyJ[\w-]{8,}+\.eyJ[\w-]{4,}+\.[\w-]{8,}"),
+)
+# The body may be cut short, quoted, or inside a JSON string. The END line, if any, goes with it.
+_BREAK = r"""(?:[\s>"'+,]|\\[nr])*+"""
+_LABEL = "[A-Z ]{0,24}PRIVATE KEY(?: BLOCK)?-----"
+_PRIVATE_KEY = (
+    rf"(-----BEGIN {_LABEL}"
+    rf"(?:{_BREAK}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{0,120}}+){{0,4}}+"
+    rf"(?:{_BREAK}[A-Za-z0-9+/=]{{16,}}+)++"
+    rf"(?:(?:{_BREAK}[A-Za-z0-9+/=]{{1,15}}+){{0,2}}{_BREAK}-----END {_LABEL})?)"
+)
+_WEBHOOK = r"(?:hooks\.slack\.com/services|/api/webhooks)/([\w/-]{24,})"
+_URL_PASSWORD = r"""://[^\s/:@"'\[]{0,128}+:([^\s/"'<>\[]{1,256})@(?=[\w\[])"""
+_HEADER = r"(?i:bearer|authorization[\"']?:[ \t]{0,4}[\"']?(?:basic|token))[ \t]{1,4}([\w.~+/=-]{12,})"
+# A name and its value. The value stops at what ends one in code, a query string or a sentence.
+_VALUE = (
+    r"""(?:\\?["']|\*\*)?[ \t]{0,40}+(?::=|=>|[:=])(?:\*\*)?[ \t]{0,4}+(?:\\?["'`])?"""
+    r"""((?:[^\s"'`\\,;&.)}]|[.,)}](?=[^\s"'`\\.,;)}])|[;&](?!\w{1,40}=|\s|$))++)"""
+)
+_KEY_OWNERS = "|".join(
+    f"(?<={word})|(?<={word}[ _-])"
+    for word in ("api", "access", "secret", "private", "account", "auth", "encryption", "signing", "master")
+)
+_PASSWORD = r"(?i:pass(?:word|wd|phrase)|(?<=[_.-])p(?:ass|wd))" + _VALUE
+_KEY = rf"(?i:secret|token|(?:{_KEY_OWNERS})key){_VALUE}"
+# What stands to the right of `password =` in code: a call, a type, an attribute, a variable, a path.
+_CODE = r"[A-Za-z_][\w.]*+[(\[<]|[A-Za-z_]\w*+(?:\??\.[A-Za-z_]\w{0,30}+)++!?$|[a-z]++(?:_[a-z]++\d?)++$|[~.]{0,2}/|\w++://"
+_PLACEHOLDER = (
+    r"(?i)^[$%<{\[(*]|\$\{|\{\{|x{5}|\*{3}|\.{3}|…|example|placeholder|change_?me|^your[_-]|redacted"
+)
+_STAND_INS = {"password", "passwd", "pass", "pwd", "pw", "secret", "token"}
+
+
+def _is_filled(value: str) -> bool:
+    return value.lower() not in _STAND_INS and not re.search(_PLACEHOLDER, value)
+
+
+def _is_token(value: str) -> bool:
+    """Generated strings have digits or mixed case, which `sk-learn-compatible-estimators` lacks."""
+    return _is_filled(value) and bool(re.search(r"\d|[a-z][A-Z]", value))
+
+
+def _is_password(value: str) -> bool:
+    odd = re.search(r"[\d!@#$%^&*+=?~]", value.rstrip("!?*"))
+    return len(value) >= 6 and bool(odd) and _is_filled(value) and not re.match(_CODE, value)
+
+
+def _is_key(value: str) -> bool:
+    mixed = re.search(r"\d", value) and re.search("[A-Za-z]", value)
+    return len(value) >= 16 and bool(mixed) and _is_password(value)
+
+
+# Specific rules come first, so that a secret is reported under its most telling kind.
+_RULES: tuple[tuple[str, tuple[str, ...], str, Callable[[str], bool]], ...] = (
+    ("private key", ("-----begin ",), _PRIVATE_KEY, bool),
+    *((kind, cues, f"{_START}({pattern})", _is_token) for kind, cues, pattern in _TOKENS),
+    ("webhook", ("hooks.slack", "/api/webhooks/"), _WEBHOOK, _is_token),
+    ("password", ("://",), _URL_PASSWORD, _is_filled),
+    ("bearer token", ("bearer", "authorization"), _HEADER, _is_token),
+    ("password", ("pass", "pwd"), _PASSWORD, _is_password),
+    ("api key", ("secret", "token", "key"), _KEY, _is_key),
+)
+
+
+def mask(text: str) -> tuple[str, list[str]]:
+    """The text with each secret replaced by `[masked:KIND]`, and the kind of each one replaced."""
+    kinds: list[str] = []
+    lower = _lower(text)
+    for kind, cues, pattern, is_secret in _RULES:
+        pieces, kept = [], 0
+        for match in _matches(text, lower, cues, pattern):
+            if is_secret(match[1]):
+                pieces += [text[kept : match.start(1)], f"[masked:{kind.replace(' ', '-')}]"]
+                kept = match.end(1)
+                kinds.append(kind)
+        if pieces:
+            text = "".join(pieces) + text[kept:]
+            lower = _lower(text)
+    return text, kinds
+
+
+def _lower(text: str) -> str:
+    """Lower case with every offset kept, which `str.lower` does not promise."""
+    return text.encode("ascii", "replace").lower().decode()
+
+
+def _matches(text: str, lower: str, cues: tuple[str, ...], pattern: str) -> list[re.Match[str]]:
+    """Matches of the pattern that begin at one of its cues, in order and without overlap."""
+    starts = []
+    for cue in cues:
+        at = lower.find(cue)
+        while at >= 0:
+            starts.append(at)
+            at = lower.find(cue, at + 1)
+    found, end = [], 0
+    for start in sorted(starts):
+        if start >= end and (match := re.compile(pattern, re.ASCII).match(text, start)):
+            found.append(match)
+            end = match.end()
+    return found
