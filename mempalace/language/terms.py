@@ -1,0 +1,93 @@
+"""Text to the terms that the keyword index holds.
+
+Terms are stored, so a change here needs a migration that files the passages again.
+"""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+STOP_WORDS = frozenset(
+    """a about above after again all also am an and any are as at be because been before being between both
+    but by could d did didn do does doesn doing don during each for from had has have having he her here hers
+    herself him himself his how i if in into is isn it its itself just ll m me my myself nor of on once only
+    or other our ours ourselves re s she should so some such t than that the their theirs them themselves
+    then there these they this those through to too until ve very was wasn we were what when where which
+    while who whom whose why with would you your yours yourself""".split()  # noqa: SIM905
+)
+# Forms that no stemmer brings together.
+_IRREGULAR = {
+    form: base
+    for entry in """become:became begin:began,begun break:broke,broken bring:brought build:built buy:bought
+    catch:caught child:children choose:chose,chosen come:came draw:drew,drawn drink:drank drive:drove,driven
+    eat:ate,eaten feel:felt find:found fly:flew,flown forget:forgot,forgotten get:got,gotten give:gave,given
+    go:went,gone,goes grow:grew,grown hear:heard hold:held keep:kept know:knew,known lead:led lose:lost
+    make:made meet:met pay:paid ride:rode run:ran say:said see:saw,seen sell:sold send:sent sing:sang,sung
+    sleep:slept speak:spoke,spoken spend:spent swim:swam take:took,taken teach:taught tell:told
+    think:thought throw:threw win:won write:wrote,written""".split()  # noqa: SIM905
+    for base, forms in [entry.split(":")]
+    for form in forms.split(",")
+}
+# Scripts written without spaces (Thai, kana, Han, Hangul) are indexed by characters and their pairs.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
+# `\w` leaves out the vowel signs of Indic scripts, Hebrew and Arabic.
+_LETTER = "\\w\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff\u0e30-\u0e4e"
+_TOKEN = re.compile(rf"[{_LETTER}]+(?:(?:[-./:@]|(?<=\d),(?=\d{{3}}\b))[{_LETTER}]+)*")
+_JOINT = re.compile(r"[-./:@_]+")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_LONGEST_TERM = 80
+# Porter's algorithm is frozen, whereas Snowball's English changes between releases.
+_stemmer = Stemmer.Stemmer("porter", 0)
+_stemmer_lock = threading.Lock()
+
+
+def fold(text: str) -> str:
+    """Without case, accents or compatibility forms."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text))).casefold()
+
+
+def terms(text: str) -> list[str]:
+    """The text's terms in order. An identifier such as `rel-7.3.1` gives its parts and also itself."""
+    return [term for token in _TOKEN.findall(fold(text)) for term in _token_terms(token[:400])]
+
+
+def is_identifier(term: str) -> bool:
+    """Whether a term is a code, path or version, which is found exactly or not at all."""
+    return "_" in term or (len(term) >= 5 and not term.isdigit() and any(c.isdigit() for c in term))
+
+
+def marker(kind: str, value: str) -> str:
+    """A term about a passage, such as its speaker, that no word in it can imitate."""
+    return f"{kind}§{value}"
+
+
+@lru_cache(maxsize=50_000)
+def _token_terms(token: str) -> tuple[str, ...]:
+    token = token.replace(",", "")
+    parts = [part for part in _JOINT.split(token) if part]
+    found = [term for part in parts for term in _word_terms(part)]
+    is_hyphenated_prose = token.replace("-", "").isalpha()
+    if len(parts) > 1 and not is_hyphenated_prose:
+        found.append("_".join(parts))
+    return tuple(term[:_LONGEST_TERM] for term in found)
+
+
+def _word_terms(word: str) -> list[str]:
+    found: list[str] = []
+    for position, run in enumerate(_UNSPACED_RUN.split(word)):
+        if position % 2:
+            found += [*run, *(run[i : i + 2] for i in range(len(run) - 1))]
+        elif run and run not in STOP_WORDS:
+            found.append(_stem(run) if run.isalpha() and len(run) > 2 else run)
+    return found
+
+
+def _stem(word: str) -> str:
+    with _stemmer_lock:
+        return str(_stemmer.stemWord(_IRREGULAR.get(word, word)))
