@@ -1,0 +1,222 @@
+"""`mempalace-hook --hook EVENT --harness HOST`: what a host runs as a session goes along.
+
+It prints one JSON object and exits 0 whatever happens, since hosts read anything else as an order to
+block. Capture only enqueues and imports little, not even `argparse` or `typing`: it runs on every turn.
+"""
+
+import json
+import os
+import sys
+import time
+from pathlib import Path
+
+from mempalace import environment
+from mempalace.errors import PalaceError, UsageError
+from mempalace.inbox import MAX_ENTRY_CHARACTERS, Inbox, session_key
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mempalace.records import Json
+
+CAPTURE_EVENTS = ("stop", "precompact", "session-end")
+# With the name that an answer must carry when the host's message gives none.
+RECALL_EVENTS = {"session-start": "SessionStart", "prompt": "UserPromptSubmit"}
+EVENTS = (*RECALL_EVENTS, *CAPTURE_EVENTS)
+USAGE = f"mempalace-hook --hook {'|'.join(EVENTS)} --harness HOST [--palace DIR] [--config-dir DIR]"
+CHECKPOINT_EVERY = 15
+CHECKPOINT_REQUEST = (
+    "Before you stop: file this session's decisions with mempalace_add_drawer, in the words that were used, "
+    "and note where the work stands with mempalace_diary_write. Then stop."
+)
+# Flags override variables. Setting the variable lets the worker inherit them.
+_FLAG_VARIABLES = {"--palace": "MEMPALACE_PALACE_PATH", "--config-dir": "MEMPALACE_CONFIG_DIR"}
+
+
+def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if {"-h", "--help"} & set(arguments):
+        print(f"usage: {USAGE}\n\nHosts run this with a JSON message on stdin. `mempalace init` sets it up.")
+        return 0
+    flags = _flags(arguments)
+    os.environ.update({name: flags[flag] for flag, name in _FLAG_VARIABLES.items() if flags.get(flag)})
+    harness = session_key(flags.get("--harness") or "unknown")
+    try:
+        answer = respond(flags.get("--hook", ""), harness, sys.stdin.buffer.read() if sys.stdin else b"")
+    except Exception as error:
+        answer = {}
+        _report(harness, str(error) if isinstance(error, PalaceError) else f"The hook failed: {error!r}.")
+    print(json.dumps(answer))
+    return 0
+
+
+def respond(event: str, harness: str, stdin: bytes) -> "Json":
+    if event not in EVENTS:
+        raise UsageError(f"There is no hook event {event!r}.", f"Usage: {USAGE}")
+    message = _parse(stdin)
+    host = _sender(message, harness)
+    settings = environment.raw_settings()
+    hooks = settings.get("hooks") or {}
+    if event == "prompt" and not environment.is_on(hooks.get("recall_on_prompt")):
+        return {}
+    if event in RECALL_EVENTS:
+        return _recall(event, harness, host, message)
+    if environment.is_on(settings.get("read_only")):
+        return {}
+    inbox = Inbox(environment.palace_path(settings.get("palace_path")))
+    return _capture(inbox, _entry(event, host, message), message, hooks)
+
+
+def _flags(arguments: list[str]) -> dict[str, str]:
+    words = [part for word in arguments for part in (word.split("=", 1) if word[:2] == "--" else [word])]
+    return {word: words[place + 1] for place, word in enumerate(words[:-1]) if word.startswith("--")}
+
+
+def _parse(stdin: bytes) -> "Json":
+    try:
+        # Cursor on Windows sends one byte order mark, or two.
+        message = json.loads(stdin.decode(errors="replace").lstrip("\ufeff"))
+    except ValueError:
+        message = None
+    if not isinstance(message, dict):
+        raise PalaceError("The hook's input was not a JSON object.", "Run `mempalace doctor`.")
+    return message
+
+
+def _text(message: "Json", *names: str) -> str:
+    return next((message[name] for name in names if isinstance(message.get(name), str) and message[name]), "")
+
+
+def _sender(message: "Json", harness: str) -> str:
+    """Cursor and VS Code also run the hooks in Claude Code's settings."""
+    if "cursor_version" in message:
+        return "cursor"
+    return "vscode" if "github.copilot-chat" in _text(message, "transcript_path").lower() else harness
+
+
+def _project(message: "Json") -> str:
+    # Cursor starts a user's hooks in its own folder.
+    roots = message.get("workspace_roots")
+    return str(roots[0]) if isinstance(roots, list) and roots else _text(message, "cwd")
+
+
+def _entry(event: str, host: str, message: "Json") -> "Json":
+    """A pointer to the transcript or, from a host that keeps none, the turn itself."""
+    transcript = _text(message, "transcript_path")
+    transcript = transcript and str(Path(transcript).expanduser().absolute())
+    entry = {
+        "event": event,
+        "host": host,
+        "at": time.time(),
+        "session": _text(message, "conversation_id", "session_id", "sessionId") or transcript,
+        "cwd": _project(message),
+        "transcript": transcript,
+    }
+    reply = _text(message, "last_assistant_message")
+    if not transcript:
+        return {
+            **entry,
+            "prompt": _text(message, "prompt"),
+            "reply": reply or _text(message, "prompt_response"),
+        }
+    # The transcript can lag the hook, and be without its last reply.
+    return {**entry, "reply": reply if len(reply) <= MAX_ENTRY_CHARACTERS else ""}
+
+
+def _capture(inbox: Inbox, entry: "Json", message: "Json", hooks: "Json") -> "Json":
+    inbox.heard(entry["host"])
+    wanted = environment.is_on(hooks.get("auto_save", True)) and not is_excluded(
+        entry["cwd"], hooks.get("exclude")
+    )
+    name = f"turns-{session_key(entry['session'])}"
+    session = inbox.recall(name)
+    _track_gaps(session, entry["transcript"], wanted)
+    answer = {}
+    if wanted:
+        inbox.put(entry)
+        if entry["event"] == "stop":
+            answer = _after_turn(session, entry["host"], message, hooks)
+    # Saved before the host sees a request for a checkpoint, so that it can never be asked twice in a row.
+    inbox.remember(name, session)
+    if wanted:
+        inbox.wake_worker()
+    return answer
+
+
+def is_excluded(folder: str, rules: object) -> bool:
+    """Whether `folder` lies in an excluded one. The worker, which knows a folder's wing, checks the wings."""
+    if not rules or not folder:
+        return False
+    if not isinstance(rules, list):
+        raise PalaceError("The setting hooks.exclude is not a list.", 'Write it as ["~/private", "a wing"].')
+    excluded = (Path(rule).expanduser() for rule in rules)
+    return any(
+        path.is_absolute() and Path(folder).resolve().is_relative_to(path.resolve()) for path in excluded
+    )
+
+
+def _track_gaps(session: "Json", transcript: str, wanted: bool) -> None:
+    """Note the bytes written to the transcript while capture was off, so that no later turn files them."""
+    if not transcript or not Path(transcript).is_file():
+        return
+    start, end = session.get("size", 0), Path(transcript).stat().st_size
+    session["size"] = end
+    if not wanted and end > start:
+        gaps = session.setdefault("gaps", [])
+        gaps.append([gaps.pop()[0] if gaps and gaps[-1][1] == start else start, end])
+
+
+def _after_turn(session: "Json", host: str, message: "Json", hooks: "Json") -> "Json":
+    answer = {}
+    if environment.is_on(hooks.get("desktop_toast")) and host != "cursor":
+        answer["systemMessage"] = "mempalace is filing this turn."
+    prompted = message.get("stop_hook_active") or message.get("loop_count")
+    if prompted or environment.is_on(hooks.get("silent_save", True)):
+        return answer
+    # Our own count is the guard against a loop: DSH has none, and never sets `stop_hook_active`.
+    session["turns"] = (session.get("turns", 0) + 1) % CHECKPOINT_EVERY
+    if session["turns"]:
+        return answer
+    request = _wrapped(CHECKPOINT_REQUEST)
+    if host == "cursor":
+        return {"followup_message": request}
+    block = {"decision": "block", "reason": request}
+    if host == "vscode":
+        return {**answer, "hookSpecificOutput": {"hookEventName": "Stop", **block}}
+    return {**answer, **block}
+
+
+def _recall(event: str, harness: str, host: str, message: "Json") -> "Json":
+    from mempalace import hosts, reminders
+
+    if host != harness and any(other.name == host and other.is_connected() for other in hosts.installed()):
+        return {}  # That host's own hook answers too.
+    if event == "prompt":
+        text = reminders.for_prompt(_text(message, "prompt"), _text(message, "session_id", "sessionId"))
+    else:
+        text = reminders.for_new_session(host, _project(message))
+    if not text:
+        return {}
+    if host == "cursor":
+        return {"additional_context": _wrapped(text)}
+    name = _text(message, "hook_event_name", "hookEventName") or RECALL_EVENTS[event]
+    return {"hookSpecificOutput": {"hookEventName": name, "additionalContext": _wrapped(text)}}
+
+
+def _wrapped(text: str) -> str:
+    """Transcript readers strip this wrapper, so that what we inject is never filed again."""
+    inner = text.replace("</mempalace-memory", "<\\/mempalace-memory")
+    return f"<mempalace-memory>\n{inner}\n</mempalace-memory>"
+
+
+def _report(host: str, reason: str) -> None:
+    """Leave the failure where `status` shows it, unless the settings or the disk forbid even that."""
+    try:
+        settings = environment.raw_settings()
+        if not environment.is_on(settings.get("read_only")):
+            Inbox(environment.palace_path(settings.get("palace_path"))).note_failure(host, reason)
+    except Exception:
+        print(f"mempalace: {reason}", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,140 @@
+"""A host is a list of parts, each of which knows how to add itself to one file and take itself out."""
+
+import os
+import shutil
+import stat
+import sys
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mempalace import environment
+from mempalace.errors import PalaceError
+from mempalace.files import write_atomically
+from mempalace.hosts.launch import Launch
+from mempalace.hosts.parts import Part
+
+
+@dataclass(frozen=True)
+class Change:
+    """What would happen to one file. Empty text stands for no file."""
+
+    path: Path
+    purposes: list[str]
+    before: str
+    after: str
+    ours: bool
+
+    def apply(self) -> Path | None:
+        """Gives the backup, if one was needed. A link stays a link, and the file keeps its permissions."""
+        target = self.path.resolve()
+        backup = None
+        mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o600
+        if self.before and (self.after or not self.ours):
+            stamp = time.strftime("%Y%m%d-%H%M%S")
+            backup = self.path.with_name(f"{self.path.name}.mempalace-{stamp}.bak")
+            if not backup.exists():
+                shutil.copy2(target, backup)
+        if self.after or self.path.is_symlink():
+            write_atomically(target, self.after or "{}\n")
+            target.chmod(mode)
+        else:
+            target.unlink()
+            if self.ours and "mempalace" in target.parent.name and not any(target.parent.iterdir()):
+                target.parent.rmdir()
+        return backup
+
+
+@dataclass(frozen=True)
+class Host:
+    name: str
+    """As `--harness` and `init --host` spell it."""
+    title: str
+    folder: Path
+    """The host counts as installed when this exists, or `program` is on the PATH."""
+    parts: list[Part]
+    program: str | None = None
+    transcripts: dict[Path, str] = field(default_factory=dict)
+    """Folders of past sessions, each with the pattern that finds them."""
+    next_step: str = "Restart it."
+
+    def is_installed(self) -> bool:
+        return self.folder.is_dir() or bool(self.program and shutil.which(self.program))
+
+    def is_connected(self) -> bool:
+        """Whether it has been given the first of its parts, by any installation of ours."""
+        first = self.parts[0]
+        try:
+            text = _read(first.path)
+            return first.remove(text) != text
+        except PalaceError:
+            return False
+
+    def plan(self, launch: Launch | None) -> list[Change]:
+        """What connecting would change or, without a `launch`, disconnecting. One bad file refuses it all."""
+        changes = []
+        for path in dict.fromkeys(part.path for part in self.parts):
+            parts = [part for part in self.parts if part.path == path]
+            before = after = _read(path)
+            purposes = []
+            for part in parts:
+                text = part.add(after, self.name, launch) if launch else part.remove(after)
+                if text != after:
+                    purposes.append(part.purpose)
+                after = text
+            if after == before:
+                continue
+            if before and not (os.access(path, os.W_OK) and path.stat().st_mode & stat.S_IWUSR):
+                raise PalaceError(
+                    f"{path} is read-only.", "Make it writable, or edit it as docs/hosts.md shows."
+                )
+            changes.append(Change(path, purposes, before, after, all(part.whole_file for part in parts)))
+        return changes
+
+    def apply(self, launch: Launch | None) -> list[Path]:
+        """Plans afresh, since a running host may have saved its settings meanwhile. Gives the backups."""
+        try:
+            return [backup for change in self.plan(launch) if (backup := change.apply())]
+        except OSError as error:
+            raise PalaceError(
+                f"Cannot change {self.title}'s files: {error}.", "Check their permissions."
+            ) from None
+
+    def check(self, launch: Launch) -> list[str]:
+        """What is wrong with its registration, in words."""
+        try:
+            changes = self.plan(launch)
+        except PalaceError as error:
+            return [str(error)]
+        return [
+            f"{change.path}: missing or out of date: {', '.join(change.purposes)}. Run `mempalace init`."
+            for change in changes
+        ]
+
+    def sessions(self) -> list[Path]:
+        return [path for folder, pattern in self.transcripts.items() for path in sorted(folder.glob(pattern))]
+
+
+def home_folder(variable: str, default: str) -> Path:
+    """A host's folder, which its own variable can move."""
+    return Path(environment.variable(variable) or Path.home() / default).expanduser().absolute()
+
+
+def app_folder(name: str) -> Path:
+    """Where a desktop app keeps its settings."""
+    if sys.platform == "darwin":
+        return Path.home() / "Library" / "Application Support" / name
+    if sys.platform == "win32":
+        return home_folder("APPDATA", "AppData/Roaming") / name
+    return home_folder("XDG_CONFIG_HOME", ".config") / name
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_bytes().decode()
+    except FileNotFoundError:
+        return ""
+    except (OSError, UnicodeError) as error:
+        raise PalaceError(
+            f"Cannot read {path}: {error}.", "It must be readable, and saved as UTF-8."
+        ) from None

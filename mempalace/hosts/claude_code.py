@@ -1,0 +1,20 @@
+from mempalace.hosts.base import Host, home_folder
+from mempalace.hosts.parts import CLAUDE_EVENTS, Hooks, Server, Skill
+
+
+def host() -> Host:
+    folder = home_folder("CLAUDE_CONFIG_DIR", ".claude")
+    # `.claude.json` lies beside the default folder, but inside one that the variable names.
+    state = home_folder("CLAUDE_CONFIG_DIR", ".") / ".claude.json"
+    return Host(
+        name="claude-code",
+        title="Claude Code",
+        folder=folder,
+        program="claude",
+        parts=[
+            Server(state, defaults={"type": "stdio"}),
+            Hooks(folder / "settings.json", CLAUDE_EVENTS, windows_shell="bash"),
+            Skill(folder),
+        ],
+        transcripts={folder / "projects": "*/*.jsonl"},
+    )

@@ -1,0 +1,24 @@
+from mempalace.hosts.base import Host, home_folder
+from mempalace.hosts.parts import Hooks, Server, Skill
+
+EVENTS = {
+    "SessionStart": "session-start",
+    "BeforeAgent": "prompt",
+    "AfterAgent": "stop",
+    "PreCompress": "precompact",
+    "SessionEnd": "session-end",
+}
+
+
+def host() -> Host:
+    home = home_folder("GEMINI_CLI_HOME", ".")
+    settings = home / ".gemini" / "settings.json"
+    return Host(
+        name="gemini",
+        title="Gemini CLI",
+        folder=settings.parent,
+        program="gemini",
+        # Its timeouts are in milliseconds.
+        parts=[Server(settings), Hooks(settings, EVENTS, timeout=10_000), Skill(home / ".agents")],
+        transcripts={settings.parent / "tmp": "*/chats/session-*.json*"},
+    )

@@ -1,0 +1,222 @@
+"""The things that hosts are given: the server, hooks, and files such as the skill."""
+
+import copy
+import json
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar
+
+from mempalace.errors import PalaceError
+from mempalace.hosts.launch import Launch, Shell
+from mempalace.records import Json
+
+NAME = "mempalace"
+CLAUDE_EVENTS = {
+    "SessionStart": "session-start",
+    "UserPromptSubmit": "prompt",
+    "Stop": "stop",
+    "PreCompact": "precompact",
+    "SessionEnd": "session-end",
+}
+# Ours, from any installation, or MemPalace 3.x's `mempalace hook run`.
+_OUR_HOOK = re.compile(r"""mempalace(?:[-.]hook|(?:\.exe)?['"]? hook run)\b""")
+_USERS_LIMITS = re.compile(r"--read-only|--(?:wings|tools)(?:=.*)?")
+
+
+def bundled(name: str) -> Path:
+    """A file that ships inside the wheel, and lies beside the package in a checkout."""
+    package = Path(__file__).parents[1]
+    return (package / "bundled" if (package / "bundled").is_dir() else package.parent) / name
+
+
+@dataclass(frozen=True)
+class Part(ABC):
+    """Both methods take a file's text and give its new text. Empty text stands for no file."""
+
+    path: Path
+    purpose: ClassVar[str]
+    whole_file: ClassVar[bool] = False
+
+    @abstractmethod
+    def add(self, text: str, harness: str, launch: Launch) -> str: ...
+
+    @abstractmethod
+    def remove(self, text: str) -> str: ...
+
+    def refusal(self, cause: object) -> PalaceError:
+        return PalaceError(
+            f"{self.path} was left alone, since it cannot be rewritten safely: {cause}.",
+            "Correct it and run `mempalace init` again, or edit it by hand as docs/hosts.md shows.",
+        )
+
+    def section(self, parent: Any, key: str, kind: type) -> Any:
+        if parent.get(key) is None:
+            parent[key] = kind()
+        if not isinstance(parent[key], kind):
+            raise self.refusal(f'"{key}" is not {"a list" if kind is list else "a set of named settings"}')
+        return parent[key]
+
+    def rewrite(self, text: str, change: Callable[[Any], None]) -> str:
+        """Change a JSON file, keeping its order, indentation and line ends."""
+        body = text.removeprefix("\ufeff")
+        try:
+            before = json.loads(body) if body.strip() else {}
+        except (ValueError, RecursionError) as error:
+            raise self.refusal(f"it is not plain JSON, without comments or spare commas ({error})") from None
+        if not isinstance(before, dict):
+            raise self.refusal("it does not hold a JSON object")
+        after = copy.deepcopy(before)
+        change(after)
+        if after == before:
+            return text
+        if not after:
+            return ""
+        indent = re.search(r'^[ \t]+(?=")', body, re.MULTILINE)
+        written = json.dumps(after, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
+        # JavaScript hosts save half an emoji as an escape, which has no UTF-8 form.
+        written = written.encode(errors="backslashreplace").decode()
+        return text.removesuffix(body) + (written.replace("\n", "\r\n") if "\r\n" in body else written)
+
+
+@dataclass(frozen=True)
+class Server(Part):
+    key: str = "mcpServers"
+    defaults: Json = field(default_factory=dict)
+    purpose = "server"
+
+    def add(self, text: str, harness: str, launch: Launch) -> str:
+        def register(document: Any) -> None:
+            entry = self.section(self.section(document, self.key, dict), NAME, dict)
+            if entry.keys() & {"url", "httpUrl"}:
+                return  # The user chose a team server.
+            wanted = {"command": launch.server[0], "args": launch.server[1:]}
+            limits = _limits(entry.get("args") or [])
+            if wanted["args"] and limits[:2] == ["--tools", "core"]:
+                del limits[:2]
+            wanted["args"] = [*wanted["args"], *limits]
+            for key, value in {**self.defaults, **wanted}.items():
+                if key not in entry or (key in wanted and entry[key] != value):
+                    entry[key] = value
+            self._set_variables(entry, launch.variables)
+
+        return self.rewrite(text, register)
+
+    def _set_variables(self, entry: Any, variables: dict[str, str]) -> None:
+        if not variables and not entry.get("env"):
+            return
+        present = self.section(entry, "env", dict)
+        for name in ("MEMPALACE_CONFIG_DIR", "MEMPALACE_PALACE_PATH"):
+            if name not in variables:
+                present.pop(name, None)
+            elif present.get(name) != variables[name]:
+                present[name] = variables[name]
+
+    def remove(self, text: str) -> str:
+        def unregister(document: Any) -> None:
+            servers = document.get(self.key)
+            if isinstance(servers, dict) and NAME in servers:
+                del servers[NAME]
+                if not servers:
+                    del document[self.key]
+
+        return self.rewrite(text, unregister)
+
+
+def _limits(arguments: list[Any]) -> list[str]:
+    """The flags by which a user narrowed or widened the server, which outlast a new `init`."""
+    words = [str(word) for word in arguments]
+    return [
+        word
+        for before, word in zip(["", *words], words, strict=False)
+        if _USERS_LIMITS.fullmatch(word) or before in ("--wings", "--tools")
+    ]
+
+
+@dataclass(frozen=True)
+class Hooks(Part):
+    events: dict[str, str]
+    """The host's name for each event, and ours."""
+    timeout: int = 10
+    timeouts: dict[str, int] = field(default_factory=dict)
+    """For the events that have a lower ceiling."""
+    grouped: bool = True
+    """Claude Code's shape, where handlers sit in groups."""
+    defaults: Json = field(default_factory=dict)
+    windows_shell: Shell = "powershell"
+    purpose = "hooks"
+
+    def add(self, text: str, harness: str, launch: Launch) -> str:
+        def register(document: Any) -> None:
+            document.update({**self.defaults, **document})
+            hooks = self.section(document, "hooks", dict)
+            for theirs, ours in self.events.items():
+                command = launch.hook_command(ours, harness, self.windows_shell)
+                items = self.section(hooks, theirs, list)
+                if [handler["command"] for handler in _our_handlers(items)] != [command]:
+                    handler = {"type": "command", "command": command}
+                    handler |= {"timeout": self.timeouts.get(theirs, self.timeout)}
+                    hooks[theirs] = [*_others(items), {"hooks": [handler]} if self.grouped else handler]
+
+        return self.rewrite(text, register)
+
+    def remove(self, text: str) -> str:
+        def unregister(document: Any) -> None:
+            hooks = document.get("hooks")
+            for event, items in list(hooks.items()) if isinstance(hooks, dict) else []:
+                if isinstance(items, list) and _our_handlers(items):
+                    hooks[event] = _others(items)
+                    if not hooks[event]:
+                        del hooks[event]
+                    if not hooks:
+                        del document["hooks"]
+                    if document == self.defaults:
+                        document.clear()
+
+        return self.rewrite(text, unregister)
+
+
+def _members(item: Any) -> list[Any]:
+    return item["hooks"] if isinstance(item, dict) and isinstance(item.get("hooks"), list) else [item]
+
+
+def _our_handlers(items: list[Any]) -> list[Json]:
+    handlers = (handler for item in items for handler in _members(item) if isinstance(handler, dict))
+    return [handler for handler in handlers if _OUR_HOOK.search(str(handler.get("command")))]
+
+
+def _others(items: list[Any]) -> list[Any]:
+    kept = []
+    for item in items:
+        ours = _our_handlers([item])
+        if not ours:
+            kept.append(item)
+        elif rest := [handler for handler in _members(item) if handler not in ours]:
+            kept.append({**item, "hooks": rest})
+    return kept
+
+
+@dataclass(frozen=True)
+class Copy(Part):
+    """A file that is all ours."""
+
+    source: str
+    purpose = "plugin"
+    whole_file = True
+
+    def add(self, text: str, harness: str, launch: Launch) -> str:
+        return bundled(self.source).read_text(encoding="utf-8")
+
+    def remove(self, text: str) -> str:
+        return ""
+
+
+class Skill(Copy):
+    purpose = "skill"
+
+    def __init__(self, home: Path | None = None) -> None:
+        """Most hosts share `~/.agents`."""
+        name = "skills/mempalace-recall/SKILL.md"
+        super().__init__((home or Path.home() / ".agents") / name, name)

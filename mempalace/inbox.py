@@ -1,0 +1,212 @@
+"""The queue between hooks and the palace: one file for each entry, removed only once it is filed.
+
+Hooks use this on every turn, so it needs the standard library alone.
+
+    inbox/*.json      entries that wait, in order of name
+    inbox/failed/     entries set aside, and notes of what never became an entry
+    inbox/.state/     the worker's lock, when each host was heard, what is known of each session
+"""
+
+import json
+import os
+import sys
+import time
+from pathlib import Path
+
+from mempalace.errors import PalaceError
+from mempalace.files import private_folder, private_opener, write_atomically
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import BinaryIO
+
+    from mempalace.records import Json
+
+MAX_ENTRIES = 5_000
+MAX_NOTES = 100
+MAX_ENTRY_CHARACTERS = 4_000_000
+
+
+class Inbox:
+    def __init__(self, palace: Path) -> None:
+        self.folder = palace / "inbox"
+        self.failed = self.folder / "failed"
+        self.state = self.folder / ".state"
+
+    def put(self, entry: "Json") -> None:
+        """Queue an entry durably, with its secrets masked."""
+        if sum(map(len, _texts(entry).values())) > MAX_ENTRY_CHARACTERS:
+            raise PalaceError(
+                f"A turn of over {MAX_ENTRY_CHARACTERS:,} characters was not queued.",
+                "Save it to a file and import that with `mempalace mine`.",
+            )
+        if len(_names(self.folder)) + len(_names(self.failed)) >= MAX_ENTRIES:
+            raise PalaceError(
+                f"The inbox is full, with {MAX_ENTRIES:,} entries.",
+                "Run `mempalace hook retry` to see why they are not being filed.",
+            )
+        texts = {field: _masked(text) for field, text in _texts(entry).items()}
+        name = _new_name()
+        write_atomically(self.folder / f"{name}.json", json.dumps({"id": name, **entry, **texts}))
+
+    def waiting(self) -> list[Path]:
+        return [self.folder / name for name in sorted(_names(self.folder))]
+
+    def note_failure(self, host: str, reason: str, entry: "Json | None" = None) -> None:
+        note = {"at": time.time(), "host": host, "reason": _masked(reason), "entry": entry}
+        # Old notes make room for new ones, but text that may exist nowhere else stays.
+        kind = "turn" if entry and not entry.get("transcript") and _texts(entry) else "note"
+        write_atomically(self.failed / f"{kind}-{_new_name()}.json", json.dumps(note))
+        for name in sorted(name for name in _names(self.failed) if name.startswith("note"))[:-MAX_NOTES]:
+            (self.failed / name).unlink(missing_ok=True)
+
+    def set_aside(self, path: Path, reason: str) -> None:
+        try:
+            entry = read_record(path) or {"reply": _masked(path.read_text("utf-8", "replace"))}
+        except FileNotFoundError:
+            return  # Forgotten meanwhile.
+        self.note_failure(str(entry.get("host", "unknown")), reason, entry)
+        path.unlink(missing_ok=True)
+
+    def retry(self) -> None:
+        """Queue again what was set aside, and clear the notes and what is no entry."""
+        for name in _names(self.failed):
+            entry = read_record(self.failed / name).get("entry") or {}
+            if "event" in entry:
+                write_atomically(self.folder / f"{_new_name()}.json", json.dumps(entry))
+            (self.failed / name).unlink(missing_ok=True)
+
+    def drop(
+        self, texts: "Iterable[str]" = (), sources: "Iterable[str]" = (), *, dry_run: bool = False
+    ) -> int:
+        """Remove the entries that hold one of `texts`, or point to one of `sources`. Gives their number."""
+        wanted = [text.casefold() for text in texts if text.strip()]
+        pointed_to = set(sources)
+        dropped = 0
+        for path in [*self.waiting(), *(self.failed / name for name in _names(self.failed))]:
+            record = read_record(path)
+            entry = record.get("entry") or record
+            held = [text.casefold().strip() for text in _texts(entry).values()]
+            # A drawer's text is longer than the entry that it came from: it names the speakers.
+            if str(entry.get("transcript")) in pointed_to or any(
+                held and (any(text in part for part in held) or all(part in text for part in held))
+                for text in wanted
+            ):
+                dropped += 1
+                if not dry_run:
+                    path.unlink(missing_ok=True)
+        return dropped
+
+    def recall(self, name: str) -> "Json":
+        """A small record that hooks or the worker keep between runs."""
+        return read_record(self.state / name)
+
+    def remember(self, name: str, record: "Json") -> None:
+        write_atomically(self.state / name, json.dumps(record))
+
+    def heard(self, host: str) -> None:
+        (private_folder(self.state) / f"heard-{host}").touch(mode=0o600)
+
+    def summary(self) -> "Json":
+        """What waits and why, what failed, and when each host was last heard from."""
+        waiting = self.waiting()
+        notes = (read_record(self.failed / name) for name in _names(self.failed))
+        failures = sorted(filter(None, notes), key=lambda note: note["at"], reverse=True)
+        heard = sorted(self.state.glob("heard-*"))
+        details = {
+            "oldest": waiting and instant(read_record(waiting[0]).get("at")),
+            "blocked": waiting and self.recall("blocked").get("reason"),
+            "failures": [
+                {"at": instant(note["at"]), "host": note["host"], "reason": note["reason"]}
+                for note in failures[:5]
+            ],
+        }
+        return {
+            "waiting": len(waiting),
+            "failed": len(failures),
+            **{key: value for key, value in details.items() if value},
+            "last_heard": {path.name.removeprefix("heard-"): instant(path.stat().st_mtime) for path in heard},
+        }
+
+    def claim(self) -> "BinaryIO | None":
+        """The right to drain, until the file is closed or its process dies. None while another has it.
+
+        `filelock` would do, but importing it takes longer than a hook may.
+        """
+        file = open(private_folder(self.state) / "lock", "ab", opener=private_opener)  # noqa: SIM115
+        try:
+            if sys.platform == "win32":
+                import msvcrt
+
+                msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+            else:
+                import fcntl
+
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            file.close()
+            return None
+        return file
+
+    def wake_worker(self) -> None:
+        """Start a worker unless one is draining. That one looks again after it lets go, so none is missed."""
+        claim = self.claim()
+        if claim is None:
+            return
+        claim.close()
+        import subprocess
+
+        if sys.platform == "win32":
+            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        else:
+            flags = 0
+        # A host waits for every pipe that it gave the hook, and may end the hook's process group.
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", "mempalace.worker", str(self.folder.parent)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            cwd=self.folder.anchor,
+            start_new_session=True,
+            creationflags=flags,
+        )
+
+
+def read_record(path: Path) -> "Json":
+    """Empty if the file is gone or is not a JSON object."""
+    try:
+        record = json.loads(path.read_bytes())
+    except (FileNotFoundError, ValueError, RecursionError):
+        return {}
+    return record if isinstance(record, dict) else {}
+
+
+def session_key(session: str) -> str:
+    """A session's id as part of a file name."""
+    return "".join(letter if letter.isascii() and letter.isalnum() else "-" for letter in session[-100:])
+
+
+def instant(seconds: object) -> str | None:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds)) if isinstance(seconds, float) else None
+
+
+def _names(folder: Path) -> list[str]:
+    try:
+        return [name for name in os.listdir(folder) if name.endswith(".json")]  # noqa: PTH208 (far quicker)
+    except FileNotFoundError:
+        return []
+
+
+def _texts(entry: "Json") -> dict[str, str]:
+    return {field: str(entry[field]) for field in ("prompt", "reply") if entry.get(field)}
+
+
+def _new_name() -> str:
+    return f"{time.time_ns():020d}-{os.urandom(4).hex()}"
+
+
+def _masked(text: str) -> str:
+    from mempalace.masking import mask
+
+    return mask(text)[0]
