@@ -1,0 +1,83 @@
+"""The day that a file says it is about: in its front matter, its name or its folders."""
+
+import datetime as dt
+import re
+from collections.abc import Iterator
+from pathlib import PurePath
+
+from mempalace.ingest.skips import Skipped
+from mempalace.language.dates import find_dates
+from mempalace.language.spans import Calendar, Order
+from mempalace.records import DateSource
+
+_FRONT_MATTER = re.compile(
+    r"\s*(---|\+\+\+)[ \t]*\r?\n(.*?)^(?:\1|\.\.\.)[ \t]*\r?$", re.DOTALL | re.MULTILINE
+)
+_HEAD_CHARACTERS = 20_000
+# As names have them: 20260304, IMG_20260304_0915, 202603040915, "2026 03 04", notes2026-03-04.
+_RUN_TOGETHER = re.compile(r"(?<!\d)((?:19|20)\d\d)([ :._-]?)([01]\d)\2([0-3]\d)(?:\d{4}|\d{6})?(?!\d)")
+_HASH = re.compile(r"(?<![0-9a-z])(?=[0-9]*[a-f])[0-9a-f]{12,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+# Words such as "today" and "March 3" name different days on these two, and so say nothing about a file.
+_FAR_APART = (dt.date(2001, 1, 1), dt.date(2021, 7, 7))
+
+
+def stated_day(
+    path: PurePath, text: str, order: Order | None, warnings: set[str]
+) -> tuple[dt.date, DateSource] | None:
+    """The first day that the file states. A later statement may settle how to read an ambiguous one."""
+    undecided: tuple[str, list[dt.date]] | None = None
+    for words, source in _statements(path, text):
+        days = readings(words, order)
+        if not days and source == "front_matter":
+            warnings.add(f"{words[:40]!r} in its front matter is not a day")
+        if len(days) == 1 and (not undecided or days[0] in undecided[1]):
+            return days[0], source
+        undecided = undecided or ((words, days) if days else None)
+    if undecided:
+        raise ambiguous(*undecided)
+    return None
+
+
+def ambiguous(words: str, days: list[dt.date]) -> Skipped:
+    return Skipped(f"{words!r} could be {days[0]} or {days[1]}: set date_order in config.json")
+
+
+def readings(words: str, order: Order | None) -> list[dt.date]:
+    """The first full date in a few words: no day, one, or two when 03/04/2026 can be read both ways."""
+    plain = " ".join(_RUN_TOGETHER.sub(r" \1-\3-\4 ", _HASH.sub(" ", words[:200].lower())).split())
+    plain = "on " + re.sub(r"(?<!\d)_|_(?!\d)", " ", plain)
+    if not re.search(r"\d", plain):
+        return []
+    early, late = (find_dates(plain, Calendar(today=today, order=order)) for today in _FAR_APART)
+    fixed = (mention.spans for mention in early if mention in late and mention.spans[0].days == 1)
+    return [span.first for span in next(fixed, ())]
+
+
+def _statements(path: PurePath, text: str) -> Iterator[tuple[str, DateSource]]:
+    front = _FRONT_MATTER.match(text[:_HEAD_CHARACTERS])
+    yield from _field(front, "date|day")
+    name = path.stem if path.suffix[1:2].isalpha() else path.name
+    yield name, "filename"
+    # Folders hold the rest, as in 2026/03/04.md and 2026/03-March/04.md, or all, as in 2026-03-04/notes.md.
+    folders = [re.sub(r"^(\d\d)[ ._-]+[^\W\d]+$", r"\1", folder) for folder in path.parts[-4:-1]]
+    for depth in range(1, len(folders) + 1):
+        if re.match(r"(?:19|20)\d\d(?:\D|\d{4}\b|$)", folders[-depth]):
+            yield "-".join([*folders[-depth:], name]), "filename"
+            yield f"{name} {folders[-depth][:4]}", "filename"
+    # After the name, since a daily note is often created on another day than its own.
+    yield from _field(front, "created|created[ _-]?(?:at|on)|(?:date[ _-]?created)|creation[ _-]?date")
+
+
+def _field(front: re.Match[str] | None, keys: str) -> Iterator[tuple[str, DateSource]]:
+    line = front and re.search(rf"""(?im)^["']?(?:{keys})["']?[ \t]*[:=](.*)""", front[2])
+    if line and (value := line[1].strip(" \t\r\"'[]")):
+        if re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:.]+Z", value):
+            value = _local(value)
+        yield value, "front_matter"
+
+
+def _local(utc: str) -> str:
+    try:
+        return str(dt.datetime.fromisoformat(utc).astimezone().date())
+    except (ValueError, OverflowError, OSError):
+        return utc

@@ -1,0 +1,44 @@
+"""One file of a project, or one daily note, as drafts."""
+
+import datetime as dt
+from collections.abc import Iterator
+from pathlib import Path
+
+from mempalace.ingest import media
+from mempalace.ingest.dating import stated_day
+from mempalace.ingest.documents import text_of
+from mempalace.ingest.parts import in_parts
+from mempalace.ingest.skips import Skipped
+from mempalace.language.spans import Order
+from mempalace.records import DateSource, Draft
+
+
+def file_drafts(
+    path: Path, *, wing: str, added_by: str, order: Order | None, warnings: set[str]
+) -> Iterator[Draft]:
+    kind = media.media_kind(path)
+    taken = media.taken_at(path) if kind == "image" else None
+    if kind:
+        caption = media.caption_file(path)
+        shown = f"{path.parent.name}/{path.name}"
+        text = media.descriptor(kind, shown, taken, text_of(caption, warnings) if caption else "")
+    elif not (text := text_of(path, warnings)).strip():
+        raise Skipped("empty")
+    modified = dt.datetime.fromtimestamp(path.stat().st_mtime).astimezone()
+    stated: tuple[dt.date, DateSource] | None
+    stated = (taken.date(), "timestamp") if taken else stated_day(path, text, order, warnings)
+    day, date_source = stated or (modified.date(), "mtime")
+    return in_parts(
+        Draft(
+            wing=wing,
+            content=text,
+            date=day,
+            date_source=date_source,
+            kind="media" if kind else "file",
+            source_file=str(path),
+            added_by=added_by,
+            said_at=taken,
+            origin=f"file:{path}",
+            details={"media": kind} if kind else {},
+        )
+    )

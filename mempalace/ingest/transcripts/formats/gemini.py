@@ -1,0 +1,89 @@
+"""Gemini CLI: `~/.gemini/tmp/<project>/chats/session-*.jsonl`, a log of changes, or one older `.json`."""
+
+import re
+from collections.abc import Iterator
+
+from mempalace.ingest.transcripts.source import Source
+from mempalace.ingest.transcripts.turns import (
+    ASSISTANT,
+    USER,
+    Conversation,
+    Turn,
+    dig,
+    instant,
+    objects,
+    paragraphs,
+    spoken,
+    string,
+    texts,
+)
+from mempalace.records import Json
+
+NAME = "gemini"
+
+_SPEAKERS = {"user": USER, "gemini": ASSISTANT}
+
+
+def recognises(source: Source) -> bool:
+    return any(
+        "projectHash" in row or (string(row, "type") in _SPEAKERS and {"id", "content"} <= row.keys())
+        for row in source.head
+    )
+
+
+def turns(source: Source) -> Iterator[Turn]:
+    header = source.head[0]
+    conversation = Conversation(
+        string(header, "sessionId"),
+        cwd=_project(source),
+        subagent=header.get("kind") == "subagent",
+        cwd_is_guess=True,
+    )
+    said: dict[str, Turn | None] = {}
+    for row in source.records():
+        if (undone := string(row, "$rewindTo")) in said:
+            while said.popitem()[0] != undone:
+                pass
+        for message in objects(row, "messages") or [row]:
+            if identity := string(message, "id"):
+                said[identity] = _turn(message, conversation)
+        # Compression replaces the history. The turns that it drops were still said, so they stay.
+        after_summary = False
+        for message in objects(row, "$set", "messages"):
+            is_summary = "<state_snapshot>" in paragraphs(texts(message.get("content")))
+            if not is_summary and not (after_summary and message.get("type") == "gemini"):
+                said.setdefault(string(message, "id"), _turn(message, conversation))
+            after_summary = is_summary
+    yield from filter(None, said.values())
+
+
+def _turn(message: Json, conversation: Conversation) -> Turn | None:
+    speaker = _SPEAKERS.get(string(message, "type"))
+    content = message.get("displayContent") or message.get("content")
+    if isinstance(content, list):
+        content = [part for part in content if not dig(part, "thought")]
+    if not speaker or any("functionResponse" in part for part in objects(content)):
+        return None
+    identity = string(message, "id")
+    turn = Turn(
+        *(
+            speaker,
+            paragraphs(texts(content)),
+            conversation,
+            speaker == USER,
+            instant(message.get("timestamp")),
+        ),
+        id=identity if len(identity) >= 32 else f"{conversation.session}:{identity}",
+    )
+    return turn if spoken(turn) else None
+
+
+def _project(source: Source) -> str | None:
+    folders = source.name.parent.parts
+    if "chats" not in folders[1:]:
+        return None
+    depth = folders[::-1].index("chats")
+    short = folders[-depth - 2]
+    known = dig(source.relative(depth + 3, "projects.json"), "projects")
+    paths = [path for path, name in known.items() if name == short] if isinstance(known, dict) else []
+    return paths[0] if paths else None if re.fullmatch("[0-9a-f]{64}", short) else short

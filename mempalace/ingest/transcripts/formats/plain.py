@@ -1,0 +1,163 @@
+"""Plain logs, where a turn begins `Name: text`, perhaps with a time, or under a line that gives the day."""
+
+import datetime as dt
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from mempalace.ingest.dating import ambiguous, readings, stated_day
+from mempalace.ingest.transcripts.source import Source
+from mempalace.ingest.transcripts.turns import (
+    ASSISTANT,
+    USER,
+    Conversation,
+    Turn,
+    inside,
+    instant,
+    paragraphs,
+)
+from mempalace.records import DateSource
+
+NAME = "log"
+
+_ROLES = {
+    **dict.fromkeys(("user", "human", "you", "me"), USER),
+    **dict.fromkeys(("assistant", "ai", "bot", "chatgpt", "claude", "gemini", "copilot"), ASSISTANT),
+}
+_TIME = r"(\d\d?):(\d\d)(?::(\d\d))?(?:\s?([AaPp])\.?[Mm]\.?)?"
+_LABEL = re.compile(
+    rf"(?:\[(?P<before>[^\]]{{4,40}})\]|(?P<bare>(?:\d[\d./-]{{5,9}}[, T]{{1,2}})?{_TIME}[\d.:+Z-]*))?"
+    r"(?: -)?[ \t]*(?:\*\*)?(?P<name>[^\W\d_][\w.'’-]{0,30}(?: [^\W\d_][\w.'’-]{0,30}){0,2})(?:\*\*)?"
+    r"(?: [(\[](?P<after>[^)\]]{0,30}\d[^)\]]{0,10})[)\]])?(?:\*\*)?(?: ?:(?:\*\*)?(?:\s|$)|：)"
+)
+_TITLE_LINES = 8
+
+
+def recognises(source: Source) -> bool:
+    if source.shape != "text" or source.name.suffix.lower() not in ("", ".txt", ".md", ".log"):
+        return False
+    opening = list(islice(source.lines(), 400))
+    speakers = _speakers(opening)
+    labels = (label for line, label in _labelled(opening) if line.strip())
+    return len(speakers) > 1 and any(_key(label) in speakers for label in islice(labels, _TITLE_LINES))
+
+
+def turns(source: Source) -> Iterator[Turn]:
+    speakers = _speakers(source.lines())
+    blocks = _blocks(source.lines(), speakers)
+    title = paragraphs(next(blocks)[1])
+    day, how = _first_day(source, title)
+    conversation = Conversation(title=title[:200], cwd=str(source.name.parent), cwd_is_guess=True)
+    spoke: set[str] = set()
+    seed, previous, last_speaker, last_day = "", "", "", day
+    for label, lines in blocks:
+        assert label
+        heading = _take_heading(lines, source)
+        stamp = label["before"] or label["bare"] or label["after"] or ""
+        at = _moment(stamp, day, source)
+        if at and at.date() != day:
+            day, how = at.date(), "timestamp"
+        speaker, text = speakers[_key(label)], "\n".join(lines)
+        text = inside(text, "user_query") or text
+        returns = speaker in spoke and speaker != last_speaker and ASSISTANT not in speakers.values()
+        opens = speaker == USER or returns or not spoke or day != last_day
+        spoke = {speaker} if opens else spoke | {speaker}
+        # Nothing names a turn here, so it is known by its day, the log's first words and the turn before.
+        seed = seed or text.strip()[:200]
+        yield Turn(speaker, text, conversation, opens, at, how, thread=f"{day}:{seed}:{previous}")
+        previous, last_speaker, last_day = text.strip()[:200], speaker, day
+        if heading:
+            day, how = heading, "timestamp"
+
+
+def _labelled(lines: Iterable[str]) -> Iterator[tuple[str, re.Match[str] | None]]:
+    """Each line after any front matter, with its label unless it is code."""
+    fenced = in_front_matter = False
+    for number, line in enumerate(lines):
+        if line.strip() == "---" and (number == 0 or in_front_matter):
+            in_front_matter = number == 0
+        elif not in_front_matter:
+            label = None if fenced or line.startswith(("  ", "\t")) else _LABEL.match(line)
+            yield line, label
+            rest = line[label.end() :] if label else line
+            fenced ^= rest.lstrip().startswith("```") and rest.count("```") == 1
+
+
+def _key(label: re.Match[str] | None) -> str:
+    return label["name"].casefold() if label else ""
+
+
+def _speakers(lines: Iterable[str]) -> dict[str, str]:
+    """The labels that are speakers, unlike the `Note:` in a reply, and the name to show for each."""
+    counts: Counter[str] = Counter()
+    names: dict[str, str] = {}
+    unlabelled = 0
+    for line, label in _labelled(lines):
+        unlabelled += bool(line.strip()) and not label
+        if label:
+            names.setdefault(_key(label), label["name"])
+            # A time marks a speaker as surely as speaking twice does.
+            counts[_key(label)] += 2 if label["before"] or label["bare"] or label["after"] else 1
+    roles = {key: _ROLES[key] for key in names if key in _ROLES}
+    if {USER, ASSISTANT} <= set(roles.values()):
+        return roles
+    # Where every line is labelled, one line is enough, unless they read like settings.
+    all_names = not unlabelled and all(not name.islower() for name in names.values())
+    return {key: name for key, name in names.items() if counts[key] > 1 or (all_names and key != "date")}
+
+
+def _blocks(
+    lines: Iterable[str], speakers: dict[str, str]
+) -> Iterator[tuple[re.Match[str] | None, list[str]]]:
+    """What stands before the first turn, and then each turn's label and lines."""
+    current: re.Match[str] | None = None
+    body: list[str] = []
+    for line, label in _labelled(lines):
+        if label and _key(label) in speakers:
+            yield current, body
+            current, body = label, [line[label.end() :]]
+        else:
+            body.append(line)
+    yield current, body
+
+
+def _first_day(source: Source, title: str) -> tuple[dt.date | None, DateSource]:
+    if day := next(filter(None, (_day(line, source) for line in reversed(title.splitlines()))), None):
+        return day, "timestamp"
+    opening = "\n".join(islice(source.lines(), 100))
+    return stated_day(source.name, opening, source.date_order, source.warnings) or (None, "mtime")
+
+
+def _take_heading(lines: list[str], source: Source) -> dt.date | None:
+    """Removes a turn's last line if it is set apart and gives the day of the turns that follow."""
+    while len(lines) > 1 and not lines[-1].strip():
+        lines.pop()
+    words = lines[-1].strip("#=-*[]() \t")
+    set_apart = len(lines) > 1 and (lines[-1].startswith(("#", "==", "--", "[")) or not lines[-2].strip())
+    other_words = re.sub(
+        r"(?i)\b(?:\w+day|date|jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|\d)\w*|\W", "", words[:60]
+    )
+    day = _day(words, source) if set_apart and len(words) < 40 and not other_words else None
+    if day:
+        lines.pop()
+    return day
+
+
+def _day(words: str, source: Source) -> dt.date | None:
+    days = readings(words, source.date_order)
+    if len(days) > 1:
+        raise ambiguous(words, days)
+    return days[0] if days else None
+
+
+def _moment(stamp: str, day: dt.date | None, source: Source) -> dt.datetime | None:
+    if ":" in stamp and (exact := instant(stamp)):
+        return exact
+    if not (day := _day(stamp, source) or day):
+        return None
+    time = re.search(_TIME, stamp)
+    hour, minute, second = (int(part or 0) for part in time.groups()[:3]) if time else (0, 0, 0)
+    if time and time[4]:
+        hour = hour % 12 + 12 * (time[4] in "Pp")
+    return instant(f"{day}T{hour:02}:{minute:02}:{second:02}") or instant(f"{day}T00:00")

@@ -1,0 +1,71 @@
+"""Exchanges as hooks meet them: at the end of a transcript that is still growing, or with no transcript."""
+
+import datetime as dt
+from pathlib import Path
+
+from mempalace.ingest.projects import project_wing
+from mempalace.ingest.skips import Skipped, cannot_read
+from mempalace.ingest.transcripts import exchanges_in
+from mempalace.ingest.transcripts.exchanges import group
+from mempalace.ingest.transcripts.source import Source
+from mempalace.ingest.transcripts.turns import ASSISTANT, USER, Conversation, Turn
+from mempalace.records import Draft
+
+
+def read_since(
+    path: Path,
+    offset: int = 0,
+    *,
+    end: int | None = None,
+    reply: str | None = None,
+    cwd: str | None = None,
+    added_by: str = "hook",
+) -> tuple[list[Draft], int]:
+    """The drafts from `offset` on, and the offset to pass next time: where the last exchange starts.
+
+    `end` is the file's size when the hook fired, and `reply` the final reply as the hook reported it.
+    Together they complete a lagging transcript without giving the reply to a later prompt. `cwd`, as the
+    hook reported it, names the project where the transcript does not.
+    """
+    source = Source(path, start=offset if _starts_a_line(path, offset) else 0, end=end)
+    if not source.head and not any(source.lines() if source.shape == "text" else ()):
+        return [], 0
+    exchanges = [
+        exchange
+        for exchange in exchanges_in(source)
+        # Replies at the very start of a resumed read belong to an exchange that was read before.
+        if not exchange.opening.conversation.subagent and (exchange.opening.opens or not source.start)
+    ]
+    if not exchanges:
+        return [], source.start
+    if reply:
+        exchanges[-1].complete(reply)
+    drafts: list[Draft] = []
+    for exchange in exchanges:
+        conversation = exchange.opening.conversation
+        folder = cwd if cwd and conversation.cwd_is_guess else conversation.cwd or cwd
+        wing = project_wing(folder or "") or exchange.host
+        drafts += exchange.drafts(wing, str(path), added_by, source.modified)
+    return drafts, exchanges[-1].opening.offset
+
+
+def lone_exchange(
+    host: str, turn_id: str, prompt: str, reply: str, *, at: dt.datetime, wing: str, session: str | None
+) -> list[Draft]:
+    """The drafts of a turn that came with no transcript. `turn_id` must be the same on every retry."""
+    conversation = Conversation(session)
+    turns = [
+        Turn(USER, prompt, conversation, True, at, id=turn_id),
+        Turn(ASSISTANT, reply, conversation, False),
+    ]
+    return [draft for exchange in group(host, turns) for draft in exchange.drafts(wing, None, host, at)]
+
+
+def _starts_a_line(path: Path, offset: int) -> bool:
+    """False when the file was cut or rewritten since the offset was taken."""
+    try:
+        with path.open("rb") as file:
+            file.seek(max(offset - 1, 0))
+            return file.read(2) == b"\n{"
+    except OSError as error:
+        raise Skipped(cannot_read(error)) from None

@@ -1,0 +1,126 @@
+"""What a format's reader produces, and the small tools that readers share."""
+
+import datetime as dt
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from mempalace.records import DateSource, Json
+
+USER, ASSISTANT = "User", "Assistant"
+
+# Hosts and hooks add these to what a person typed.
+_INJECTED = (
+    *("mempalace-memory", "memory-context", "system-reminder", "user-prompt-submit-hook"),
+    *("ide_opened_file", "ide_selection", "ide_diagnostics", "session_context", "hook_context"),
+)
+
+
+@dataclass(frozen=True)
+class Conversation:
+    session: str | None = None
+    title: str | None = None
+    cwd: str | None = None
+    subagent: bool = False
+    cwd_is_guess: bool = False
+    """The transcript does not say: `cwd` comes from the name of the folder that holds it."""
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One message. The turn that opens an exchange gives it its identity, date and project."""
+
+    speaker: str
+    text: str
+    conversation: Conversation
+    opens: bool
+    at: dt.datetime | None = None
+    date_source: DateSource = "timestamp"
+    id: str | None = None
+    """An id that copies, resumes and forks all keep."""
+    thread: str = ""
+    """Without an id, a turn is known by this, its text, and how often the thread had that text before."""
+    offset: int = 0
+    """Reading again from this byte gives the turn the same identity."""
+    only_if_answered: bool = False
+    """A command or a notice, which is worth nothing without a reply."""
+    closes: bool = False
+    """The host marked this as the end of its reply."""
+    extends: bool = False
+    """A longer copy of the turn before, written while the reply was streaming."""
+
+
+def dig(value: object, *keys: str) -> Any:
+    """`value[key][key]...`, or None where the data has another shape."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def string(value: object, *keys: str) -> str:
+    found = dig(value, *keys)
+    return found if isinstance(found, str) else ""
+
+
+def objects(value: object, *keys: str) -> list[Json]:
+    found = dig(value, *keys)
+    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
+
+
+def texts(content: object, kinds: Iterable[str] = ("text",)) -> list[str]:
+    """The words of a message whose content is a string, or a list of strings and typed blocks."""
+    blocks = content if isinstance(content, list) else [content]
+    return [
+        block if isinstance(block, str) else string(block, "text")
+        for block in blocks
+        if isinstance(block, str) or (dig(block, "type") or dig(block, "content_type") or "text") in kinds
+    ]
+
+
+def paragraphs(parts: Iterable[str]) -> str:
+    """Parts as one text, without the blank space around each. Indentation stays."""
+    return "\n\n".join(re.sub(r"\A(?:\s*\n| (?=\S))", "", part).rstrip() for part in parts if part.strip())
+
+
+def without(text: str, opening: str, closing: str) -> str:
+    """The text less each span from `opening` to `closing`."""
+    kept, position = [], 0
+    while (start := text.find(opening, position)) >= 0 and (end := text.find(closing, start)) >= 0:
+        kept.append(text[position:start])
+        position = end + len(closing)
+    return "".join(kept) + text[position:]
+
+
+def inside(text: str, tag: str) -> str | None:
+    _, opened, rest = text.partition(f"<{tag}>")
+    inner, closed, _ = rest.rpartition(f"</{tag}>")
+    return inner if opened and closed else None
+
+
+def spoken(turn: Turn) -> str:
+    """A turn's text less what was injected. A reply may discuss a host's tags, so it loses only ours."""
+    text = turn.text
+    for tag in _INJECTED[:1] if turn.speaker == ASSISTANT else _INJECTED:
+        text = without(text, f"<{tag}>", f"</{tag}>")
+    return paragraphs([text])
+
+
+def instant(value: Any) -> dt.datetime | None:
+    """An ISO time (local if it names no zone), or seconds or milliseconds since 1970."""
+    try:
+        if isinstance(value, str) and not value.replace(".", "", 1).isdigit():
+            return dt.datetime.fromisoformat(value).astimezone()
+        seconds = float(value)
+        return dt.datetime.fromtimestamp(seconds / 1000 if seconds > 1e11 else seconds).astimezone()
+    except (TypeError, ValueError, OverflowError, OSError):
+        return None
+
+
+def branch(nodes: dict[str, Json], leaf: str, parent_key: str) -> list[Json]:
+    """The path from the root to `leaf`. Edits and retries are on the other branches."""
+    path: dict[str, Json] = {}
+    while leaf in nodes and leaf not in path:
+        path[leaf] = nodes[leaf]
+        leaf = string(nodes[leaf], parent_key)
+    return list(reversed(path.values()))
