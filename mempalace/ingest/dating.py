@@ -45,7 +45,7 @@ def ambiguous(words: str, days: list[dt.date]) -> Skipped:
 def readings(words: str, order: Order | None) -> list[dt.date]:
     """The first full date in a few words: no day, one, or two when 03/04/2026 can be read both ways."""
     plain = " ".join(_RUN_TOGETHER.sub(r" \1-\3-\4 ", _HASH.sub(" ", words[:200].lower())).split())
-    plain = "on " + re.sub(r"(?<!\d)_|_(?!\d)", " ", plain)
+    plain = "on " + re.sub(r"(?<!\d)_|_(?!\d)", " ", plain).replace("_", "-")
     if not re.search(r"\d", plain):
         return []
     early, late = (find_dates(plain, Calendar(today=today, order=order)) for today in _FAR_APART)

@@ -54,8 +54,7 @@ def turns(source: Source) -> Iterator[Turn]:
     for label, lines in blocks:
         assert label
         heading = _take_heading(lines, source)
-        stamp = label["before"] or label["bare"] or label["after"] or ""
-        at = _moment(stamp, day, source)
+        at = _moment(_stamp(label), day, source)
         if at and at.date() != day:
             day, how = at.date(), "timestamp"
         speaker, text = speakers[_key(label)], "\n".join(lines)
@@ -88,22 +87,26 @@ def _key(label: re.Match[str] | None) -> str:
     return label["name"].casefold() if label else ""
 
 
+def _stamp(label: re.Match[str]) -> str:
+    return label["before"] or label["bare"] or label["after"] or ""
+
+
 def _speakers(lines: Iterable[str]) -> dict[str, str]:
     """The labels that are speakers, unlike the `Note:` in a reply, and the name to show for each."""
     counts: Counter[str] = Counter()
     names: dict[str, str] = {}
-    unlabelled = 0
+    only_labels = True
     for line, label in _labelled(lines):
-        unlabelled += bool(line.strip()) and not label
+        only_labels &= not line.strip() or bool(label and not _stamp(label))
         if label:
             names.setdefault(_key(label), label["name"])
             # A time marks a speaker as surely as speaking twice does.
-            counts[_key(label)] += 2 if label["before"] or label["bare"] or label["after"] else 1
+            counts[_key(label)] += 2 if _stamp(label) else 1
     roles = {key: _ROLES[key] for key in names if key in _ROLES}
     if {USER, ASSISTANT} <= set(roles.values()):
         return roles
-    # Where every line is labelled, one line is enough, unless they read like settings.
-    all_names = not unlabelled and all(not name.islower() for name in names.values())
+    # Where every line is `Name: text`, one line is enough, unless they read like settings.
+    all_names = only_labels and all(not name.islower() for name in names.values())
     return {key: name for key, name in names.items() if counts[key] > 1 or (all_names and key != "date")}
 
 
