@@ -10,9 +10,7 @@ from mempalace.language.dates import find_dates
 from mempalace.language.spans import Calendar, Order
 from mempalace.records import DateSource
 
-_FRONT_MATTER = re.compile(
-    r"\s*(---|\+\+\+)[ \t]*\r?\n(.*?)^(?:\1|\.\.\.)[ \t]*\r?$", re.DOTALL | re.MULTILINE
-)
+_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _HEAD_CHARACTERS = 20_000
 # As names have them: 20260304, IMG_20260304_0915, 202603040915, "2026 03 04", notes2026-03-04.
 _RUN_TOGETHER = re.compile(r"(?<!\d)((?:19|20)\d\d)([ :._-]?)([01]\d)\2([0-3]\d)(?:\d{4}|\d{6})?(?!\d)")
@@ -54,7 +52,7 @@ def readings(words: str, order: Order | None) -> list[dt.date]:
 
 
 def _statements(path: PurePath, text: str) -> Iterator[tuple[str, DateSource]]:
-    front = _FRONT_MATTER.match(text[:_HEAD_CHARACTERS])
+    front = _FRONT_MATTER.match("\n".join(text[:_HEAD_CHARACTERS].splitlines()))
     yield from _field(front, "date|day")
     name = path.stem if path.suffix[1:2].isalpha() else path.name
     yield name, "filename"
@@ -70,7 +68,7 @@ def _statements(path: PurePath, text: str) -> Iterator[tuple[str, DateSource]]:
 
 def _field(front: re.Match[str] | None, keys: str) -> Iterator[tuple[str, DateSource]]:
     line = front and re.search(rf"""(?im)^["']?(?:{keys})["']?[ \t]*[:=](.*)""", front[2])
-    if line and (value := line[1].strip(" \t\r\"'[]")):
+    if line and (value := line[1].strip(" \t\"'[]")):
         if re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:.]+Z", value):
             value = _local(value)
         yield value, "front_matter"

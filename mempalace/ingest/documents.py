@@ -30,7 +30,8 @@ def _plain(path: Path) -> str:
         text = data.decode("utf-8-sig", "surrogatepass")
     except UnicodeDecodeError:
         raise Skipped(NOT_UTF8) from None
-    if "\0" in text[:8000]:  # git's test for a binary file
+    # An early NUL is git's test for a binary file. A note is allowed a stray one.
+    if "\0" in text[: 4 if path.suffix.lower() in (".md", ".txt") else 8000]:
         raise Skipped(NOT_UTF8)
     return text
 

@@ -75,6 +75,7 @@ def test_a_name_without_a_full_date_states_none(name):
     [
         "---\ndate: 2026-03-14\n---\n",
         '\r\n---\r\ntitle: 2020-01-01\r\nDate: "March 14, 2026"\r\n---\r\n',
+        "---\rdate: 14 Mar 2026\r---\r",
         "+++\ndate = 2026-03-14T23:30:00-08:00\n+++\n",
         "---\ncreated: 2020-01-01\ndate: '[[14/03/2026]]'\n---",
     ],

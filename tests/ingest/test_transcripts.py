@@ -238,7 +238,7 @@ def test_slack_names_people_and_keeps_threads_together(tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
-        "Chat of March 14, 2026\n\nInes: Hi\nTom: Yes?\nNote: not a name\n\n## 2026-03-15\nInes: Bye\nTom: Bye",
+        "Chat, March 14, 2026\nInes: Hi\nTom: Yes?\nNote: not a name\n\n## 2026-03-15\nInes: Bye\nTom: Bye",
         "---\ndate: 2026-03-14\n---\n**Ines:** Hi\n**Tom:** Yes?\nNote: not a name\n\n15 March 2026\n\n**Ines:** Bye\n**Tom:** Bye",  # noqa: E501
         "[2026-03-14 09:00] Ines: Hi\r\n[09:01] Tom: Yes?\r\nNote: not a name\r\n[2026-03-15 09:00] Ines: Bye\r\nTOM: Bye",  # noqa: E501
         "14/03/26, 9:00 pm - Ines: Hi\n14/03/26, 9:01 pm - Tom: Yes?\nNote: not a name\n15/03/26, 12:05 am - Ines: Bye\nTom: Bye",  # noqa: E501
@@ -278,9 +278,13 @@ def test_what_cannot_be_read_has_a_reason(name, text, reason):
         read(text, name)
 
 
-def test_a_damaged_line_is_reported_and_a_torn_last_one_is_not(tmp_path):
+def test_a_damaged_line_or_an_unknown_role_is_reported_and_a_torn_last_one_is_not(tmp_path):
     path = tmp_path / "chat.jsonl"
-    for data, reported in ((b'{"torn', False), (b"junk\n", True)):
+    for data, reported in (
+        (b'{"torn', False),
+        (b"junk\n", True),
+        (jsonl([claude_row("guest", "Hi", 9)]), True),
+    ):
         path.write_bytes(chats.claude_code(PAIRS) + data)
         source = Source(path)
         assert [exchange.text for exchange in exchanges_in(source)] == said(PAIRS)

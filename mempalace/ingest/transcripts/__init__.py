@@ -33,4 +33,4 @@ def exchanges_in(source: Source) -> Iterator[Exchange]:
     for candidate in known_formats():
         if candidate.recognises(source):
             return group(candidate.NAME, candidate.turns(source))
-    raise Skipped("not a known chat format")
+    raise Skipped("empty" if source.is_empty() else "not a known chat format")

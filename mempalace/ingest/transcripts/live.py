@@ -28,7 +28,7 @@ def read_since(
     hook reported it, names the project where the transcript does not.
     """
     source = Source(path, start=offset if _starts_a_line(path, offset) else 0, end=end)
-    if not source.head and not any(source.lines() if source.shape == "text" else ()):
+    if source.is_empty():
         return [], 0
     exchanges = [
         exchange

@@ -9,7 +9,7 @@ import shutil
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -59,6 +59,12 @@ class Source:
         except (OSError, ValueError, KeyError):
             return None
 
+    def speaker(self, role: str, speakers: Mapping[str, str | None]) -> str | None:
+        """Who a role stands for. One that is not listed is reported, since a format may have changed."""
+        if role and role not in speakers:
+            self.warnings.add(f"messages from {role[:30]!r}, an unknown role, were left out")
+        return speakers.get(role)
+
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """Its bytes, decompressed and past any byte order mark. Damage becomes `Skipped`."""
@@ -104,6 +110,14 @@ class Source:
     def head(self) -> list[Json]:
         """The first records, by which a format knows its files."""
         return [record for _, record in islice(self._read(0, None), 40 if self.shape == "rows" else 1)]
+
+    def is_empty(self) -> bool:
+        """Also true of a transcript whose first row is still being written."""
+        return (
+            not any(map(str.strip, self.lines()))
+            if self.shape == "text"
+            else not (self.head or self.warnings)
+        )
 
     def rows(self) -> Iterator[tuple[int, Json]]:
         """Each JSON object, with the offset from which reading can resume at it (0 if it cannot)."""

@@ -21,7 +21,7 @@ from mempalace.records import Json
 
 NAME = "chatgpt"
 
-_SPEAKERS = {"user": USER, "assistant": ASSISTANT}
+_SPEAKERS = {"user": USER, "assistant": ASSISTANT, "system": None, "tool": None}
 _MARKUP = re.compile("( ?)\ue200([^\ue200\ue201]*)\ue201|[\ue202-\ue206]|【[^【】†]*†[^【】]*】")
 
 
@@ -40,7 +40,8 @@ def turns(source: Source) -> Iterator[Turn]:
         at, first = instant(chat.get("create_time")), True
         for message in _shown(chat):
             at = instant(message.get("create_time")) or at
-            speaker, identity = _SPEAKERS.get(string(message, "author", "role")), string(message, "id")
+            speaker = source.speaker(string(message, "author", "role"), _SPEAKERS)
+            identity = string(message, "id")
             if speaker and _is_speech(message):
                 parts = texts(dig(message, "content", "parts"), ("text", "audio_transcription"))
                 text = paragraphs(parts) if speaker == USER else _MARKUP.sub(_plain, paragraphs(parts))

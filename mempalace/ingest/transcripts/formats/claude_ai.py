@@ -37,7 +37,7 @@ def turns(source: Source) -> Iterator[Turn]:
         at = instant(chat.get("created_at"))
         for number, message in enumerate(_shown(chat)):
             at = instant(message.get("created_at")) or at
-            if speaker := _SPEAKERS.get(string(message, "sender")):
+            if speaker := source.speaker(string(message, "sender"), _SPEAKERS):
                 identity = string(message, "uuid") and f"{session}:{message['uuid']}"
                 text, opens = _text(message, speaker), speaker == USER or not number
                 yield Turn(speaker, text, conversation, opens, at, id=identity, thread=session)

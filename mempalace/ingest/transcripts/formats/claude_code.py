@@ -25,6 +25,7 @@ from mempalace.records import Json
 
 NAME = "claude-code"
 
+_SPEAKERS = {"user": USER, "assistant": ASSISTANT}
 _NOT_SPEECH = ("isMeta", "isCompactSummary", "isApiErrorMessage")
 _NOTICES = ("<local-command-", "<bash-", "[Request interrupted", "Stop hook feedback:")
 # These start work of their own, perhaps days later, so their replies do not join the exchange before.
@@ -50,7 +51,8 @@ def turns(source: Source) -> Iterator[Turn]:
             row.get("isSidechain") and not _is_subagent(source)
         ):
             continue
-        turn = _reply(row, blocks) if row.get("type") == "assistant" else _prompt(row)
+        speaker = source.speaker(string(row, "type"), _SPEAKERS) if dig(row, "message", "content") else None
+        turn = _reply(row, blocks) if speaker == ASSISTANT else _prompt(row)
         if turn is None or (turn.opens and identity in seen):
             continue
         if identity:

@@ -19,7 +19,7 @@ from mempalace.ingest.transcripts.turns import (
 
 NAME = "cursor"
 
-_SPEAKERS = {"user": USER, "assistant": ASSISTANT}
+_SPEAKERS = {"user": USER, "assistant": ASSISTANT, "tool": None}
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -43,7 +43,7 @@ def turns(source: Source) -> Iterator[Turn]:
         cwd_is_guess=True,
     )
     for row in source.records():
-        if speaker := _SPEAKERS.get(string(row, "role")):
+        if speaker := source.speaker(string(row, "role"), _SPEAKERS):
             text = paragraphs(texts(dig(row, "message", "content")))
             if speaker == USER:
                 text = inside(text, "user_query") or text

@@ -21,12 +21,12 @@ from mempalace.records import Json
 
 NAME = "gemini"
 
-_SPEAKERS = {"user": USER, "gemini": ASSISTANT}
+_SPEAKERS = {"user": USER, "gemini": ASSISTANT, "info": None, "warning": None, "error": None}
 
 
 def recognises(source: Source) -> bool:
     return any(
-        "projectHash" in row or (string(row, "type") in _SPEAKERS and {"id", "content"} <= row.keys())
+        "projectHash" in row or (_SPEAKERS.get(string(row, "type")) and {"id", "content"} <= row.keys())
         for row in source.head
     )
 
@@ -46,19 +46,19 @@ def turns(source: Source) -> Iterator[Turn]:
                 pass
         for message in objects(row, "messages") or [row]:
             if identity := string(message, "id"):
-                said[identity] = _turn(message, conversation)
+                said[identity] = _turn(message, conversation, source)
         # Compression replaces the history. The turns that it drops were still said, so they stay.
         after_summary = False
         for message in objects(row, "$set", "messages"):
             is_summary = "<state_snapshot>" in paragraphs(texts(message.get("content")))
             if not is_summary and not (after_summary and message.get("type") == "gemini"):
-                said.setdefault(string(message, "id"), _turn(message, conversation))
+                said.setdefault(string(message, "id"), _turn(message, conversation, source))
             after_summary = is_summary
     yield from filter(None, said.values())
 
 
-def _turn(message: Json, conversation: Conversation) -> Turn | None:
-    speaker = _SPEAKERS.get(string(message, "type"))
+def _turn(message: Json, conversation: Conversation, source: Source) -> Turn | None:
+    speaker = source.speaker(string(message, "type"), _SPEAKERS)
     content = message.get("displayContent") or message.get("content")
     if isinstance(content, list):
         content = [part for part in content if not dig(part, "thought")]
