@@ -19,49 +19,68 @@ class Section(BaseModel):
 
 
 class EmbedderSettings(Section):
-    model: str = Field(DEFAULT_MODEL, description="A Hugging Face repository, a folder, or a model at `url`.")
-    revision: str | None = Field(None, description="The repository's commit. The default model is pinned.")
-    file: str | None = Field(None, description="The ONNX file in it. Default: `onnx/model.onnx`.")
-    pooling: Literal["mean", "cls"] = Field("mean", description="`mean` or `cls`.")
-    query_prefix: str = Field("", description="Put before each query, such as `query: ` for E5.")
-    passage_prefix: str = Field("", description="Put before each passage.")
-    max_tokens: int = Field(192, ge=16, description="How much of a passage the model reads.")
-    url: str | None = Field(None, description="An OpenAI-compatible endpoint, up to `/v1`.")
-    api_key: str | None = Field(None, description="Its key.", repr=False)
+    model: str = Field(
+        default=DEFAULT_MODEL, description="A Hugging Face repository, a folder, or a model at `url`."
+    )
+    revision: str | None = Field(
+        default=None, description="The repository's commit. The default model is pinned."
+    )
+    file: str | None = Field(default=None, description="The ONNX file in it. Default: `onnx/model.onnx`.")
+    pooling: Literal["mean", "cls"] = Field(default="mean", description="`mean` or `cls`.")
+    query_prefix: str = Field(default="", description="Put before each query, such as `query: ` for E5.")
+    passage_prefix: str = Field(default="", description="Put before each passage.")
+    max_tokens: int = Field(default=192, ge=16, description="How much of a passage the model reads.")
+    url: str | None = Field(default=None, description="An OpenAI-compatible endpoint, up to `/v1`.")
+    api_key: str | None = Field(default=None, description="Its key.", repr=False)
 
 
 class LlmSettings(Section):
-    url: str | None = Field(None, description="An OpenAI-compatible endpoint, up to `/v1`. Optional.")
-    model: str | None = Field(None, description="The model to ask for.")
-    api_key: str | None = Field(None, description="Its key.", repr=False)
-    timeout: float = Field(120, gt=0, description="Seconds to wait for one reply.")
+    url: str | None = Field(default=None, description="An OpenAI-compatible endpoint, up to `/v1`. Optional.")
+    model: str | None = Field(default=None, description="The model to ask for.")
+    api_key: str | None = Field(default=None, description="Its key.", repr=False)
+    timeout: float = Field(default=120, gt=0, description="Seconds to wait for one reply.")
 
 
 class HookSettings(Section):
-    auto_save: bool = Field(True, description="Capture finished turns. False pauses capture.")
-    silent_save: bool = Field(True, description="False also asks the agent for a checkpoint now and then.")
-    desktop_toast: bool = Field(False, description="Have the host show a notice when a turn is captured.")
-    recall_on_prompt: bool = Field(False, description="Add strong keyword evidence to each prompt.")
-    exclude: list[str] = Field([], description="Folders and wings that are never captured.")
+    auto_save: bool = Field(default=True, description="Capture finished turns. False pauses capture.")
+    silent_save: bool = Field(
+        default=True, description="False also asks the agent for a checkpoint now and then."
+    )
+    desktop_toast: bool = Field(
+        default=False, description="Have the host show a notice when a turn is captured."
+    )
+    recall_on_prompt: bool = Field(default=False, description="Add strong keyword evidence to each prompt.")
+    exclude: list[str] = Field(default=[], description="Folders and wings that are never captured.")
 
 
 class Settings(Section):
-    palace_path: str | None = Field(None, description="The palace. Default: `palace` in the config folder.")
-    read_only: bool = Field(False, description="Refuse every change to memory.")
-    date_order: Literal["month-first", "day-first"] | None = Field(
-        None, description="How to read 03/04/2026: `month-first` or `day-first`. Unset, it is ambiguous."
+    palace_path: str | None = Field(
+        default=None, description="The palace. Default: `palace` in the config folder."
     )
-    telemetry: bool = Field(False, description="Log search timings and counts to the palace's folder.")
+    read_only: bool = Field(default=False, description="Refuse every change to memory.")
+    date_order: Literal["month-first", "day-first"] | None = Field(
+        default=None,
+        description="How to read 03/04/2026: `month-first` or `day-first`. Unset, it is ambiguous.",
+    )
+    telemetry: bool = Field(
+        default=False, description="Log search timings and counts to the palace's folder."
+    )
     embedder: EmbedderSettings = Field(default_factory=EmbedderSettings)
     llm: LlmSettings = Field(default_factory=LlmSettings)
     hooks: HookSettings = Field(default_factory=HookSettings)
-    exact_limit: int = Field(20_000, ge=0, description="A scope up to this many passages skips the index.")
-    index: str = Field("chroma", description="The vector index: a `mempalace.indexes` entry point.")
-    chroma_url: str | None = Field(None, description="A Chroma server to hold the vector index.")
-    chroma_token: str | None = Field(None, description="Its token.", repr=False)
-    url: str | None = Field(None, description="A team server that hooks and `mempalace-mcp` use instead.")
-    token: str | None = Field(None, description="The bearer token for a team server.", repr=False)
-    runners: dict[str, list[str]] = Field({}, description="Commands that `task launch` may run, by name.")
+    exact_limit: int = Field(
+        default=20_000, ge=0, description="A scope up to this many passages skips the index."
+    )
+    index: str = Field(default="chroma", description="The vector index: a `mempalace.indexes` entry point.")
+    chroma_url: str | None = Field(default=None, description="A Chroma server to hold the vector index.")
+    chroma_token: str | None = Field(default=None, description="Its token.", repr=False)
+    url: str | None = Field(
+        default=None, description="A team server that hooks and `mempalace-mcp` use instead."
+    )
+    token: str | None = Field(default=None, description="The bearer token for a team server.", repr=False)
+    runners: dict[str, list[str]] = Field(
+        default={}, description="Commands that `task launch` may run, by name."
+    )
 
     @property
     def palace(self) -> Path:

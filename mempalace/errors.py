@@ -18,3 +18,7 @@ class PalaceError(Exception):
 
 class UsageError(PalaceError):
     """An argument is missing, unknown or malformed. The command line exits 2 for these."""
+
+
+class NotFoundError(PalaceError):
+    """It does not exist, or lies outside the caller's wings. The two must look the same."""

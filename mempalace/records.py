@@ -72,3 +72,39 @@ class Drawer:
     filed_at: str
     origin: str | None
     details: Json
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """A value that a sentence gives to something: "the rent is $1,200"."""
+
+    kind: str
+    """Only values of one kind can replace each other: `money`, `time`, `name`, or a unit."""
+    values: tuple[str, ...]
+    """As written. A range has two."""
+    key: str
+    """The same for every spelling of these values."""
+    label: tuple[str, ...]
+    """The terms that say what it is the value of, the main noun last."""
+    owners: tuple[str, ...]
+    """The terms of the names that say whose it is."""
+    mood: Literal["state", "change", "event", "former"]
+    """An event ("ran 5 km") revises nothing, and a former value ("up from $900") is only quoted."""
+    start: int
+    end: int
+    """Where its sentence stands in the passage."""
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """An exact slice of a drawer: the unit that is indexed and ranked."""
+
+    start: int
+    text: str
+    heading: str
+    terms: tuple[str, ...] = ()
+    figures: tuple[Figure, ...] = ()
+
+    @property
+    def embedded_text(self) -> str:
+        return self.text if self.heading in self.text else f"{self.heading}\n{self.text}"

@@ -134,7 +134,8 @@ def _numeric(match: re.Match[str], calendar: Calendar) -> list[Span]:
 
 @form(rf"{_MONTH}[-_ ]?(?:the )?{_DAYS}{_WITH_YEAR}")
 @form(
-    rf"(?P<day>{_DAY})(?:(?: ?[-–—] ?| (?:to|and) (?:the )?)(?P<until>{_DAY}))?(?:\.? (?:of )?|[-_/]){_MONTH}{_WITH_YEAR}"
+    rf"(?P<day>{_DAY})(?:(?: ?[-–—] ?| (?:to|and) (?:the )?)(?P<until>{_DAY}))?"
+    rf"(?:\.? (?:of )?|[-_/]){_MONTH}{_WITH_YEAR}"
 )
 def _day_in_words(match: re.Match[str], calendar: Calendar) -> list[Span]:
     month = _month(match["month"])
@@ -192,7 +193,7 @@ def _ago(match: re.Match[str], calendar: Calendar) -> list[Span]:
 
 
 @form(rf"(?:last|past) (?P<count>{COUNT}) (?:of )?{_UNIT}\b(?! of\b)")
-@form(rf"past (?P<count>)(?P<unit>week|month|year)\b")
+@form(r"past (?P<count>)(?P<unit>week|month|year)\b")
 def _lately(match: re.Match[str], calendar: Calendar) -> list[Span]:
     length = {"day": 1, "weekend": 7, "week": 7, "month": 31, "year": 366}[match["unit"]]
     return [Span(calendar.today - length * count(match["count"] or "1") * DAY, calendar.today + DAY)]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import Literal
 
 from mempalace.errors import UsageError
@@ -16,8 +17,8 @@ Relation = Literal["on", "before", "after", "since", "until"]
 _WORD = re.compile(r"(?<![a-z\d$€£#])(?<!\d[.,:/])(?:\d+|[a-z]+\d?)")
 _LOOK_BACK = 48
 _CUE = re.compile(
-    r"(?:\b(?:on|in|of|by|since|until|till|through|during|from|between|before|after|around|early|late|mid)"
-    r"(?: the)?[ -]|^\W*(?:the )?)$"
+    r"\b(?:on|in|of|by|since|until|till|through|during|from|between|before|after|around|early|late|mid)"
+    r"(?: the)?[ -]$"
 )
 _WEEKDAY_PREFIX = re.compile(rf"\b(?:{forms.WEEKDAY}|mon|tues?|wed|thu(?:rs)?|fri|sat|sun)\.?,? (?:the )?$")
 _SHIFT = re.compile(
@@ -51,12 +52,12 @@ class Mention:
 def find_dates(text: str, calendar: Calendar) -> list[Mention]:
     # Lowering U+0130 would lengthen the text and so shift every offset.
     lowered = text.replace("İ", "I").lower()
+    singles = list(_scan(lowered, calendar))
     mentions: list[Mention] = []
-    for found in _scan(lowered, calendar):
-        while mentions and found.start < mentions[-1].end:
-            mentions.pop()  # the Monday of "Monday, March 2"
-        joined = _join(mentions[-1], found, lowered, calendar) if mentions else None
-        if joined:
+    for found, following in zip_longest(singles, singles[1:]):
+        if following and following.start < found.end:
+            continue  # the Monday of "Monday, March 2"
+        if joined := mentions and _join(mentions[-1], found, lowered, calendar):
             mentions[-1] = joined
         else:
             mentions.append(found)
@@ -92,16 +93,25 @@ def _scan(text: str, calendar: Calendar) -> Iterator[Mention]:
     for word in _WORD.finditer(text):
         if word.start() >= taken and (word[0] in forms.FIRST_WORDS or word[0].isdigit()):
             with suppress(ValueError, OverflowError):
-                if found := _longest_at(text, word.start(), calendar):
+                if found := _longest_at(text, word.start(), taken, calendar):
                     taken = found.end
                     yield _with_modifiers(found, text)
 
 
-def _longest_at(text: str, start: int, calendar: Calendar) -> Mention | None:
+def _longest_at(text: str, start: int, previous_end: int, calendar: Calendar) -> Mention | None:
+    def is_cued(end: int) -> bool:
+        if previous_end and start - previous_end < 6 and text[previous_end:start] in (" to ", " and "):
+            return True
+        stands_alone = len(text) - (end - start) < 8 and (text[:start] + text[end:]).strip(" ?.") in (
+            "",
+            "the",
+        )
+        return stands_alone or bool(_before(_CUE, text, start))
+
     matches = [
         (match, form)
         for form in forms.FORMS
-        if (match := form.pattern.match(text, start)) and (not form.needs_cue or _before(_CUE, text, start))
+        if (match := form.pattern.match(text, start)) and (not form.needs_cue or is_cued(match.end()))
     ]
     if not matches:
         return None
@@ -155,8 +165,8 @@ def _shift(match: re.Match[str], span: Span) -> Span:
 def _join(left: Mention, right: Mention, text: str, calendar: Calendar) -> Mention | None:
     """One range, if the two are its ends."""
     joint = text[left.end : right.start]
-    is_between = joint in (" and ", " and the ") and text[: left.start].removesuffix("the ").endswith(
-        "between "
+    is_between = joint in (" and ", " and the ") and text.endswith(
+        ("between ", "between the "), 0, left.start
     )
     if not is_between and not _RANGE_JOINT.fullmatch(joint):
         return None

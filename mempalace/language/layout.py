@@ -1,0 +1,123 @@
+"""The shape of a text: its sections, turns and sentences, as offsets into it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+_HEADING = re.compile(r"(#{1,6})[ \t]+(\S.{0,200})")
+_FENCE = re.compile(r" {0,3}(```|~~~)")
+_FRONT_MATTER = re.compile(r"\ufeff?---[ \t]*\r?\n(?:.*\n){0,50}?---[ \t]*\r?\n")
+_LINE = re.compile(r".*\n|.+")
+_SPEAKER = re.compile(
+    r"(?:\[[\d:/ .,APMapm-]{4,24}\] ?)?\**(?P<name>[^\W\d_][\w.'’-]{0,30}(?: [^\W\d_a-z][\w.'’-]{0,30}){0,2})"
+    r"\**[:：]\**[ \t]+(?=\S)"
+)
+_ROLES = {"user", "assistant", "human", "ai"}
+_SENTENCE_END = re.compile(r"\n|[。！？]|[.!?][\"”’')*]{0,3}(?= +[^a-z\s])")
+_ABBREVIATION = re.compile(
+    r"\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|No|vs|e\.g|i\.e|approx|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)$"
+)
+# Where to cut a long block, from the best place to the worst.
+_JOINTS = tuple(re.compile(joint) for joint in (r"\n\s*\n", r"\n", r"[.!?][\"”)]?\s|[。！？]", r"\s"))
+
+
+@dataclass(frozen=True)
+class Section:
+    """What stands under one heading, or one speaker's turn."""
+
+    start: int
+    end: int
+    headings: tuple[str, ...]
+    """Outermost first."""
+    speaker: str | None
+
+
+def sections(text: str) -> Iterator[Section]:
+    """They cover the whole text. A heading with no text of its own joins the section that follows."""
+    front = _FRONT_MATTER.match(text)
+    lines = list(_prose_lines(text, front.end() if front else 0))
+    turns = _turns(lines)
+    trail: dict[int, str] = {}
+    start, speaker, has_body = 0, None, False
+    for offset, line in lines:
+        heading = _HEADING.match(line)
+        if has_body and (heading or offset in turns):
+            yield Section(start, offset, tuple(trail.values()), speaker)
+            start, has_body = offset, False
+        if heading:
+            level = len(heading[1])
+            trail = {n: title for n, title in trail.items() if n < level} | {
+                level: heading[2].strip(" #\r\t")
+            }
+        else:
+            speaker = turns.get(offset, speaker)
+            has_body = has_body or bool(line.strip())
+    yield Section(start, len(text), tuple(trail.values()), speaker)
+
+
+def pieces(text: str, start: int, end: int, size: int) -> Iterator[tuple[int, int]]:
+    """Cut `text[start:end]` into trimmed spans of at most `size` characters, at the best joints."""
+    while start < end:
+        cut = end if end - start <= size else _best_cut(text, start, end, size)
+        if span := trimmed(text, start, cut):
+            yield span
+        start = cut
+
+
+def sentences(text: str) -> list[tuple[int, int]]:
+    """Trimmed spans. A line is never joined to the next, so each list item stands alone."""
+    cuts = [
+        end.end()
+        for end in _SENTENCE_END.finditer(text)
+        if end[0] != "." or not _is_false_stop(text[max(0, end.start() - 8) : end.start()], end.start())
+    ]
+    spans = (trimmed(text, start, end) for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True))
+    return [span for span in spans if span]
+
+
+def trimmed(text: str, start: int, end: int) -> tuple[int, int] | None:
+    piece = text[start:end]
+    kept = len(piece.strip())
+    start += len(piece) - len(piece.lstrip())
+    return (start, start + kept) if kept else None
+
+
+def after_speaker(text: str) -> int:
+    """Where the words of a turn begin."""
+    label = _SPEAKER.match(text)
+    return label.end() if label else 0
+
+
+def _is_false_stop(before: str, offset: int) -> bool:
+    line = before.rpartition("\n")
+    is_list_number = line[2].strip().isdigit() and (bool(line[1]) or offset == len(before))
+    return is_list_number or bool(_ABBREVIATION.search(before))
+
+
+def _prose_lines(text: str, start: int) -> Iterator[tuple[int, str]]:
+    """Leaves out what is inside code fences, where `#` starts a comment."""
+    is_code = False
+    for line in _LINE.finditer(text, start):
+        if not is_code:
+            yield line.start(), line[0]
+        is_code ^= bool(_FENCE.match(line[0]))
+
+
+def _turns(lines: list[tuple[int, str]]) -> dict[int, str]:
+    """Speakers by offset, if this is a conversation and not a note with labels such as "Decision:"."""
+    labels = {offset: label["name"] for offset, line in lines if (label := _SPEAKER.match(line))}
+    roles = {offset: name for offset, name in labels.items() if name.lower() in _ROLES}
+    if roles:
+        return roles
+    written = sum(1 for _, line in lines if line.strip())
+    takes_turns = len(labels) >= 1.5 * len(set(labels.values())) and 2 * len(labels) > written
+    return labels if takes_turns else {}
+
+
+def _best_cut(text: str, start: int, end: int, size: int) -> int:
+    # Not so late that only a scrap is left over.
+    latest = min(start + size, end - size // 5)
+    for joint in _JOINTS:
+        if found := list(joint.finditer(text, start + size // 3, latest)):
+            return found[-1].end()
+    return latest

@@ -1,0 +1,1 @@
+"""All SQL, the migrations, the scope and the vector index."""

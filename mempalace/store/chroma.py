@@ -1,0 +1,108 @@
+"""Chroma as the vector index. It runs in a child process, `chroma_child.py`.
+
+A damaged index can crash its reader, and importing Chroma reads `.env`, holds the interpreter for a second
+and keeps its memory for good. In a child, none of that reaches the server.
+"""
+
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from mempalace import environment
+from mempalace.config import Settings
+from mempalace.errors import PalaceError
+from mempalace.files import private_folder
+from mempalace.store.chroma_state import IndexState
+from mempalace.store.vectors import Position, Stored
+
+# About one query by another thread. Anything longer is a write or a reopening.
+_PATIENCE_SECONDS = 0.01
+
+
+class ChromaIndex:
+    def __init__(self, settings: Settings) -> None:
+        self._folder = settings.palace / "index"
+        self._child: subprocess.Popen[bytes] | None = None
+        self._pipe = threading.Lock()
+        self._opened: str | None = None
+
+    def position(self, *, check: bool = False) -> Position | None:
+        state = IndexState.read(self._folder)
+        if state and check:
+            try:
+                self._call("open")
+            except PalaceError:
+                return None
+        return state.position if state else None
+
+    def reset(self, position: Position) -> None:
+        self.close()
+        self._call("reset", position)
+
+    def apply(self, added: Sequence[Stored], removed: Sequence[int], position: Position) -> None:
+        self._call("apply", added, removed, position)
+
+    def nearest(self, vector: Sequence[float], count: int) -> tuple[list[int], Position] | None:
+        state = IndexState.read(self._folder)
+        if state is None or not self._pipe.acquire(timeout=_PATIENCE_SECONDS):
+            return None
+        try:
+            if state.generation == self._opened:
+                found: tuple[list[int], Position] | None = self._exchange("nearest", vector, count)
+                return found
+            threading.Thread(target=self.position, kwargs={"check": True}, daemon=True).start()
+        except PalaceError:
+            pass
+        finally:
+            self._pipe.release()
+        return None
+
+    def close(self) -> None:
+        child, self._child, self._opened = self._child, None, None
+        if child is None:
+            return
+        assert child.stdin and child.stdout
+        with suppress(OSError):
+            child.stdin.close()
+        try:
+            child.wait(3)
+        except subprocess.TimeoutExpired:
+            child.kill()
+            child.wait()
+        child.stdout.close()
+
+    def _call(self, method: str, *arguments: object) -> None:
+        with self._pipe:
+            self._exchange(method, *arguments)
+
+    def _exchange(self, method: str, *arguments: object) -> Any:
+        try:
+            child = self._child = self._child or self._start()
+            assert child.stdin and child.stdout
+            child.stdin.write(pickle.dumps((method, arguments)))
+            child.stdin.flush()
+            failure, self._opened, result = pickle.load(child.stdout)
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
+            failure = f"its process ended ({error})"
+        if failure:
+            self.close()
+            raise PalaceError(
+                f"The vector index failed: {failure}.", "It is rebuilt from the stored vectors."
+            )
+        return result
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        variables = {k: v for k, v in environment.variables().items() if not k.upper().startswith("CHROMA_")}
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", "mempalace.store.chroma_child"],
+            cwd=private_folder(self._folder),
+            env=variables,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )

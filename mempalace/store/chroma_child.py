@@ -1,0 +1,139 @@
+"""The only importer of Chroma: a process that serves `chroma.py` over its pipes until they close.
+
+Every use of the files is under one lock, and a client is reopened once another process has written, since
+a stale one misses new vectors and damages the index when it writes.
+"""
+
+import os
+import pickle
+import secrets
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import chromadb
+import numpy as np
+from filelock import FileLock, Timeout
+
+from mempalace.store.chroma_state import IndexState
+from mempalace.store.vectors import Position, Stored
+
+_LARGEST_BATCH = 5000
+_SETTINGS = chromadb.config.Settings(anonymized_telemetry=False)
+
+
+def change(collection: Any, added: Sequence[Stored], removed: Sequence[int]) -> None:
+    if added:
+        collection.upsert(
+            ids=[str(stored.passage) for stored in added],
+            embeddings=np.array([np.frombuffer(stored.vector, np.int8) for stored in added], np.float32),
+            metadatas=[{"wing": stored.wing, "room": stored.room, "date": stored.date} for stored in added],
+        )
+    for start in range(0, len(removed), _LARGEST_BATCH):
+        collection.delete(ids=[str(passage) for passage in removed[start : start + _LARGEST_BATCH]])
+
+
+def query(collection: Any, vector: Sequence[float], count: int) -> list[int]:
+    found = collection.query(query_embeddings=[list(vector)], n_results=count, include=[])
+    return [int(passage) for passage in found["ids"][0]]
+
+
+class Embedded:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._lock = FileLock(folder.with_name("index.lock"), mode=0o600)
+        self._client: Any = None
+        self._collection: Any = None
+        self.generation: str | None = None
+
+    def open(self) -> None:
+        with self._using() as state:
+            # Chroma reads its vector files only when it needs them.
+            sample = self._collection.get(limit=1, include=["embeddings"])["embeddings"]
+            if len(sample):
+                query(self._collection, sample[0].tolist(), 1)
+            self._publish(state)
+
+    def reset(self, position: Position) -> None:
+        with self._lock:
+            IndexState.discard(self._folder)
+            for old in self._folder.iterdir():
+                # On Windows another process may hold these open. The next reset tries again.
+                shutil.rmtree(old, ignore_errors=True)
+            state = IndexState(secrets.token_hex(4), secrets.token_hex(8), position, {})
+            self._connect(state.build)
+            self._publish(state)
+
+    def apply(self, added: Sequence[Stored], removed: Sequence[int], position: Position) -> None:
+        with self._using() as state:
+            change(self._collection, added, removed)
+            self._publish(replace(state, generation=secrets.token_hex(8), position=position))
+
+    def nearest(self, vector: Sequence[float], count: int) -> tuple[list[int], Position] | None:
+        try:
+            with self._lock.acquire(blocking=False):
+                state = IndexState.read(self._folder)
+                if state is None or state.generation != self.generation:
+                    return None
+                return query(self._collection, vector, count), state.position
+        except Timeout:
+            return None
+
+    @contextmanager
+    def _using(self) -> Iterator[IndexState]:
+        """A current client. Until `_publish` there is no state, so a failure or a crash leads to a rebuild."""
+        with self._lock:
+            state = IndexState.read(self._folder)
+            IndexState.discard(self._folder)
+            if state is None:
+                raise RuntimeError("a write to it was interrupted")
+            sizes = self._sizes(state.build)
+            if any(sizes.get(name, -1) < size for name, size in state.sizes.items()):
+                raise RuntimeError("one of its files is missing or cut short")
+            if state.generation != self.generation:
+                self._connect(state.build)
+            yield state
+
+    def _connect(self, build: str) -> None:
+        if self._client:
+            self._client.close()
+        self._client = chromadb.PersistentClient(self._folder / build, _SETTINGS)
+        self._collection = self._client.get_or_create_collection(
+            "drawers", embedding_function=None, configuration={"hnsw": {"space": "cosine"}}
+        )
+
+    def _publish(self, state: IndexState) -> None:
+        replace(state, sizes=self._sizes(state.build)).write(self._folder)
+        self.generation = state.generation
+
+    def _sizes(self, build: str) -> dict[str, int]:
+        root = self._folder / build
+        files = [root / "chroma.sqlite3", *root.glob("*/*")]
+        return {file.relative_to(root).as_posix(): file.stat().st_size for file in files if file.is_file()}
+
+
+def main() -> None:
+    os.umask(0o077)
+    # Whatever a library prints must stay out of the replies.
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    index = Embedded(Path.cwd())
+    requests = os.fdopen(0, "rb")
+    while requests.peek(1):
+        method, arguments = pickle.load(requests)
+        failure = result = None
+        try:
+            result = getattr(index, method)(*arguments)
+        except Exception as error:
+            failure = str(error) or type(error).__name__
+        replies.write(pickle.dumps((failure, index.generation, result)))
+        replies.flush()
+
+
+if __name__ == "__main__":
+    main()
+    # Closing the client would touch its files outside the lock.
+    os._exit(0)

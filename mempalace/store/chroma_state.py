@@ -1,0 +1,36 @@
+"""`index/state.json`: what the embedded index holds. It is absent during a write, so a crash leaves none."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from mempalace.files import write_atomically
+from mempalace.store.vectors import Position
+
+_NAME = "state.json"
+
+
+@dataclass(frozen=True)
+class IndexState:
+    build: str
+    """The folder that holds Chroma's files."""
+    generation: str
+    """Changes with each write. A client opened at another generation is stale, and must not be used."""
+    position: Position
+    sizes: dict[str, int]
+    """Of Chroma's files: with one truncated, it can lose vectors without a word."""
+
+    @classmethod
+    def read(cls, folder: Path) -> "IndexState | None":
+        try:
+            fields = json.loads((folder / _NAME).read_bytes())
+            return cls(**fields | {"position": Position(*fields["position"])})
+        except (OSError, ValueError, TypeError, KeyError):
+            return None
+
+    def write(self, folder: Path) -> None:
+        write_atomically(folder / _NAME, json.dumps(asdict(self)))
+
+    @staticmethod
+    def discard(folder: Path) -> None:
+        (folder / _NAME).unlink(missing_ok=True)

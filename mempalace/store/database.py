@@ -1,0 +1,183 @@
+"""Connections and transactions on the palace's one SQLite file."""
+
+import json
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from mempalace.errors import PalaceError
+from mempalace.files import private_folder
+from mempalace.store import schema
+
+FILE_NAME = "palace.sqlite3"
+_BUSY_SECONDS = 60
+_IDLE_CONNECTIONS = 8
+_REMEDIES = {
+    sqlite3.SQLITE_FULL: ("The disk is full", "Free some space and try again. Nothing was lost."),
+    sqlite3.SQLITE_IOERR: ("The disk failed or is full", "Check its free space. Nothing filed was lost."),
+    sqlite3.SQLITE_READONLY: ("The palace cannot be written", "Check the permissions of its folder."),
+    sqlite3.SQLITE_CANTOPEN: ("The palace cannot be opened", "Check its path and its folder's permissions."),
+    sqlite3.SQLITE_BUSY: ("Another program has locked the palace", "Try again. Nothing was changed."),
+    sqlite3.SQLITE_CORRUPT: ("The database is damaged", "Run `mempalace doctor`, or restore a backup."),
+    sqlite3.SQLITE_NOTADB: ("This is not a palace's database", "Check the path, or restore a backup."),
+}
+
+
+def listed(values: Iterable[object]) -> str:
+    """Any number of values as one parameter, for `IN (SELECT value FROM json_each(?))`."""
+    return json.dumps(list(values))
+
+
+class Database:
+    """Safe to share between threads. Until the first write creates the file, it reads as empty."""
+
+    def __init__(self, folder: Path, *, read_only: bool = False) -> None:
+        self.folder = folder
+        self.path = folder / FILE_NAME
+        self.read_only = read_only
+        self._idle: list[sqlite3.Connection] = []
+        self._thread = threading.local()
+        # Threads queue here, since SQLite's own wait sleeps and polls.
+        self._writer = threading.RLock()
+
+    def rows(self, sql: str, *parameters: object) -> list[sqlite3.Row]:
+        with self.connection() as connection:
+            return connection.execute(sql, parameters).fetchall()
+
+    def row(self, sql: str, *parameters: object) -> sqlite3.Row | None:
+        return next(iter(self.rows(sql, *parameters)), None)
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        row = self.row(sql, *parameters)
+        return row[0] if row else None
+
+    def column(self, sql: str, *parameters: object) -> list[Any]:
+        return [row[0] for row in self.rows(sql, *parameters)]
+
+    def stream(self, sql: str, *parameters: object) -> Iterator[sqlite3.Row]:
+        """Rows one at a time. Use it inside a `snapshot`."""
+        with self.connection() as connection:
+            cursor = connection.execute(sql, parameters)
+        yield from cursor
+
+    def execute(self, sql: str, *parameters: object) -> int:
+        """Make a change, and return how many rows it touched."""
+        with self.transaction() as connection:
+            return connection.execute(sql, parameters).rowcount
+
+    def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        with self.transaction() as connection:
+            connection.executemany(sql, rows)
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """One durable change. An inner transaction joins the outer one."""
+        with self._writer, self.connection(create=True) as connection, _begun(connection, "IMMEDIATE"):
+            yield connection
+
+    @contextmanager
+    def snapshot(self) -> Iterator[sqlite3.Connection]:
+        """Reads that agree with each other, whatever others write meanwhile. Do not write inside one."""
+        with self.connection() as connection, _begun(connection, "DEFERRED"):
+            yield connection
+
+    @contextmanager
+    def connection(self, *, create: bool = False) -> Iterator[sqlite3.Connection]:
+        """The connection that this thread already holds, or else one lent for the block."""
+        if held := getattr(self._thread, "connection", None):
+            yield held
+            return
+        try:
+            with self._lent(create) as connection:
+                self._thread.connection = connection
+                yield connection
+        except sqlite3.DatabaseError as error:
+            remedy = _REMEDIES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+            if remedy is None:
+                raise
+            raise PalaceError(f"{remedy[0]}: {self.path} ({error}).", remedy[1]) from error
+        finally:
+            self._thread.connection = None
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
+    @contextmanager
+    def _lent(self, create: bool) -> Iterator[sqlite3.Connection]:
+        try:
+            connection, is_real = self._idle.pop(), True
+        except IndexError:
+            opened = self._open(create and not self.read_only)
+            connection, is_real = opened or _empty_palace(), opened is not None
+        try:
+            yield connection
+        finally:
+            if is_real and len(self._idle) < _IDLE_CONNECTIONS:
+                self._idle.append(connection)
+            else:
+                connection.close()
+
+    def _open(self, create: bool) -> sqlite3.Connection | None:
+        try:
+            if not create and not self.path.exists():
+                return None
+            if not self.path.exists():
+                # SQLite gives its WAL the permissions of this file.
+                private_folder(self.folder).joinpath(FILE_NAME).touch(0o600)
+        except OSError as error:
+            raise PalaceError(
+                f"The palace cannot be opened at {self.folder}: {error.strerror}.",
+                "Choose a folder that you can write to, with --palace.",
+            ) from error
+        connection = _connect(f"{self.path.as_uri()}?mode={'ro' if self.read_only else 'rw'}")
+        try:
+            found = schema.format_of(connection)
+            if found == 0 and not create:
+                connection.close()
+                return None
+            if found < schema.FORMAT:
+                self._migrate(connection)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _migrate(self, connection: sqlite3.Connection) -> None:
+        from filelock import FileLock
+
+        # Changing the journal mode does not wait for other connections, so creators take turns.
+        with FileLock(self.folder / "create.lock", mode=0o600):
+            connection.execute("PRAGMA journal_mode = WAL")
+            schema.migrate(connection)
+
+
+def _connect(uri: str) -> sqlite3.Connection:
+    connection = sqlite3.connect(
+        uri, uri=True, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+    )
+    connection.row_factory = sqlite3.Row
+    # fullfsync: on macOS a plain fsync stops at the drive's cache. secure_delete: `forget` relies on it.
+    for pragma in ("synchronous = FULL", "fullfsync = ON", "foreign_keys = ON", "secure_delete = ON"):
+        connection.execute(f"PRAGMA {pragma}")
+    return connection
+
+
+def _empty_palace() -> sqlite3.Connection:
+    connection = _connect(":memory:")
+    schema.migrate(connection)
+    connection.execute("PRAGMA query_only = ON")
+    return connection
+
+
+@contextmanager
+def _begun(connection: sqlite3.Connection, mode: str) -> Iterator[None]:
+    if connection.in_transaction:
+        yield
+        return
+    with connection:
+        connection.execute(f"BEGIN {mode}")
+        yield

@@ -1,0 +1,114 @@
+"""Passages, with their keyword index, figures and closet."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from mempalace.language.terms import terms
+from mempalace.records import Passage
+from mempalace.store import figures
+from mempalace.store.database import Database, listed
+from mempalace.store.drawers import digest
+from mempalace.store.scope import Scope
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """A stored passage, with what ranking and results need to know of its drawer."""
+
+    id: int
+    start: int
+    heading: str
+    text: str
+    terms: str
+    """With a space on each side of each, so that a term or a phrase is found by `in`."""
+    drawer_id: str
+    wing: str
+    room: str
+    date: str
+    date_source: str
+    kind: str
+    source_file: str | None
+    importance: float
+    said_at: str
+    filed_at: str
+    tags: str
+
+
+def replace(db: Database, drawer: int, passages: Sequence[Passage]) -> None:
+    """Give a drawer these passages. One whose text the palace has seen takes that vector."""
+    with db.transaction():
+        last = db.value("SELECT coalesce(max(id), 0) FROM passages")
+        shelf = db.value(
+            "SELECT s.id FROM drawers d JOIN shelves s USING (wing, room, date) WHERE d.id = ?", drawer
+        )
+        db.execute_many(
+            """INSERT INTO passages (drawer, shelf, length, digest, start, heading, terms, text)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
+            ((drawer, shelf, *_columns(passage)) for passage in passages),
+        )
+        ids = db.column("SELECT id FROM passages WHERE id > ? ORDER BY id", last)
+        figures.insert(db, zip(ids, passages, strict=True))
+        db.execute("INSERT INTO pending SELECT id FROM passages WHERE id > ?", last)
+        db.execute(
+            """INSERT INTO vectors (passage, digest, vector) SELECT p.id, p.digest, v.vector FROM passages p
+            JOIN vectors v ON v.serial = (SELECT serial FROM vectors WHERE digest = p.digest) WHERE p.id > ?""",
+            last,
+        )
+        db.execute("DELETE FROM passages WHERE drawer = ? AND id <= ?", drawer, last)
+        db.execute("INSERT INTO keywords (rowid, terms) SELECT id, terms FROM passages WHERE id > ?", last)
+
+
+def fetch(db: Database, scope: Scope, ids: Iterable[int]) -> dict[int, Found]:
+    visible, parameters = scope.condition()
+    rows = db.rows(
+        f"""SELECT p.id, p.start, p.heading, p.text, p.terms, d.drawer_id, d.wing_name, d.room_name, d.date,
+            d.date_source, d.kind, d.source_file, d.importance, d.said_at, d.filed_at, d.tags
+        FROM json_each(?) wanted CROSS JOIN passages p ON p.id = wanted.value
+        CROSS JOIN named_drawers d ON d.id = p.drawer WHERE {visible}""",
+        listed(ids),
+        *parameters,
+    )
+    return {row[0]: Found(*row) for row in rows}
+
+
+def tags_of(passage: Found) -> list[str]:
+    return list(json.loads(passage.tags))
+
+
+def save_closet(db: Database, drawer_id: str, lines: Sequence[str]) -> None:
+    text = "\n".join(lines)
+    db.execute(
+        "INSERT OR REPLACE INTO closets SELECT id, ?, ? FROM drawers WHERE drawer_id = ?",
+        *(_spaced(dict.fromkeys(terms(text))), text, drawer_id),
+    )
+
+
+def closet_lines(db: Database, drawer_id: str) -> list[str]:
+    sql = "SELECT lines FROM closets c JOIN drawers d ON d.id = c.drawer WHERE drawer_id = ?"
+    return str(db.value(sql, drawer_id) or "").splitlines()
+
+
+def closet_terms(db: Database, drawer_ids: Iterable[str]) -> dict[str, str]:
+    rows = db.rows(
+        """SELECT drawer_id, terms FROM drawers d JOIN closets c ON c.drawer = d.id
+        WHERE drawer_id IN (SELECT value FROM json_each(?))""",
+        listed(drawer_ids),
+    )
+    return {row["drawer_id"]: row["terms"] for row in rows}
+
+
+def _columns(passage: Passage) -> tuple[object, ...]:
+    fingerprint = int.from_bytes(digest(passage.embedded_text)[:8], signed=True)
+    return (
+        len(passage.terms),
+        fingerprint,
+        passage.start,
+        passage.heading,
+        _spaced(passage.terms),
+        passage.text,
+    )
+
+
+def _spaced(words: Iterable[str]) -> str:
+    return f" {' '.join(words)} "

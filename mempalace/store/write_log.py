@@ -1,0 +1,18 @@
+"""Who changed what and when. It holds ids, and never content."""
+
+from mempalace.records import Json, name_key, timestamp
+from mempalace.store.database import Database
+from mempalace.store.scope import Scope
+
+
+def record(db: Database, actor: str, action: str, target: str, wing: str | None) -> None:
+    db.execute(
+        "INSERT INTO writes (at, actor, action, target, wing) VALUES (?, ?, ?, ?, ?)",
+        *(timestamp(), actor, action, target, wing and name_key(wing)),
+    )
+
+
+def latest(db: Database, scope: Scope, limit: int) -> list[Json]:
+    visible, parameters = scope.wing_condition("wing")
+    sql = f"SELECT at, actor, action, target, wing FROM writes WHERE {visible} ORDER BY id DESC LIMIT ?"
+    return [dict(row) for row in db.rows(sql, *parameters, limit)]
