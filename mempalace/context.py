@@ -1,0 +1,113 @@
+"""What an operation works on."""
+
+import datetime as dt
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from mempalace.config import Settings
+from mempalace.errors import UsageError
+from mempalace.indexer import Indexer
+from mempalace.language.dates import parse_span
+from mempalace.language.spans import Calendar, Span
+from mempalace.store import shelves, write_log
+from mempalace.store.database import Database
+from mempalace.store.scope import Scope
+
+if TYPE_CHECKING:
+    from mempalace.store.catalogue import Catalogue
+
+Progress = Callable[[int, int, str], None]
+"""Takes how many are done, out of how many (0 if unknown), and a few words."""
+
+
+class Resources:
+    """What every caller of one palace shares in a process. Nothing is opened until it is needed."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.reader = Database(settings.palace, read_only=True)
+        self.writer = self.reader if settings.read_only else Database(settings.palace)
+        self.indexer = Indexer(settings, self.writer)
+        self.closing = threading.Event()
+        """Set when the process is about to end. Whatever waits or runs long should stop."""
+        self._catalogue: Catalogue | None = None
+
+    @property
+    def catalogue(self) -> "Catalogue":
+        from mempalace.store.catalogue import Catalogue
+
+        self._catalogue = self._catalogue or Catalogue()
+        return self._catalogue
+
+    def close(self) -> None:
+        self.closing.set()
+        self.indexer.close()
+        self.reader.close()
+        self.writer.close()
+
+
+@dataclass(frozen=True)
+class Context:
+    """One caller's hold on a palace. It is cheap to copy with `dataclasses.replace`."""
+
+    settings: Settings
+    resources: Resources
+    actor: str
+    """Who the write log names."""
+    read_only: bool
+    scope: Scope = field(default_factory=Scope)
+    is_remote: bool = False
+    """A remote caller may not reach this machine's files or settings."""
+    progress: Progress = lambda done, total, words: None
+
+    @classmethod
+    def open(cls, settings: Settings, actor: str, wings: Iterable[str] | None = None) -> "Context":
+        return cls(settings, Resources(settings), actor, settings.read_only, Scope().within(wings))
+
+    def close(self) -> None:
+        self.resources.close()
+
+    def for_remote(self, actor: str, *, read_only: bool, wings: Iterable[str] | None) -> "Context":
+        """The same palace, for a caller who may do no more than this one."""
+        scope, read_only = self.scope.within(wings), self.read_only or read_only
+        return replace(self, actor=actor, read_only=read_only, scope=scope, is_remote=True)
+
+    @property
+    def db(self) -> Database:
+        return self.resources.reader if self.read_only else self.resources.writer
+
+    @property
+    def indexer(self) -> Indexer:
+        return self.resources.indexer
+
+    def log(self, action: str, target: str, wing: str | None = None) -> None:
+        """Note a change in the write log. Call it inside the change's transaction."""
+        write_log.record(self.db, self.actor, action, target, wing)
+
+    def calendar(self, scope: Scope | None = None) -> Calendar:
+        return Calendar(
+            dt.date.today(), self.settings.date_order, shelves.filled_days(self.db, scope or self.scope)
+        )
+
+    def span(self, text: str, wing: str | None = None) -> Span:
+        """Read a date argument. A missing year comes from what the palace holds."""
+        return parse_span(text, self.calendar(self.scope.narrowed(wing)))
+
+    def narrowed(
+        self,
+        wing: str | None = None,
+        room: str | None = None,
+        *,
+        since: str | None = None,
+        before: str | None = None,
+        as_of: str | None = None,
+        source_file: str | None = None,
+    ) -> Scope:
+        """The caller's scope, narrowed by an operation's arguments."""
+        first = self.span(since, wing).first if since else None
+        end = self.span(before, wing).first if before else None
+        if first and end and first >= end:
+            raise UsageError(f"since ({first}) is not earlier than before ({end}).", "`before` is left out.")
+        scope = self.scope.narrowed(wing, room, first, end, source_file)
+        return scope.narrowed(before=self.span(as_of, wing).end) if as_of else scope

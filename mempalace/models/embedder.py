@@ -1,0 +1,95 @@
+"""Text to vectors, by a local ONNX model or an OpenAI-compatible endpoint."""
+
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mempalace.config import EmbedderSettings
+from mempalace.errors import PalaceError
+from mempalace.models import endpoint, model_files
+
+Vectors = NDArray[np.float32]
+
+
+class Backend(Protocol):
+    def __call__(self, texts: Sequence[str]) -> Vectors: ...
+
+
+class Embedder:
+    """Loads its model on first use. Safe to share between threads."""
+
+    def __init__(self, settings: EmbedderSettings) -> None:
+        self._settings = settings
+        self._backend: Backend | None = self._ask_endpoint if settings.url else None
+        self._loading = threading.Lock()
+
+    def load(self, *, download: bool) -> Backend:
+        if self._backend is None:
+            # Outside the lock, so that a search never waits for a download.
+            model, tokenizer = model_files.locate(self._settings, download=download)
+            with self._loading:
+                self._backend = self._backend or OnnxModel(model, tokenizer, self._settings)
+        return self._backend
+
+    def query(self, text: str) -> Vectors:
+        """Of unit length."""
+        [vector] = self.load(download=False)([self._settings.query_prefix + text])
+        unit: Vectors = vector / max(np.linalg.norm(vector), 1e-12)
+        return unit
+
+    def passages(self, texts: Sequence[str]) -> list[bytes]:
+        """As they are stored: signed bytes, which moves a cosine by less than 0.002."""
+        vectors = self.load(download=False)([self._settings.passage_prefix + text for text in texts])
+        peaks = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-12)
+        return [row.tobytes() for row in np.rint(vectors * 127 / peaks).astype(np.int8)]
+
+    def _ask_endpoint(self, texts: Sequence[str]) -> Vectors:
+        url, model = f"{self._settings.url}".rstrip("/") + "/embeddings", self._settings.model
+        reply = endpoint.post(url, self._settings.api_key, {"model": model, "input": list(texts)}, timeout=30)
+        try:
+            by_index = {item["index"]: item["embedding"] for item in reply["data"]}
+            vectors = np.array([by_index[index] for index in range(len(texts))], np.float32)
+        except (KeyError, TypeError, ValueError):
+            vectors = np.zeros(0, np.float32)
+        if vectors.ndim != 2 or not vectors.size or not np.isfinite(vectors).all():
+            raise PalaceError(f"{url} did not return a vector for each text.", "Check `embedder.url`.")
+        return vectors
+
+
+class OnnxModel:
+    def __init__(self, model: Path, tokenizer: Path, settings: EmbedderSettings) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer, Truncation
+
+        options = onnxruntime.SessionOptions()
+        # One thread for each text, and several texts at once, beats several threads on one text.
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        onnxruntime.disable_telemetry_events()
+        try:
+            self._session = onnxruntime.InferenceSession(str(model), options, ["CPUExecutionProvider"])
+            editable = Tokenizer.from_file(str(tokenizer))
+            editable.truncation, editable.padding = Truncation(max_length=settings.max_tokens), None
+            self._tokenizer = editable.compile()
+        except Exception as error:  # onnxruntime's errors share no narrower base
+            raise PalaceError(
+                f"Cannot load {model}: {error}", "Delete it, and it is fetched again."
+            ) from error
+        self._inputs = [declared.name for declared in self._session.get_inputs()]
+        self._pooling = settings.pooling
+
+    def __call__(self, texts: Sequence[str]) -> Vectors:
+        # One at a time: it is faster on a CPU, and an int8 model's vector would depend on its batch.
+        return np.array([self._embed(text) for text in texts], np.float32)
+
+    def _embed(self, text: str) -> Any:
+        ids = np.array([self._tokenizer.encode(text).ids], np.int64)
+        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        tokens = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
+        if tokens.ndim == 1:
+            return tokens  # the model pools by itself
+        return tokens[0] if self._pooling == "cls" else tokens.mean(axis=0)
