@@ -1,8 +1,18 @@
 import os
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from mcp import Client
+from support import Host, Outcome
+
+from mempalace import Palace
+from mempalace.cli.main import main
+from mempalace.config import EmbedderSettings
+from mempalace.indexer import Indexer
+from mempalace.models.model_files import locate
+from mempalace.server.app import build_server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -25,3 +35,61 @@ def home(tmp_path, monkeypatch):
     for name in ("APPDATA", "LOCALAPPDATA"):
         monkeypatch.setenv(name, str(folder / name))
     return folder
+
+
+@pytest.fixture(scope="session")
+def model():
+    """The real model, downloaded if this machine lacks it."""
+    locate(EmbedderSettings(), download=True)
+
+
+@pytest.fixture
+def palace(tmp_path, monkeypatch, model):
+    """The Python API, on the palace that `cli`, `connect` and child processes also use.
+
+    Vectors are made only when a test calls `embed`, so that none depends on timing.
+    """
+    monkeypatch.setenv("MEMPALACE_PALACE_PATH", str(tmp_path / "palace"))
+    monkeypatch.setattr(Indexer, "wake", lambda self: None)
+    with Palace() as opened:
+        yield opened
+
+
+@pytest.fixture
+def ctx(palace):
+    """The palace's `Context`, for tests of what lies below the operations."""
+    return palace._ctx
+
+
+@pytest.fixture
+def embed(ctx):
+    """Make the pending vectors, without the cost of starting Chroma."""
+    return lambda: ctx.indexer.catch_up(thorough=False)
+
+
+@pytest.fixture
+def cli(palace, capsys):
+    """Run a command in this process."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        try:
+            code = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            code = stop.code
+        return Outcome(code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def connect(ctx):
+    """`async with connect() as host`: the SDK's client, on a server in this process."""
+
+    @asynccontextmanager
+    async def connected(caller=ctx, core_only=False):
+        server = build_server(lambda request: caller, core_only=core_only)
+        async with Client(server, mode="legacy", read_timeout_seconds=60) as client:
+            yield Host(client)
+
+    return connected

@@ -1,0 +1,5 @@
+import sys
+
+from mempalace.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,56 @@
+"""The Python API."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, Self
+
+from mempalace.config import load_settings
+from mempalace.context import Context
+from mempalace.errors import UsageError
+from mempalace.ops.registry import operations
+
+
+class Palace:
+    """A palace, with one method for each operation. They return what the tools return, and raise `PalaceError`.
+
+    >>> with Palace("~/notes/palace") as palace:
+    ...     palace.add_drawer(wing="home", content="The boiler was serviced.", date="2026-03-02")
+    ...     palace.search("what happened on March 2?")
+    """
+
+    def __init__(
+        self, path: str | Path | None = None, *, read_only: bool = False, wings: Iterable[str] | None = None
+    ) -> None:
+        settings = load_settings(path, read_only=read_only)
+        self._ctx = Context.open(settings, "python", [wings] if isinstance(wings, str) else wings)
+
+    def close(self) -> None:
+        self._ctx.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *operations()]
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        if name not in operations():
+            raise AttributeError(f"Palace has no operation {name!r}")
+        operation = operations()[name]
+
+        def method(*values: Any, **named: Any) -> Any:
+            # Only what the command line takes by position, so that arguments can be added anywhere.
+            by_position = dict(zip(operation.positional, values, strict=False))
+            if len(values) > len(by_position) or by_position.keys() & named.keys():
+                raise UsageError(f"{name} takes {len(operation.positional)} by position.", "Name the others.")
+            result = operation(self._ctx, by_position | named)
+            if operation.writes:
+                self._ctx.indexer.wake()
+            return result
+
+        method.__name__, method.__doc__ = name, inspect.getdoc(operation.function)
+        return method

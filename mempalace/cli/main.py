@@ -1,0 +1,78 @@
+"""`mempalace`: exits 0, 1 on failure, 2 on wrong usage."""
+
+import argparse
+import io
+import json
+import sys
+from collections.abc import Sequence
+from contextlib import closing
+
+from mempalace.cli import terminal
+from mempalace.cli.parser import build_parser
+from mempalace.config import load_settings
+from mempalace.context import Context
+from mempalace.errors import PalaceError, UsageError
+from mempalace.ops.registry import Operation
+from mempalace.store import vectors
+
+# For these arguments, "-" reads standard input.
+_PIPED = ("content", "text", "entry", "body")
+_LONG_BACKLOG = 200
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    options = build_parser().parse_args(argv)
+    command = getattr(options, "_command", None)
+    if command is None:
+        options._parser.print_help()
+        return 2
+    try:
+        settings = load_settings(options.palace, read_only=options.read_only)
+        with closing(Context.open(settings, "cli")) as ctx:
+            return (
+                _run(ctx, command, options) if isinstance(command, Operation) else command.run(ctx, options)
+            )
+    except PalaceError as error:
+        return _fail(error, options)
+    except BrokenPipeError:
+        return 1
+    except OSError as error:
+        return _fail(
+            PalaceError(f"{error}.", "Check the path, its permissions and the disk's space."), options
+        )
+    except KeyboardInterrupt:
+        terminal.warn("Stopped. What was filed is safe.")
+        return 130
+
+
+def _run(ctx: Context, operation: Operation, options: argparse.Namespace) -> int:
+    given = {
+        name[4:]: v for name, v in vars(options).items() if name.startswith("the_") and v not in (None, [])
+    }
+    for name in _PIPED:
+        if given.get(name) == "-":
+            given[name] = _piped_text()
+    backlog = vectors.pending_count(ctx.db, ctx.scope) if operation.writes is True else 0
+    result = terminal.call(ctx, operation.name, given)
+    terminal.show(operation.name, result, as_json=options.json)
+    if operation.writes is True:
+        terminal.make_vectors(ctx, briefly=backlog > _LONG_BACKLOG)
+    return int(isinstance(result, dict) and False in (result.get("ok"), result.get("success")))
+
+
+def _piped_text() -> str:
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise UsageError(f"Standard input is not UTF-8: {error}.", "Save it as UTF-8.") from None
+
+
+def _fail(error: PalaceError, options: argparse.Namespace) -> int:
+    if options.json:
+        print(json.dumps(error.report()))
+    else:
+        terminal.warn(f"mempalace: {error}")
+    return 2 if isinstance(error, UsageError) else 1

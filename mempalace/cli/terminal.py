@@ -1,0 +1,91 @@
+"""Printing to a terminal, where stored text must stay text."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from rich.console import Console
+from rich.markup import escape
+from rich.table import Table
+
+from mempalace.cli.views import view_of
+from mempalace.context import Context
+from mempalace.errors import PalaceError
+from mempalace.ops.registry import operations
+from mempalace.records import Json
+from mempalace.store import vectors
+
+# Escape sequences and direction overrides could redraw the screen or disguise what it shows.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# A command that meets someone else's long backlog helps for this long, and no more.
+_HELPING_SECONDS = 3
+
+
+def console(*, stderr: bool = False) -> Console:
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def harmless(value: Any) -> Any:
+    """The same JSON, without control characters."""
+    if isinstance(value, str):
+        return _CONTROL.sub("\ufffd", value.replace("\r\n", "\n"))
+    if isinstance(value, dict):
+        return {harmless(key): harmless(item) for key, item in value.items()}
+    return [harmless(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def show(operation: str, result: Any, *, as_json: bool = False) -> None:
+    if as_json:
+        print(json.dumps(result, indent=2))
+        return
+    out = console()
+    for line in view_of(operation)(harmless(result)):
+        # Left to the terminal to wrap, so that piped text stays as it was.
+        out.print(line, soft_wrap=not isinstance(line, Table))
+
+
+def warn(message: object) -> None:
+    console(stderr=True).print(harmless(str(message)), style="yellow", soft_wrap=True)
+
+
+def call(ctx: Context, operation: str, arguments: Json) -> Any:
+    """Run an operation through the gate, with a progress bar."""
+    with progress_bar(ctx) as watched:
+        return operations()[operation](watched, arguments)
+
+
+def make_vectors(ctx: Context, *, briefly: bool = False) -> None:
+    """A command has no background, so it catches up before it ends. What it filed is safe either way."""
+    if ctx.read_only:
+        return
+    try:
+        with progress_bar(ctx) as watched:
+            seconds = _HELPING_SECONDS if briefly else float("inf")
+            ctx.indexer.catch_up(seconds, watched.progress, thorough=False)
+    except PalaceError as error:
+        if vectors.pending_count(ctx.db, ctx.scope):
+            warn(error)
+
+
+@contextmanager
+def progress_bar(ctx: Context) -> Iterator[Context]:
+    errors = console(stderr=True)
+    if not errors.is_terminal:
+        yield ctx
+        return
+    from rich.progress import Progress
+
+    bar = Progress(console=errors, transient=True, redirect_stdout=False)
+    task = bar.add_task("")
+
+    def advance(done: int, total: int, words: str) -> None:
+        bar.update(task, completed=done, total=total or None, description=escape(harmless(words)))
+        bar.start()
+
+    try:
+        yield replace(ctx, progress=advance)
+    finally:
+        bar.stop()

@@ -1,0 +1,65 @@
+"""Drawers and counts in a terminal."""
+
+from rich.text import Text
+
+from mempalace.cli.views import Lines, counted, outline, table, view
+from mempalace.records import Json
+
+
+@view("add_drawer", "diary_write")
+def _filed(result: Json) -> Lines:
+    verb = "Already filed" if result.get("reason") else "Filed"
+    yield f"{verb} in {result['wing']} / {result['room']} as {result['drawer_id']}."
+    if masked := result.get("masked"):
+        yield Text(f"Masked {counted(len(masked), 'secret')}: {', '.join(masked)}.", "yellow")
+
+
+@view("get_drawer")
+def _drawer(result: Json) -> Lines:
+    yield Text(f"{result['date']}  {result['wing']} / {result['room']}", "bold cyan")
+    yield result["content"]
+    for revision in reversed(result.get("revisions", [])):
+        yield Text(f"\nUntil {revision['replaced_at'][:19]}Z it read:", "bold")
+        yield Text(revision["content"], "dim")
+
+
+@view("list_drawers")
+def _drawers(result: Json) -> Lines:
+    for drawer in result["drawers"]:
+        yield Text.assemble(
+            (f"{drawer['date']}  {drawer['wing']}  ", "bold cyan"), (drawer["drawer_id"], "dim")
+        )
+        yield " ".join(drawer["content_preview"].split()) + "\n"
+    yield f"{result['count']} of {counted(result['total'], 'drawer')}."
+
+
+@view("diary_read")
+def _diary(result: Json) -> Lines:
+    for entry in result["entries"]:
+        yield Text(f"{entry['date']}  {entry['topic']}", "bold cyan")
+        yield entry["content"] + "\n"
+    yield f"{result['showing']} of {result['total']} in the diary of {result['agent']}."
+
+
+@view("list_writes")
+def _writes(result: Json) -> Lines:
+    rows = [(w["at"][:19] + "Z", w["actor"], w["action"], w["target"]) for w in result["writes"]]
+    yield table(rows, "When", "Who", "Did", "To") if rows else "Nothing has been written yet."
+
+
+@view("status")
+def _status(result: Json) -> Lines:
+    yield Text(result["palace"] + (" (read-only)" if result["read_only"] else ""), "bold")
+    if dates := result.get("dates"):
+        drawers, days = counted(result["total_drawers"], "drawer"), counted(dates["days"], "day")
+        yield f"{drawers} on {days}, from {dates['first']} to {dates['last']}.\n"
+        yield table(result["wings"].items(), "Wing", "Drawers")
+    else:
+        yield "The palace is empty. Run `mempalace init` to connect your hosts, or `mempalace mine DIR`."
+    if pending := result["vectors"]["pending"]:
+        yield f"\n{counted(pending, 'passage')} without a vector yet, found by keywords meanwhile."
+    if problem := result["vectors"].get("problem"):
+        yield Text(problem, "yellow")
+    if notices := {key: result[key] for key in ("capture", "hint") if key in result}:
+        yield ""
+        yield from outline(notices)

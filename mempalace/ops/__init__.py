@@ -1,0 +1,1 @@
+"""Every public operation, once. Modules here are found by the registry, so they must be quick to import."""

@@ -1,0 +1,79 @@
+"""An agent's own journal. Each entry is a drawer, so it is dated and searchable."""
+
+import datetime as dt
+import secrets
+
+from mempalace.context import Context
+from mempalace.errors import UsageError
+from mempalace.ops import filing
+from mempalace.ops.arguments import Limit
+from mempalace.ops.registry import operation
+from mempalace.records import Draft, Json, timestamp
+from mempalace.store import drawers
+
+
+@operation(writes=True, core=True, command="diary write", positional=("agent_name", "entry"))
+def diary_write(
+    ctx: Context,
+    agent_name: str,
+    entry: str | None = None,
+    topic: str = "general",
+    wing: str | None = None,
+    content: str | None = None,
+) -> Json:
+    """Write in your own journal: what you did, learned or left open.
+
+    Args:
+        wing: Default: wing_<agent>.
+        content: Another name for entry.
+    """
+    text = entry or content
+    if not text:
+        raise UsageError("The argument entry is missing or blank.", "Give the words of the entry.")
+    filed = filing.file(ctx, diary_draft(agent_name, text, topic, wing or _own_wing(ctx, agent_name)))
+    drawer = filed.drawer
+    return filed.report() | drawer.details | {"entry_id": drawer.drawer_id, "timestamp": drawer.said_at}
+
+
+@operation(command="diary read", positional=("agent_name",))
+def diary_read(ctx: Context, agent_name: str, last_n: Limit = 10, wing: str | None = None) -> Json:
+    """Read an agent's latest journal entries, whole and newest first."""
+    agent, scope = _agent(agent_name), ctx.narrowed(wing)
+    with ctx.db.snapshot():
+        latest, total = (
+            drawers.diary(ctx.db, scope, agent, last_n),
+            drawers.diary_length(ctx.db, scope, agent),
+        )
+    entries = [
+        {"entry_id": d.drawer_id, "date": d.date, "timestamp": d.said_at, "topic": d.details.get("topic")}
+        | {"content": d.content}
+        for d in latest
+    ]
+    return {"agent": agent, "entries": entries, "total": total, "showing": len(entries)}
+
+
+def diary_draft(agent_name: str, text: str, topic: str, wing: str) -> Draft:
+    agent, now = _agent(agent_name), dt.datetime.now().astimezone()
+    return Draft(
+        wing,
+        text,
+        date=now.date(),
+        date_source="timestamp",
+        room="diary",
+        kind="diary",
+        added_by=agent,
+        said_at=now,
+        # The same words written twice are two entries.
+        origin=f"diary/{timestamp(now)}/{secrets.token_hex(4)}",
+        details={"agent": agent, "topic": filing.checked_name("topic", topic)},
+    )
+
+
+def _agent(name: str) -> str:
+    return filing.checked_name("agent", name).lower()
+
+
+def _own_wing(ctx: Context, agent_name: str) -> str:
+    wing = f"wing_{_agent(agent_name)}"
+    allowed = ctx.scope.wings or ()
+    return next(iter(allowed)) if len(allowed) == 1 else wing

@@ -1,0 +1,217 @@
+"""Filing, reading, correcting and deleting drawers."""
+
+import datetime as dt
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Annotated
+
+from pydantic import Field
+
+from mempalace.context import Context
+from mempalace.errors import NotFoundError, PalaceError
+from mempalace.language.dates import parse_day
+from mempalace.ops import filing
+from mempalace.ops.arguments import Ids, Limit, Offset
+from mempalace.ops.registry import operation
+from mempalace.records import Draft, Drawer, Json, name_key
+from mempalace.store import drawers, shelves
+
+Importance = Annotated[float, Field(ge=0, le=10)]
+_PREVIEW_CHARACTERS = 200
+
+
+@operation(writes=True, core=True, command="add", positional=("content",))
+def add_drawer(
+    ctx: Context,
+    wing: str,
+    content: str,
+    room: str | None = None,
+    date: str | None = None,
+    tags: list[str] | None = None,
+    importance: Importance = 0,
+    source_file: str | None = None,
+    added_by: str | None = None,
+) -> Json:
+    """File a memory word for word. When a figure changes, file the new one too: both stay, dated.
+
+    Args:
+        wing: The person or project.
+        content: The exact words, up to 1 MB.
+        room: A date or topic. Default: the date.
+        date: The day it is about. Default: the room if that is a date, else today.
+        importance: 0 (ordinary) to 10.
+    """
+    draft = Draft(
+        wing,
+        content,
+        date=parse_day(date, ctx.settings.date_order) if date else None,
+        room=room,
+        source_file=source_file,
+        added_by=added_by or ctx.actor,
+        tags=tuple(tags or ()),
+        importance=importance,
+    )
+    return filing.file(ctx, draft).report()
+
+
+@operation(core=True, command="drawer get", positional=("drawer_id",))
+def get_drawer(ctx: Context, drawer_id: str) -> Json:
+    """Read a whole drawer, with its earlier revisions."""
+    with ctx.db.snapshot():
+        drawer = find(ctx, drawer_id)
+        revisions = [revision._asdict() for revision in drawers.revisions(ctx.db, drawer_id)]
+    return _described(drawer) | {"content": drawer.content} | ({"revisions": revisions} if revisions else {})
+
+
+@operation()
+def get_drawers(ctx: Context, drawer_ids: Ids) -> Json:
+    """Read up to 500 whole drawers."""
+    results = [_attempt(get_drawer, ctx, drawer_id) for drawer_id in drawer_ids]
+    return {"results": results, "count": len(results), "errors": sum("error" in one for one in results)}
+
+
+@operation(command="drawer list")
+def list_drawers(
+    ctx: Context,
+    wing: str | None = None,
+    room: str | None = None,
+    since: str | None = None,
+    before: str | None = None,
+    limit: Limit = 20,
+    offset: Offset = 0,
+) -> Json:
+    """Page through drawers, newest first.
+
+    Args:
+        since: The first day to include.
+        before: The first day to leave out.
+    """
+    scope = ctx.narrowed(wing, room, since=since, before=before)
+    with ctx.db.snapshot():
+        page = drawers.newest(ctx.db, scope, limit, offset)
+        total = sum(shelves.wing_counts(ctx.db, scope).values())
+    listed = [_described(drawer) | {"content_preview": preview(drawer.content)} for drawer in page]
+    return {"drawers": listed, "total": total, "count": len(page), "offset": offset, "limit": limit}
+
+
+@operation(writes=True, core=True, command="drawer update", positional=("drawer_id",))
+def update_drawer(
+    ctx: Context,
+    drawer_id: str,
+    content: str | None = None,
+    wing: str | None = None,
+    room: str | None = None,
+    date: str | None = None,
+    tags: list[str] | None = None,
+    importance: Importance | None = None,
+) -> Json:
+    """Correct a mistake in a drawer, or move it. Its earlier text is kept as a revision, hidden from search."""
+    with ctx.db.transaction():
+        earlier = find(ctx, drawer_id)
+        draft = Draft(
+            wing or earlier.wing,
+            content or earlier.content,
+            tags=earlier.tags if tags is None else tuple(tags),
+            importance=earlier.importance if importance is None else importance,
+        )
+        new, masked = filing.prepare(ctx, _placed(ctx, draft, earlier, room, date))
+        changes = ("wing", "room", "date", "date_source", "content", "tags", "importance")
+        updated = replace(earlier, **{name: getattr(new, name) for name in changes})
+        twin = drawers.duplicate_of(ctx.db, ctx.scope, updated)
+        if twin and twin.drawer_id != drawer_id:
+            raise PalaceError(f"{twin.drawer_id} already holds exactly that.", "Delete one of the two.")
+        is_noop = _keyed(updated) == _keyed(earlier)
+        if not is_noop:
+            filing.store(ctx, updated, "update")
+        stored = find(ctx, drawer_id)
+    report = {"success": True, "drawer_id": drawer_id, "wing": stored.wing, "room": stored.room}
+    return (
+        report
+        | {"date": stored.date}
+        | ({"noop": True} if is_noop else {})
+        | ({"masked": masked} if masked else {})
+    )
+
+
+@operation(writes=True, destroys=True)
+def delete_drawer(ctx: Context, drawer_id: str) -> Json:
+    """Delete a drawer and its revisions. To erase every trace of it, use forget."""
+    with ctx.db.transaction():
+        filing.remove(ctx, find(ctx, drawer_id))
+    return {"success": True, "drawer_id": drawer_id}
+
+
+@operation(writes=True, destroys=True, command="drawer delete", positional=("drawer_ids",))
+def delete_drawers(ctx: Context, drawer_ids: Ids) -> Json:
+    """Delete up to 500 drawers, carrying on past unknown ids."""
+    with ctx.db.transaction():
+        results = [_attempt(delete_drawer, ctx, drawer_id) for drawer_id in drawer_ids]
+    errors = sum("error" in result for result in results)
+    return {"results": results, "count": len(results), "deleted": len(results) - errors, "errors": errors}
+
+
+@operation(writes=True, destroys=True)
+def delete_by_source(ctx: Context, source_file: str, dry_run: bool = True) -> Json:
+    """Delete every drawer that came from one file. By default it only shows what would go.
+
+    Args:
+        source_file: The path exactly as it was filed.
+    """
+    scope = ctx.scope.narrowed(source_file=source_file)
+    with ctx.db.snapshot() if dry_run else ctx.db.transaction():
+        matches = drawers.ids(ctx.db, scope)
+        sample = [{"wing": d.wing, "room": d.room} for d in drawers.newest(ctx.db, scope, 5)]
+        for drawer_id in () if dry_run else matches:
+            filing.remove(ctx, find(ctx, drawer_id))
+    if not matches:
+        hint = "No drawer came from that path, so nothing was deleted. Search shows a hit's source_path."
+    else:
+        hint = "Nothing was deleted. Call again with dry_run false." if dry_run else "They are deleted."
+    report = {"success": True, "dry_run": dry_run, "source_file": source_file, "match_count": len(matches)}
+    return report | {"sample": sample, "hint": hint} | ({} if dry_run else {"deleted": len(matches)})
+
+
+def find(ctx: Context, drawer_id: str) -> Drawer:
+    drawer = drawers.get(ctx.db, ctx.scope, drawer_id)
+    if drawer is None:
+        raise NotFoundError(f"There is no drawer {drawer_id[:80]!r}.", "Search gives each hit's drawer_id.")
+    return drawer
+
+
+def preview(text: str) -> str:
+    return text if len(text) <= _PREVIEW_CHARACTERS else text[:_PREVIEW_CHARACTERS] + "…"
+
+
+def _placed(ctx: Context, draft: Draft, earlier: Drawer, room: str | None, date: str | None) -> Draft:
+    """A date room and its drawer's date move together, unless both are given."""
+    if date:
+        in_date_room = name_key(earlier.room) == name_key(earlier.date)
+        day = parse_day(date, ctx.settings.date_order)
+        source = earlier.date_source if str(day) == earlier.date else "given"
+        return replace(
+            draft, date=day, date_source=source, room=room or (None if in_date_room else earlier.room)
+        )
+    if (day_of_room := filing.room_date(ctx, room)) and str(day_of_room) != earlier.date:
+        return replace(draft, room=room)
+    day = dt.date.fromisoformat(earlier.date)
+    return replace(draft, date=day, date_source=earlier.date_source, room=room or earlier.room)
+
+
+def _keyed(drawer: Drawer) -> Drawer:
+    return replace(drawer, wing=name_key(drawer.wing), room=name_key(drawer.room))
+
+
+def _described(drawer: Drawer) -> Json:
+    place = {"wing": drawer.wing, "room": drawer.room, "date": drawer.date}
+    names = ("date_source", "kind", "source_file", "added_by", "filed_at", "importance")
+    metadata = (
+        drawer.details | place | {name: getattr(drawer, name) for name in names} | {"tags": [*drawer.tags]}
+    )
+    return {"drawer_id": drawer.drawer_id, **place, "metadata": {k: v for k, v in metadata.items() if v}}
+
+
+def _attempt(act: Callable[[Context, str], Json], ctx: Context, drawer_id: str) -> Json:
+    try:
+        return act(ctx, drawer_id)
+    except NotFoundError as error:
+        return {"drawer_id": drawer_id, "error": error.message}

@@ -1,0 +1,167 @@
+"""The one way in: every drawer is checked, masked, cut into passages and stored here."""
+
+import datetime as dt
+import json
+import secrets
+import unicodedata
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from mempalace.context import Context
+from mempalace.errors import PalaceError, UsageError
+from mempalace.ingest.passages import split
+from mempalace.language.dates import parse_day
+from mempalace.masking import mask
+from mempalace.records import (
+    MAX_DRAWER_BYTES,
+    MAX_NAME_CHARACTERS,
+    Draft,
+    Drawer,
+    Json,
+    Passage,
+    name_key,
+    timestamp,
+)
+from mempalace.store import drawers, passages
+from mempalace.store.scope import Scope
+
+_MOST_TAGS = 32
+
+
+@dataclass(frozen=True)
+class Filed:
+    drawer: Drawer
+    outcome: Literal["added", "revised", "already_exists", "forgotten"]
+    passages: int
+    masked: list[str]
+    """The kind of each secret that was masked."""
+
+    def report(self) -> Json:
+        drawer = self.drawer
+        report = {"success": True, "drawer_id": drawer.drawer_id, "wing": drawer.wing, "room": drawer.room}
+        report |= {"date": drawer.date, "chunks": self.passages}
+        report |= {"reason": self.outcome} if self.outcome != "added" else {}
+        return report | ({"masked": self.masked} if self.masked else {})
+
+
+def file(ctx: Context, draft: Draft) -> Filed:
+    return file_all(ctx, [draft])[0]
+
+
+def file_all(ctx: Context, drafts: Iterable[Draft]) -> list[Filed]:
+    """In one transaction, which others wait for: keep a batch to about a megabyte."""
+    prepared = [prepare(ctx, draft) for draft in drafts]
+    cut = [split(drawer) for drawer, _ in prepared]
+    with ctx.db.transaction():
+        return [_file(ctx, drawer, own, masked) for (drawer, masked), own in zip(prepared, cut, strict=True)]
+
+
+def prepare(ctx: Context, draft: Draft) -> tuple[Drawer, list[str]]:
+    """The drawer that a draft would become, and the secrets masked in it."""
+    masked: list[str] = []
+
+    def clean(text: str) -> str:
+        # A lone surrogate is not text, and SQLite cannot hold one.
+        text, kinds = mask(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+        masked.extend(kinds)
+        return text
+
+    _check_size(draft)
+    date, date_source = draft.date, draft.date_source
+    if date is None:
+        named = room_date(ctx, draft.room)
+        date, date_source = (named, "room") if named else (dt.date.today(), "filed")
+    drawer = Drawer(
+        drawer_id=f"{'diary' if draft.kind == 'diary' else 'drawer'}_{secrets.token_hex(12)}",
+        wing=writable_wing(ctx, clean(draft.wing)),
+        room=checked_name("room", clean(draft.room or date.isoformat())),
+        date=date.isoformat(),
+        date_source=date_source,
+        content=clean(draft.content),
+        kind=draft.kind,
+        source_file=draft.source_file and clean(draft.source_file),
+        added_by=checked_name("author", clean(draft.added_by)),
+        tags=tuple(dict.fromkeys(checked_name("tag", clean(tag)) for tag in draft.tags if tag.strip())),
+        importance=draft.importance,
+        said_at=timestamp(draft.said_at),
+        filed_at=timestamp(),
+        origin=draft.origin and clean(draft.origin),
+        details={key: clean(v) if isinstance(v, str) else v for key, v in draft.details.items()},
+    )
+    return drawer, masked
+
+
+def store(ctx: Context, drawer: Drawer, action: str, cut: Sequence[Passage] | None = None) -> None:
+    """Write a prepared drawer and all that derives from it, keeping any text that it replaces."""
+    cut = split(drawer) if cut is None else cut
+    with ctx.db.transaction():
+        earlier = drawers.get(ctx.db, Scope(), drawer.drawer_id)
+        if earlier and earlier.content != drawer.content:
+            drawers.add_revision(ctx.db, drawer.drawer_id, drawers.Revision(timestamp(), earlier.content))
+        passages.replace(ctx.db, drawers.save(ctx.db, drawer), cut)
+        ctx.log(action, drawer.drawer_id, drawer.wing)
+
+
+def remove(ctx: Context, drawer: Drawer, action: str = "delete") -> None:
+    with ctx.db.transaction():
+        drawers.delete(ctx.db, drawer.drawer_id)
+        ctx.log(action, drawer.drawer_id, drawer.wing)
+
+
+def room_date(ctx: Context, room: str | None) -> dt.date | None:
+    """A room is a date only if it has a year: "friday" and "may 4" are topics."""
+    if room and sum(map(str.isdigit, room)) >= 5:
+        with suppress(UsageError):
+            return parse_day(room, ctx.settings.date_order)
+    return None
+
+
+def checked_name(what: str, name: str) -> str:
+    name = name.strip()
+    is_printable = not any(unicodedata.category(c) in ("Cc", "Zl", "Zp") for c in name)
+    if not 0 < len(name) <= MAX_NAME_CHARACTERS or not is_printable:
+        raise UsageError(
+            f"{name[:40]!r} cannot be the name of this {what}.",
+            f"A name is 1 to {MAX_NAME_CHARACTERS} printable characters on one line.",
+        )
+    return name
+
+
+def writable_wing(ctx: Context, wing: str) -> str:
+    if not ctx.scope.allows(wing):
+        allowed = ", ".join(sorted(ctx.scope.wings or ()))
+        raise PalaceError(f"You may not write to the wing {wing[:40]!r}.", f"Your wings are: {allowed}.")
+    return checked_name("wing", wing)
+
+
+def _check_size(draft: Draft) -> None:
+    if not draft.content.strip():
+        raise UsageError("The content is blank.", "Give the words to remember.")
+    if len(draft.content.encode(errors="replace")) > MAX_DRAWER_BYTES:
+        raise UsageError("The content is over the limit of 1 MB a drawer.", "File it in parts, or mine it.")
+    if len(draft.tags) > _MOST_TAGS or len(draft.source_file or "") + len(json.dumps(draft.details)) > 65_536:
+        raise UsageError("The tags, source or details are too long.", f"Give at most {_MOST_TAGS} tags.")
+
+
+def _file(ctx: Context, drawer: Drawer, cut: list[Passage], masked: list[str]) -> Filed:
+    earlier = drawers.duplicate_of(ctx.db, Scope(), drawer)
+    if earlier and not ctx.scope.allows(earlier.wing):
+        # The same origin in a wing that this caller cannot see must be neither revealed nor revised.
+        return _file(ctx, replace(drawer, origin=f"{name_key(drawer.wing)}/{drawer.origin}"), cut, masked)
+    if drawer.origin and drawers.was_forgotten(ctx.db, drawer):
+        return Filed(drawer, "forgotten", 0, masked)
+    if earlier is None:
+        store(ctx, drawer, "add", cut)
+        return Filed(drawers.get(ctx.db, Scope(), drawer.drawer_id) or drawer, "added", len(cut), masked)
+    # An exchange only grows: a shorter copy comes from a transcript that lags or was cut.
+    is_stale = drawer.kind == "exchange" and len(drawer.content) < len(earlier.content)
+    if earlier.content == drawer.content or is_stale:
+        return Filed(earlier, "already_exists", len(cut), masked)
+    if drawer.kind == "exchange":
+        revised = replace(earlier, content=drawer.content, tags=earlier.tags or drawer.tags)
+    else:
+        revised = replace(drawer, drawer_id=earlier.drawer_id, filed_at=earlier.filed_at)
+    store(ctx, revised, "revise")
+    return Filed(revised, "revised", len(cut), masked)

@@ -1,0 +1,50 @@
+"""Waiting for vectors, and making them again."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from mempalace.context import Context
+from mempalace.errors import PalaceError
+from mempalace.ops.registry import operation
+from mempalace.records import Json
+from mempalace.store import shelves, vectors
+
+
+@operation()
+def reconnect(ctx: Context, timeout: Annotated[float, Field(ge=0, le=3600)] = 30) -> Json:
+    """Wait until everything filed can be found by meaning. It is never needed to see a write.
+
+    Args:
+        timeout: Seconds to wait at most.
+    """
+    reason = "A read-only process makes no vectors."
+    if not ctx.read_only:
+        try:
+            ctx.indexer.catch_up(timeout, ctx.progress)
+            reason = ""
+        except PalaceError as error:
+            reason = str(error)
+    pending = ctx.indexer.backlog(ctx.scope)
+    return {
+        "success": True,
+        "message": f"{pending} passages are still to be indexed." if pending else "Everything is indexed.",
+        "drawers": sum(shelves.wing_counts(ctx.db, ctx.scope).values()),
+        "pending": pending,
+    } | ({"reason": reason} if reason and pending else {})
+
+
+@operation(writes=True, local=True, tool=False, command="reindex")
+def reindex(ctx: Context) -> Json:
+    """Rebuild the vector index. If the settings name another model, make every vector again with it."""
+    # First, so that a model that does not work leaves the old vectors in place.
+    ctx.indexer.embedder.load(download=True)
+    ctx.indexer.embedder.passages(["A trial."])
+    changes_model = vectors.embedder(ctx.db) not in (None, ctx.indexer.identity)
+    if changes_model:
+        vectors.change_model(ctx.db, ctx.indexer.identity)
+    else:
+        vectors.schedule_compaction(ctx.db)
+    ctx.indexer.catch_up(progress=ctx.progress)
+    report = {"success": True, "model": ctx.settings.embedder.model, "changed_model": changes_model}
+    return report | {"vectors": vectors.count_after(ctx.db, ctx.scope, 0)}

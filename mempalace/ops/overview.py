@@ -1,0 +1,84 @@
+"""What the palace holds, and how it is doing."""
+
+import difflib
+
+from mempalace import __version__
+from mempalace.context import Context
+from mempalace.errors import PalaceError
+from mempalace.ops.arguments import Limit
+from mempalace.ops.registry import operation
+from mempalace.protocol import PROTOCOL
+from mempalace.records import Json, name_key
+from mempalace.store import shelves, vectors, write_log
+
+# A room a day would otherwise outgrow what hosts let a tool return.
+_ROOMS_IN_STATUS = 200
+
+
+@operation(core=True, command="status")
+def status(ctx: Context) -> Json:
+    """Counts by wing and room, the days covered, and any backlog or failure."""
+    with ctx.db.snapshot():
+        wings = shelves.wing_counts(ctx.db, ctx.scope)
+        rooms = shelves.room_counts(ctx.db, ctx.scope, _ROOMS_IN_STATUS)
+        days = shelves.filled_days(ctx.db, ctx.scope)
+        pending = vectors.pending_count(ctx.db, ctx.scope)
+    report: Json = {"total_drawers": sum(wings.values()), "wings": wings, "rooms": rooms}
+    if sum(rooms.values()) < report["total_drawers"]:
+        report["rooms_note"] = f"Only the latest {_ROOMS_IN_STATUS} rooms. list_rooms gives them all."
+    if days:
+        report["dates"] = {"first": str(days[0]), "last": str(days[-1]), "days": len(days)}
+    report["vectors"] = {"pending": pending, "model": ctx.settings.embedder.model} | _vector_problem(ctx)
+    report |= {"read_only": ctx.read_only, "backend": ctx.settings.index, "version": __version__}
+    return report | ({} if ctx.is_remote else _this_machine(ctx)) | {"protocol": PROTOCOL}
+
+
+@operation(command="wings")
+def list_wings(ctx: Context) -> Json:
+    """Each wing, with its number of drawers."""
+    return {"wings": shelves.wing_counts(ctx.db, ctx.scope)}
+
+
+@operation(command="rooms")
+def list_rooms(ctx: Context, wing: str | None = None) -> Json:
+    """Each room, with its number of drawers."""
+    rooms = shelves.room_counts(ctx.db, ctx.narrowed(wing))
+    return {"wing": wing or "all", "rooms": rooms} | ({} if rooms else place_hint(ctx, wing))
+
+
+@operation()
+def get_taxonomy(ctx: Context) -> Json:
+    """Each wing's rooms, with their numbers of drawers."""
+    return {"taxonomy": {wing: dict(rooms) for wing, rooms in shelves.taxonomy(ctx.db, ctx.scope).items()}}
+
+
+@operation(tool=False, command="log")
+def list_writes(ctx: Context, wing: str | None = None, limit: Limit = 20) -> Json:
+    """Who changed what and when, newest first."""
+    return {"writes": write_log.latest(ctx.db, ctx.narrowed(wing), limit)}
+
+
+def place_hint(ctx: Context, wing: str | None, room: str | None = None) -> Json:
+    """A `hint` with the nearest name, if the wing or the room does not exist."""
+    for what, name, count, scope in (
+        ("wing", wing, shelves.wing_counts, ctx.scope),
+        ("room", room, shelves.room_counts, ctx.narrowed(wing)),
+    ):
+        known = {name_key(one): one for one in count(ctx.db, scope)} if name else {}
+        if name and name_key(name) not in known:
+            near = difflib.get_close_matches(name_key(name), known, 1, 0.4)
+            advice = f"Did you mean {known[near[0]]!r}?" if near else f"list_{what}s shows those that exist."
+            return {"hint": f"There is no {what} {name[:128]!r}. {advice}"}
+    return {}
+
+
+def _vector_problem(ctx: Context) -> Json:
+    try:
+        ctx.indexer.check_model()
+    except PalaceError as error:
+        return {"problem": str(error)}
+    return {"problem": ctx.indexer.problem} if ctx.indexer.problem else {}
+
+
+def _this_machine(ctx: Context) -> Json:
+    return {"palace": str(ctx.settings.palace)}

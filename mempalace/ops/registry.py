@@ -1,0 +1,103 @@
+"""The registry of operations, and the one gate that every caller passes."""
+
+import inspect
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from typing import Any, TypedDict, TypeVar, Unpack
+
+from mempalace.context import Context
+from mempalace.discovery import modules_of
+from mempalace.errors import PalaceError
+from mempalace.ops.arguments import Arguments
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+_declared: dict[str, "Operation"] = {}
+
+
+@dataclass(frozen=True)
+class Operation:
+    """A function that takes a `Context` and returns JSON. Its docstring is read by people and by models."""
+
+    function: Callable[..., Any]
+    writes: bool | str = False
+    """Whether it changes memory, or the name of the switch that makes it do so."""
+    destroys: bool = False
+    local: bool = False
+    """It reaches this machine's files or settings, so remote callers are refused."""
+    tool: bool = True
+    core: bool = False
+    command: str | None = None
+    """Its words on the command line, such as "kg add"."""
+    positional: tuple[str, ...] = ()
+    flags: Mapping[str, str] = field(default_factory=dict)
+    """A second spelling for an argument's flag."""
+    ignored: Mapping[str, str] = field(default_factory=dict)
+    """MemPalace 3.x arguments that mean nothing here, with their JSON types."""
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__.rstrip("_")
+
+    @property
+    def description(self) -> str:
+        prose = inspect.cleandoc(self.function.__doc__ or "").partition("\nArgs:\n")[0].strip()
+        return re.sub(r"(?<!\n)\n(?!\n)", " ", prose)
+
+    @property
+    def summary(self) -> str:
+        return self.description.partition("\n")[0]
+
+    @cached_property
+    def arguments(self) -> Arguments:
+        return Arguments(self.function, self.ignored)
+
+    def is_offered_to(self, ctx: Context) -> bool:
+        return not (ctx.read_only and self.writes is True) and not (ctx.is_remote and self.local)
+
+    def __call__(self, ctx: Context, given: Mapping[str, Any]) -> Any:
+        if ctx.is_remote and self.local:
+            raise PalaceError(f"{self.name} is not offered to remote callers.", "Run it on the server.")
+        if self.writes is True:
+            self._refuse_if_read_only(ctx)
+        arguments = self.arguments.read(given)
+        if isinstance(self.writes, str) and arguments[self.writes]:
+            self._refuse_if_read_only(ctx)
+        return self.function(ctx, **arguments)
+
+    def _refuse_if_read_only(self, ctx: Context) -> None:
+        if ctx.read_only:
+            raise PalaceError(
+                f"{self.name} would change memory, and this palace is open read-only.",
+                "Open it without --read-only and MEMPALACE_MCP_READ_ONLY, or with a token that may write.",
+            )
+
+
+class _Traits(TypedDict, total=False):
+    writes: bool | str
+    destroys: bool
+    local: bool
+    tool: bool
+    core: bool
+    command: str
+    positional: tuple[str, ...]
+    flags: Mapping[str, str]
+    ignored: Mapping[str, str]
+
+
+def operation(**traits: Unpack[_Traits]) -> Callable[[Function], Function]:
+    """Declare a function as an MCP tool, a command and a method of `Palace`."""
+
+    def declare(function: Function) -> Function:
+        declared = Operation(function, **traits)
+        _declared[declared.name] = declared
+        return function
+
+    return declare
+
+
+@cache
+def operations() -> Mapping[str, Operation]:
+    modules_of("mempalace.ops")
+    return dict(sorted(_declared.items()))

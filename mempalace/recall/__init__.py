@@ -1,0 +1,1 @@
+"""Finding what was said: dates, candidates, ranking, history, verdicts and wake-up."""

@@ -1,0 +1,110 @@
+"""The registry, served over MCP."""
+
+import json
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import anyio
+import mcp.types as types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+
+from mempalace import __version__
+from mempalace.errors import PalaceError
+from mempalace.protocol import PROTOCOL
+
+if TYPE_CHECKING:
+    from mempalace.context import Context
+    from mempalace.ops.registry import Operation
+
+Request = ServerRequestContext[Any, Any]
+ContextOf = Callable[[Request], "Context"]
+
+_log = logging.getLogger(__name__)
+_PREFIX = "mempalace_"
+# Enough that calls which wait, such as event_wait, leave threads for the rest.
+_THREADS = 256
+
+
+def build_server(context_of: ContextOf, *, core_only: bool) -> Server[Any]:
+    """`context_of` says who is calling. It runs in a worker thread."""
+    tools = Tools(context_of, core_only)
+    return Server(
+        "mempalace",
+        version=__version__,
+        instructions=PROTOCOL,
+        on_list_tools=tools.list_tools,
+        on_call_tool=tools.call_tool,
+    )
+
+
+class Tools:
+    def __init__(self, context_of: ContextOf, core_only: bool) -> None:
+        self._context_of = context_of
+        self._core_only = core_only
+        self._threads = anyio.CapacityLimiter(_THREADS)
+
+    async def list_tools(self, request: Request, _: object) -> types.ListToolsResult:
+        def offered() -> list[types.Tool]:
+            ctx = self._context_of(request)
+            return [self._tool(one) for one in self._operations().values() if one.is_offered_to(ctx)]
+
+        return types.ListToolsResult(tools=await self.in_thread(offered))
+
+    async def call_tool(self, request: Request, call: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            result, failed = (
+                await self.in_thread(partial(self.run, request, call.name, call.arguments)),
+                False,
+            )
+        except PalaceError as error:
+            result, failed = error.report(), True
+        except Exception as error:
+            _log.exception("%s failed", call.name)
+            unexpected = PalaceError(f"Unexpected {type(error).__name__}.", "Run `mempalace doctor`.")
+            result, failed = unexpected.report(), True
+        # A lone surrogate in a reply would end the SDK's writer.
+        text = json.dumps(result, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
+        return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
+
+    async def in_thread(self, work: Callable[[], Any]) -> Any:
+        return await anyio.to_thread.run_sync(work, abandon_on_cancel=True, limiter=self._threads)
+
+    def run(self, request: Request, name: str, arguments: dict[str, Any] | None) -> Any:
+        operation = self._operations().get(name)
+        if operation is None:
+            more = " More are offered with --tools all." if self._core_only else ""
+            raise PalaceError(f"There is no tool {name[:80]!r}.", f"tools/list shows them.{more}")
+        ctx = replace(self._context_of(request), progress=partial(_report_progress, request))
+        try:
+            return operation(ctx, arguments or {})
+        finally:
+            # After reads too: another process may have filed drawers and left.
+            ctx.indexer.wake()
+
+    def _operations(self) -> "dict[str, Operation]":
+        # Imported late, so that the handshake waits for none of it.
+        from mempalace.ops.registry import operations
+
+        tools = (one for one in operations().values() if one.tool and (one.core or not self._core_only))
+        return {_PREFIX + one.name: one for one in tools}
+
+    def _tool(self, operation: "Operation") -> types.Tool:
+        annotations = types.ToolAnnotations(read_only_hint=not operation.writes)
+        if operation.writes:
+            annotations.destructive_hint = operation.destroys
+        return types.Tool(
+            name=_PREFIX + operation.name,
+            description=operation.description,
+            input_schema=operation.arguments.schema(with_ignored=not self._core_only),
+            annotations=annotations,
+        )
+
+
+def _report_progress(request: Request, done: int, total: int, words: str) -> None:
+    with suppress(RuntimeError, anyio.ClosedResourceError, anyio.BrokenResourceError):  # the caller has left
+        anyio.from_thread.run(request.session.report_progress, done, total or None, words)

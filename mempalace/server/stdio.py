@@ -1,0 +1,39 @@
+"""Serving one host over standard input and output."""
+
+import threading
+from typing import TYPE_CHECKING
+
+import anyio
+from mcp.server.stdio import stdio_server
+
+from mempalace.config import Settings
+from mempalace.server.app import build_server
+
+if TYPE_CHECKING:
+    from mempalace.context import Context
+
+
+def serve_stdio(settings: Settings, wings: list[str] | None, *, core_only: bool) -> None:
+    opened: list[Context] = []
+    opening = threading.Lock()
+
+    def context_of(_: object) -> "Context":
+        # At the first request, so that the handshake waits for nothing.
+        from mempalace.context import Context
+
+        with opening:
+            if not opened:
+                opened.append(Context.open(settings, "mcp", wings))
+                opened[0].indexer.wake()
+        return opened[0]
+
+    async def serve() -> None:
+        server = build_server(context_of, core_only=core_only)
+        async with stdio_server() as (reader, writer):
+            await server.run(reader, writer, server.create_initialization_options())
+
+    try:
+        anyio.run(serve)
+    finally:
+        for ctx in opened:
+            ctx.close()
