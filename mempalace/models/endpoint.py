@@ -1,34 +1,62 @@
 """One request to an OpenAI-compatible endpoint."""
 
 import time
-from typing import Any
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 from mempalace.errors import PalaceError
+from mempalace.masking import mask
 from mempalace.records import Json
 
+if TYPE_CHECKING:
+    from httpx2 import Response
+
 _ATTEMPTS = 3
+_BUSY = (429, 502, 503)
 _LONGEST_WAIT_SECONDS = 20
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 def post(url: str, key: str | None, body: Json, *, timeout: float) -> Any:
     """The reply's JSON. A server that says it is busy is asked again."""
     import httpx2
 
-    headers = {"Authorization": f"Bearer {key}"} if key else {}
     try:
-        for attempt in range(1, _ATTEMPTS + 1):
-            response = httpx2.post(url, json=body, headers=headers, timeout=timeout)
-            if response.status_code not in (429, 502, 503) or attempt == _ATTEMPTS:
-                break
-            asked = response.headers.get("Retry-After", "")
-            time.sleep(min(int(asked) if asked.isdecimal() else attempt, _LONGEST_WAIT_SECONDS))
+        response = _send(url, key, body, timeout)
         if response.is_success:
             return response.json()
-        problem = f"answered {response.status_code} {response.reason_phrase}"
+        problem = f"answered {response.status_code} {response.reason_phrase}{_explanation(response, key)}"
     except httpx2.TimeoutException:
         problem = f"did not answer within {timeout:g} seconds"
-    except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+    except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeEncodeError) as error:
         problem = f"cannot be reached ({type(error).__name__})"
     except ValueError:
         problem = "did not answer in JSON"
-    raise PalaceError(f"{url} {problem}.", "Check that it is running, and its url, model and api_key.")
+    raise PalaceError(
+        f"{mask(url)[0]} {problem}.", "Check that it is running, and its url, model and api_key."
+    )
+
+
+def _send(url: str, key: str | None, body: Json, timeout: float) -> "Response":
+    import httpx2
+
+    headers = {"Authorization": f"Bearer {key.strip()}"} if key else {}
+    # Memories meant for a model on this machine must not leave it by way of a proxy.
+    is_local = urlsplit(url).hostname in _THIS_MACHINE
+    for attempt in range(1, _ATTEMPTS + 1):
+        response = httpx2.post(url, json=body, headers=headers, timeout=timeout, trust_env=not is_local)
+        if response.status_code not in _BUSY or attempt == _ATTEMPTS:
+            break
+        asked = response.headers.get("Retry-After", "")
+        time.sleep(min(int(asked) if asked.isdecimal() else attempt, _LONGEST_WAIT_SECONDS))
+    return response
+
+
+def _explanation(response: "Response", key: str | None) -> str:
+    """The server's own words, such as that it has no such model. Some repeat the key in them."""
+    try:
+        error = response.json()["error"]
+        words = str(error["message"] if isinstance(error, dict) else error)
+    except (ValueError, KeyError, TypeError):
+        return ""
+    return f": {(words.replace(key.strip(), '…') if key else words)[:300].rstrip('. ')}"
