@@ -1,8 +1,10 @@
 """Writes one conversation as each host would, with the noise that the host adds."""
 
 import datetime as dt
+import io
 import json
 import uuid
+import zipfile
 
 import zstandard
 
@@ -25,6 +27,20 @@ def uid(*parts):
 
 def jsonl(rows):
     return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
+
+
+def write(root, files):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(text.encode() if isinstance(text, str) else text)
+
+
+def zipped(members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return buffer.getvalue()
 
 
 def text_block(text):

@@ -5,6 +5,7 @@ from pathlib import PurePath
 from shutil import which
 
 import pytest
+from chats import write
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -18,12 +19,6 @@ from mempalace.ingest.tags import tags_of
 from mempalace.records import Draft
 
 DAY = dt.date(2026, 3, 14)
-
-
-def write(root, files):
-    for name, text in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_bytes(text.encode() if isinstance(text, str) else text)
 
 
 def draft_of(path):

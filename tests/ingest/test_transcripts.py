@@ -1,15 +1,13 @@
 import datetime as dt
-import io
 import json
 import tempfile
 import time
-import zipfile
 from contextlib import suppress
 from pathlib import Path
 
 import chats
 import pytest
-from chats import FORMATS, claude_row, codex_row, gemini_row, jsonl, said, text_block
+from chats import FORMATS, claude_row, codex_row, gemini_row, jsonl, said, text_block, zipped
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -41,14 +39,6 @@ def read(data, name="chat.jsonl"):
 
 def contents(data, name="chat.jsonl"):
     return [draft.content for draft in read(data, name)]
-
-
-def zipped(members):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
-    return buffer.getvalue()
 
 
 words = st.text('ab <&>"\\{}é門🌱\u2028\n\t', max_size=12).map(lambda middle: f"x{middle}y")

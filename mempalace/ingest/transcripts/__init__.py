@@ -1,13 +1,10 @@
 """Reads chat transcripts and exports. Imports and hooks share it, so they agree on what was filed."""
 
-import importlib
-import pkgutil
 from collections.abc import Iterator
-from functools import cache
 from typing import Protocol, cast
 
+from mempalace.discovery import modules_of
 from mempalace.ingest.skips import Skipped
-from mempalace.ingest.transcripts import formats
 from mempalace.ingest.transcripts.exchanges import Exchange, group
 from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import Turn
@@ -23,14 +20,12 @@ class Format(Protocol):
     def turns(self, source: Source) -> Iterator[Turn]: ...
 
 
-@cache
-def known_formats() -> list[Format]:
-    names = [f"{formats.__name__}.{module.name}" for module in pkgutil.iter_modules(formats.__path__)]
-    return [cast(Format, importlib.import_module(name)) for name in names]
+def format_of(source: Source) -> Format | None:
+    formats = cast(list[Format], modules_of(f"{__name__}.formats"))
+    return next((candidate for candidate in formats if candidate.recognises(source)), None)
 
 
 def exchanges_in(source: Source) -> Iterator[Exchange]:
-    for candidate in known_formats():
-        if candidate.recognises(source):
-            return group(candidate.NAME, candidate.turns(source))
+    if found := format_of(source):
+        return group(found.NAME, found.turns(source))
     raise Skipped("empty" if source.is_empty() else "not a known chat format")

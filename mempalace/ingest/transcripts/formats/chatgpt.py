@@ -26,11 +26,8 @@ _MARKUP = re.compile("( ?)\ue200([^\ue200\ue201]*)\ue201|[\ue202-\ue206]|ã€[^ã€
 
 
 def recognises(source: Source) -> bool:
-    return any(
-        isinstance(record.get("mapping"), dict | None) and record.keys() & {"create_time", "current_node"}
-        for record in source.head
-        if record.keys() & {"mapping", "conversation_id", "title"}
-    )
+    marks = {"mapping", "current_node", "create_time", "conversation_id"}
+    return any(len(record.keys() & marks) > 1 for record in source.head)
 
 
 def turns(source: Source) -> Iterator[Turn]:

@@ -20,6 +20,7 @@ from mempalace.ingest.transcripts.turns import (
 NAME = "cursor"
 
 _SPEAKERS = {"user": USER, "assistant": ASSISTANT, "tool": None}
+_REDACTED = re.compile(r"^\[REDACTED\]$\n*", re.MULTILINE)
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -45,10 +46,7 @@ def turns(source: Source) -> Iterator[Turn]:
     for row in source.records():
         if speaker := source.speaker(string(row, "role"), _SPEAKERS):
             text = paragraphs(texts(dig(row, "message", "content")))
-            if speaker == USER:
-                text = inside(text, "user_query") or text
-            else:
-                text = re.sub(r"(?m)^\[REDACTED\]$\n*", "", text)
+            text = (inside(text, "user_query") or text) if speaker == USER else _REDACTED.sub("", text)
             yield Turn(speaker, text, conversation, speaker == USER, thread=thread)
 
 

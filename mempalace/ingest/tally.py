@@ -1,0 +1,119 @@
+"""What a run of `mine` did, and what it left out."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from mempalace.errors import PalaceError
+from mempalace.masking import mask
+from mempalace.records import Draft, Json
+
+# Every file is counted. A result names only so many, since a model may have to read it.
+_NAMED_PER_REASON = 20
+_REASONS = 20
+_NAMED_IN_WORDS = 3
+
+
+class Tally:
+    def __init__(self, root: Path, dry_run: bool) -> None:
+        self.root, self.dry_run = root, dry_run
+        self.files: Counter[str] = Counter(read=0, unchanged=0)
+        self.warning_count = 0
+        self._drawers: Counter[str] = Counter(added=0, revised=0, already_exists=0, forgotten=0)
+        self._wings: Counter[str] = Counter()
+        self._masked: Counter[str] = Counter()
+        self._days: set[str] = set()
+        self._guessed = 0
+        # Dicts, as sets that keep their order.
+        self._changed: dict[str, None] = {}
+        self._skipped: dict[str, dict[str, None]] = {}
+        self._warnings: dict[str, dict[str, None]] = {}
+
+    def shown(self, name: str) -> str:
+        relative = name.removeprefix(f"{self.root}{os.sep}")
+        return mask(relative.encode(errors="replace").decode())[0]
+
+    def skip(self, name: str, reason: str) -> None:
+        self._skipped.setdefault(reason, {})[self.shown(name)] = None
+
+    def warn(self, name: str, warning: str) -> None:
+        self.warning_count += 1
+        self._warnings.setdefault(mask(warning)[0], {})[self.shown(name)] = None
+
+    def add(self, name: str, draft: Draft, wing: str, outcome: str, masked: list[str]) -> None:
+        self._drawers[outcome] += 1
+        if outcome in ("added", "revised"):
+            self._changed[name] = None
+            self._wings[wing] += 1
+            self._masked.update(masked)
+            self._days.add(str(draft.date))
+            self._guessed += draft.date_source == "mtime"
+
+    def report(self) -> Json:
+        if self._skipped and not self.files.total():
+            raise PalaceError(
+                f"Nothing could be mined from {self.root}. {' '.join(_in_words('Skipped', self._skipped))}",
+                "Chats take --mode convos. Notes, code and documents take --mode projects.",
+            )
+        optional = {
+            "wings": dict(self._wings.most_common(_REASONS)),
+            "changed_files": [self.shown(name) for name in list(self._changed)[:_NAMED_PER_REASON]],
+            "dates_guessed": self._guessed,
+            "masked": dict(self._masked),
+            "skipped": _listed(self._skipped),
+            "warnings": _listed(self._warnings),
+        }
+        files = {**self.files, "skipped": sum(map(len, self._skipped.values()))}
+        report = {"output": "\n".join(self._lines()), "files": files, "drawers": dict(self._drawers)}
+        return report | {key: value for key, value in optional.items() if value}
+
+    def _lines(self) -> Iterable[str]:
+        added, revised = self._drawers["added"], self._drawers["revised"]
+        if added or revised:
+            days = " to ".join(sorted({min(self._days), max(self._days)}))
+            verbs = ("Would file", "revise") if self.dry_run else ("Filed", "revised")
+            yield (
+                f"{verbs[0]} {_counted(added, 'new drawer')}{f' and {verbs[1]} {revised:,}' * bool(revised)}"
+                f" from {_counted(len(self._changed), 'file')} in {_some(self._wings)}, dated {days}."
+            )
+        else:
+            yield "Nothing new to file." if self.files.total() else "There are no files here."
+        counts = (
+            (self.files["unchanged"], "Unchanged since the last run: {}.", "file"),
+            (self._drawers["already_exists"], "Already in the palace: {}.", "drawer"),
+            (self._drawers["forgotten"], "Forgotten earlier, and not filed again: {}.", "drawer"),
+            (self._guessed, "Dated by the file's last change, which is a guess: {}.", "drawer"),
+            (self._masked.total(), f"Masked {{}}: {', '.join(self._masked)}.", "secret"),
+        )
+        yield from (words.format(_counted(count, noun)) for count, words, noun in counts if count)
+        yield from _in_words("Skipped", self._skipped)
+        yield from _in_words("Check", self._warnings)
+
+
+def _listed(remarks: dict[str, dict[str, None]]) -> list[Json]:
+    return [
+        {"reason": reason, "count": len(names), "paths": list(names)[:_NAMED_PER_REASON]}
+        for reason, names in _commonest(remarks)[:_REASONS]
+    ]
+
+
+def _in_words(verb: str, remarks: dict[str, dict[str, None]]) -> Iterable[str]:
+    ordered = _commonest(remarks)
+    yield from (f"{verb} {_some(names)}: {reason}." for reason, names in ordered[:_REASONS])
+    if rest := [name for _, names in ordered[_REASONS:] for name in names]:
+        yield f"{verb} {_some(rest)}, for other reasons."
+
+
+def _commonest(remarks: dict[str, dict[str, None]]) -> list[tuple[str, dict[str, None]]]:
+    return sorted(remarks.items(), key=lambda remark: -len(remark[1]))
+
+
+def _some(names: Iterable[str]) -> str:
+    every = list(names)
+    more = len(every) - _NAMED_IN_WORDS
+    return ", ".join(every[:_NAMED_IN_WORDS]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

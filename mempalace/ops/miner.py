@@ -1,0 +1,171 @@
+"""One run of `mine`: from a folder's files to short transactions."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mempalace import __version__, environment
+from mempalace.context import Context
+from mempalace.errors import PalaceError, UsageError
+from mempalace.ingest import media
+from mempalace.ingest.folders import Folder
+from mempalace.ingest.skips import Skipped, cannot_read
+from mempalace.ingest.tally import Tally
+from mempalace.ops import filing
+from mempalace.records import Draft, Drawer, name_key
+from mempalace.store import drawers, sources
+
+if TYPE_CHECKING:
+    from mempalace.ingest.reading import Reader
+
+# Other writers wait for each batch. This much text is stored in a fraction of a second.
+_BATCH_CHARACTERS = 100_000
+_BATCH_DRAFTS = 100
+_STATED = ("filename", "front_matter")
+
+
+@dataclass
+class Miner:
+    ctx: Context
+    folder: Folder
+    reader: "Reader"
+    dry_run: bool
+    moves: bool
+    """The caller named the wing, so files that were mined into another move to it."""
+    _foreseen: dict[str | None, int] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.tally = Tally(self.folder.root, self.dry_run)
+
+    def run(self, entries: list[tuple[Path, str | None]], limit: int) -> None:
+        own = (self.ctx.settings.palace.resolve(), environment.config_path().resolve())
+        for done, (path, reason) in enumerate(entries):
+            self._position = done, len(entries), self.tally.shown(str(path))
+            self._report_progress()
+            try:
+                if reason or any(map(path.is_relative_to, own)):
+                    raise Skipped(reason or "mempalace's own file")
+                self._mine(path, is_past_limit=0 < limit <= self.tally.files["read"])
+            except (Skipped, UsageError) as error:
+                self.tally.skip(str(path), error.message)
+            except OSError as error:
+                self.tally.skip(str(path), cannot_read(error))
+        self.ctx.progress(len(entries), len(entries), "Mined")
+
+    def _report_progress(self) -> None:
+        if self.ctx.resources.closing.is_set():
+            raise PalaceError("Mining stopped, since the program is closing.", "Mine again to carry on.")
+        self.ctx.progress(*self._position)
+
+    def _mine(self, path: Path, is_past_limit: bool) -> None:
+        name = str(path)
+        if name.encode(errors="replace").decode() != name:
+            raise Skipped("its name is not UTF-8")
+        mined = self._as_it_is_now(path)
+        if sources.get(self.ctx.db, name) == mined:
+            self.tally.files["unchanged"] += 1
+            return
+        if is_past_limit:
+            raise Skipped("past the limit on files")
+        earlier = {} if self.reader.chats_only else self._drawers_of(name)
+        remarks, count = self.tally.warning_count, 0
+        drafts = self._allowed(self.reader.drafts(path, self.tally.skip, self.tally.warn))
+        for batch in _batches(self._following(draft, earlier.pop(draft.origin, None)) for draft in drafts):
+            self.tally.files["read"] += not count
+            count += len(batch)
+            for draft, filed in zip(batch, self._file(batch), strict=True):
+                self.tally.add(name, draft, filed.drawer.wing, filed.outcome, filed.masked)
+            self._report_progress()
+        if not self.dry_run:
+            with self.ctx.db.transaction():
+                for part in earlier.values():  # The file has become shorter.
+                    filing.remove(self.ctx, part)
+                # A file with a warning is read, and warns, again.
+                is_whole = remarks == self.tally.warning_count
+                sources.record(self.ctx.db, mined if is_whole else mined._replace(stamp=""))
+
+    def _as_it_is_now(self, path: Path) -> sources.Mined:
+        """Taken before reading, so that a change made meanwhile is seen by the next run."""
+        caption = media.caption_file(path) if media.media_kind(path) else None
+        states = [
+            (s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in map(Path.stat, filter(None, (path, caption)))
+        ]
+        how = (__version__, self.reader, self.moves, sorted(self.ctx.scope.wings or ()))
+        root = self.folder.root
+        obeys = self.folder.gitignore and not self.folder.is_included(path)
+        stamp = drawers.digest(repr((states, how))).hex()
+        return sources.Mined(str(path), stamp, str(root), str(root.stat().st_dev), obeys)
+
+    def _drawers_of(self, name: str) -> dict[str | None, Drawer]:
+        ids = sources.mirrored(self.ctx.db, self.ctx.scope.narrowed(source_file=name)).get(name, [])
+        found = drawers.get_many(self.ctx.db, self.ctx.scope, ids).values()
+        return {drawer.origin: drawer for drawer in found if (drawer.origin or "").startswith(f"file:{name}")}
+
+    def _allowed(self, drafts: Iterable[Draft]) -> Iterator[Draft]:
+        for draft in drafts:
+            if self.ctx.scope.allows(draft.wing):
+                yield draft
+            else:
+                self.tally.skip(str(draft.source_file), "it belongs to a wing that you may not write to")
+
+    def _following(self, draft: Draft, earlier: Drawer | None) -> Draft:
+        """A file's new text keeps what its owner gave the drawer."""
+        if earlier is None:
+            return draft
+        wing = draft.wing if self.moves else earlier.wing
+        room = None if earlier.room == earlier.date else earlier.room
+        return replace(draft, wing=wing, room=room, tags=earlier.tags, importance=earlier.importance)
+
+    def _file(self, batch: list[Draft]) -> list[filing.Filed]:
+        if self.dry_run:
+            return [self._amend(draft, self._foresee(draft)) for draft in batch]
+        return list(map(self._amend, batch, filing.file_all(self.ctx, batch)))
+
+    def _foresee(self, draft: Draft) -> filing.Filed:
+        drawer, masked = filing.prepare(self.ctx, draft)
+        earlier = drawers.duplicate_of(self.ctx.db, self.ctx.scope, drawer)
+        # Another file of this run may hold the same exchange.
+        length = max(self._foreseen.get(draft.origin, 0), len(earlier.content) if earlier else 0)
+        self._foreseen[draft.origin] = max(length, len(drawer.content))
+        if drawers.was_forgotten(self.ctx.db, drawer):
+            return filing.Filed(drawer, "forgotten", 0, masked)
+        if not length:
+            return filing.Filed(drawer, "added", 0, masked)
+        grows = len(drawer.content) > length
+        differs = draft.kind != "exchange" and earlier and earlier.content != drawer.content
+        return filing.Filed(earlier or drawer, "revised" if grows or differs else "already_exists", 0, masked)
+
+    def _amend(self, draft: Draft, filed: filing.Filed) -> filing.Filed:
+        """The same text, read in a new way: with tags, into another wing, or in another date order."""
+        drawer = amended = filed.drawer
+        if draft.kind == "exchange":
+            amended = replace(drawer, tags=drawer.tags or draft.tags)
+        elif name_key(draft.wing) != name_key(drawer.wing) or (
+            drawer.date_source in _STATED and str(draft.date) != drawer.date
+        ):
+            amended = replace(filing.prepare(self.ctx, draft)[0], drawer_id=drawer.drawer_id)
+        if filed.outcome != "already_exists" or amended == drawer:
+            return filed
+        if not self.dry_run:
+            with self.ctx.db.transaction():
+                if drawers.get(self.ctx.db, self.ctx.scope, drawer.drawer_id) == drawer:
+                    filing.store(self.ctx, replace(amended, filed_at=drawer.filed_at), "update")
+        return replace(filed, drawer=amended, outcome="revised")
+
+
+def _batches(drafts: Iterable[Draft]) -> Iterator[list[Draft]]:
+    batch: list[Draft] = []
+    size = 0
+    try:
+        for draft in drafts:
+            batch.append(draft)
+            size += len(draft.content)
+            if size >= _BATCH_CHARACTERS or len(batch) >= _BATCH_DRAFTS:
+                yield batch
+                batch, size = [], 0
+    except Skipped:
+        # What came before the damage is still filed.
+        yield from filter(None, [batch])
+        raise
+    yield from filter(None, [batch])

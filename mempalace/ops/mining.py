@@ -1,0 +1,86 @@
+"""Bringing in files, notes and past conversations."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from mempalace.context import Context
+from mempalace.errors import PalaceError
+from mempalace.ingest.folders import Folder
+from mempalace.ingest.projects import as_name
+from mempalace.ops import filing
+from mempalace.ops.miner import Miner
+from mempalace.ops.registry import operation
+from mempalace.records import Json
+
+
+@operation(writes=True, local=True, command="mine", positional=("source",))
+def mine(
+    ctx: Context,
+    source: str,
+    mode: Literal["projects", "convos", "extract"] = "projects",
+    wing: str | None = None,
+    agent: str = "mempalace",
+    limit: Annotated[int, Field(ge=0)] = 0,
+    dry_run: bool = False,
+    extract: Literal["exchange", "general"] = "exchange",
+    gitignore: bool = True,
+    include_ignored: list[str] | None = None,
+    include_subagents: bool = False,
+) -> Json:
+    """Import a project, daily notes or past chats, word for word. A second run reads only what changed.
+
+    Args:
+        source: A folder, a file or an export's zip.
+        mode: projects (or extract) for notes, code, documents and media; convos for chats.
+        wing: Default: the folder's name, or each chat's own project.
+        agent: Who is recorded as having filed it.
+        limit: Read at most this many new or changed files.
+        dry_run: Only say what would be filed.
+        extract: general also tags decisions, preferences, milestones and problems in chats.
+        gitignore: Obey .gitignore files.
+        include_ignored: Paths in the folder to read whatever the ignore rules say.
+        include_subagents: Also read subagents' transcripts.
+    """
+    from mempalace.ingest.reading import Reader, project_settings
+
+    path = absolute(source)
+    if not (path.is_dir() or path.is_file()):
+        raise PalaceError(f"There is no file or folder {str(path)[:200]!r}.", "Give its full path.")
+    root = path if path.is_dir() else path.parent
+    chats_only = mode == "convos" or (path.is_file() and path.suffix.lower() == ".zip")
+    own_wing, exclude = (None, []) if chats_only else project_settings(root)
+    target = wing or (None if chats_only else own_wing or as_name(root.name) or "files")
+    reader = Reader(
+        wing=target and filing.writable_wing(ctx, target),
+        chats_only=chats_only,
+        added_by=filing.checked_name("author", agent),
+        date_order=ctx.settings.date_order,
+        subagents=include_subagents,
+        tags=extract == "general",
+    )
+    include = [part.strip() for paths in include_ignored or () for part in paths.split(",") if part.strip()]
+    # A file that is named is wanted, whatever the rules say.
+    folder = Folder(root, chats_only, gitignore, include if path.is_dir() else [path.name], exclude)
+    miner = Miner(ctx, folder, reader, dry_run=dry_run, moves=bool(wing))
+    miner.run(list(folder.walk()) if path.is_dir() else [(path, None)], limit)
+    return {"success": True, "mode": mode, "dry_run": dry_run, **miner.tally.report()}
+
+
+@operation(writes=True, local=True, tool=False, command="sweep", positional=("target",))
+def sweep(ctx: Context, target: str) -> Json:
+    """File every exchange in a transcript, or a folder of them, that the palace does not have yet.
+
+    Args:
+        target: A transcript or a folder.
+    """
+    return mine(ctx, target, mode="convos")
+
+
+def absolute(path: str) -> Path:
+    """One spelling for a file, however it was reached."""
+    try:
+        return Path(path).expanduser().resolve()
+    except (OSError, ValueError, RuntimeError) as error:
+        raise PalaceError(f"{path[:200]!r} is not a usable path: {error}.", "Give a full path.") from None

@@ -1,0 +1,77 @@
+"""Dropping the drawers of files that are gone."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Literal
+
+from mempalace.context import Context
+from mempalace.ingest.folders import Folder
+from mempalace.ops import filing
+from mempalace.ops.mining import absolute
+from mempalace.ops.registry import operation
+from mempalace.records import Json
+from mempalace.store import drawers, sources
+
+Fate = Literal["kept", "missing", "gitignored", "unresolved"]
+
+
+@operation(writes="apply", destroys=True, local=True, command="sync", positional=("project_dir",))
+def sync(
+    ctx: Context,
+    project_dir: str | None = None,
+    wing: str | None = None,
+    apply: bool = False,
+    dry_run: bool = False,
+) -> Json:
+    """Drop the drawers of mined files that are gone or now ignored. By default it only shows what would go.
+
+    Conversations always stay, and so does whatever is in a folder that cannot be read.
+
+    Args:
+        project_dir: Only files under this folder.
+        apply: Delete them.
+        dry_run: Only show, even with apply.
+    """
+    applies, under = apply and not dry_run, absolute(project_dir) if project_dir else None
+    mirrored = sources.mirrored(ctx.db, ctx.narrowed(wing))
+    names = [name for name in mirrored if under is None or Path(name).is_relative_to(under)]
+    counts: Counter[str] = Counter(kept=0, gitignored=0, missing=0, unresolved=0, removed_drawers=0)
+    by_source: dict[str, int] = {}
+    unresolved: dict[str, int] = {}
+    folders: dict[str, Folder] = {}
+    for done, name in enumerate(names, 1):
+        fate = _fate(Path(name), sources.get(ctx.db, name), folders)
+        counts[fate] += len(mirrored[name])
+        if fate != "kept":
+            (unresolved if fate == "unresolved" else by_source)[name] = len(mirrored[name])
+        if applies and name in by_source:
+            counts["removed_drawers"] += _drop(ctx, mirrored[name])
+        ctx.progress(done, len(names), Path(name).name)
+    report = {"success": True, "dry_run": not applies, "scanned": sum(len(mirrored[name]) for name in names)}
+    return {**report, **counts, "by_source": by_source, "unresolved_by_source": unresolved}
+
+
+def _fate(path: Path, mined: sources.Mined | None, folders: dict[str, Folder]) -> Fate:
+    root = Path(mined.root) if mined else path.parent
+    if not path.is_absolute() or "[masked:" in str(path):
+        return "unresolved"
+    try:
+        # An unplugged drive leaves no folder, or an empty one on another device.
+        if not any(root.iterdir()) and (not mined or mined.device != str(root.stat().st_dev)):
+            return "unresolved"
+        try:
+            path.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            return "missing"
+        folder = folders.setdefault(str(root), Folder(root))
+        return "gitignored" if mined and mined.obeys_gitignore and folder.ignores(path) else "kept"
+    except OSError:
+        return "unresolved"
+
+
+def _drop(ctx: Context, drawer_ids: list[str]) -> int:
+    with ctx.db.transaction():
+        found = drawers.get_many(ctx.db, ctx.scope, drawer_ids)
+        for drawer in found.values():
+            filing.remove(ctx, drawer, "sync")
+    return len(found)

@@ -1,0 +1,285 @@
+import datetime as dt
+import json
+import os
+import re
+import shutil
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+import chats
+import pytest
+from chats import said, write, zipped
+
+from mempalace import Palace
+from mempalace.errors import PalaceError
+from mempalace.ops.registry import operations
+from mempalace.store import drawers
+from mempalace.store.scope import Scope
+
+SHARED = Path(__file__).parents[2] / "shared" / "data"
+PAIRS = [("Use SQLite.", "Agreed."), ("continue", "Half."), ("continue", "Done."), ("Thanks.", "Welcome.")]
+SECRET = "ghp_" + "q7Lm2Xc9" * 5
+
+
+@pytest.fixture
+def shop(tmp_path):
+    (tmp_path / "shop").mkdir()
+    return tmp_path / "shop"
+
+
+@pytest.fixture
+def filed(ctx):
+    def every():
+        with ctx.db.snapshot():
+            return list(drawers.in_written_order(ctx.db, Scope()))
+
+    return every
+
+
+def reasons(result):
+    return {path: skip["reason"] for skip in result["skipped"] for path in skip["paths"]}
+
+
+def test_daily_notes_become_one_verbatim_drawer_a_day(palace, shop, filed):
+    notes = {"2026-03-14.md": "---\ntype: daily\n---\r\n  Rent is $900.\n", "2026/03/15.md": "Buy oat milk."}
+    write(shop, notes)
+    palace.mine(shop)
+    assert [(d.wing, d.room, d.content) for d in filed()] == [
+        ("shop", room, text) for room, text in zip(("2026-03-14", "2026-03-15"), notes.values(), strict=True)
+    ]
+
+
+def test_an_edit_is_a_revision_and_sync_offers_to_drop_what_is_gone(palace, shop, filed):
+    write(shop, {"a.md": "Rent is $900.", "b.md": "Gone soon.", "c.md": "Stays.", "d.log": "Ignored soon."})
+    write(shop, {"chat.jsonl": chats.claude_code(PAIRS[:1])})
+    palace.mine(shop, wing="work")
+    rent = next(d.drawer_id for d in filed() if "Rent" in d.content)
+    palace.update_drawer(rent, room="lease", tags=["home"])
+    write(shop, {"a.md": "Rent is $950.", ".gitignore": "*.log"})
+    (shop / "b.md").unlink()
+    (shop / "chat.jsonl").unlink()
+
+    assert palace.mine(shop, wing="work")["files"] == {"read": 1, "unchanged": 1, "skipped": 2}
+    drawer = palace.get_drawer(rent)
+    assert (drawer["content"], drawer["revisions"][0]["content"]) == ("Rent is $950.", "Rent is $900.")
+    assert (drawer["room"], drawer["metadata"]["tags"]) == ("lease", ["home"])
+
+    preview = palace.sync(shop)
+    assert preview["by_source"] == {str(shop / "b.md"): 1, str(shop / "d.log"): 1}
+    assert [preview[key] for key in ("scanned", "kept", "missing", "gitignored")] == [4, 2, 1, 1]
+    assert palace.sync(shop / "elsewhere", apply=True)["scanned"] == 0
+    assert len(filed()) == 5
+    assert palace.sync(apply=True)["removed_drawers"] == 2
+    assert {d.content for d in filed()} == {"Rent is $950.", "Stays.", *said(PAIRS[:1])}
+
+
+def test_sync_keeps_what_was_mined_against_the_rules(palace, shop):
+    write(shop, {"a.log": "Wanted.", "b.log": "Also wanted.", ".gitignore": "*.log"})
+    palace.mine(shop, include_ignored=["a.log"])
+    palace.mine(shop / "b.log")
+    assert palace.sync()["kept"] == 2
+
+
+def test_a_folder_that_is_away_is_not_a_deletion(palace, shop):
+    write(shop, {"a.md": "On a drive."})
+    palace.mine(shop)
+    shop.rename(shop.with_name("unplugged"))
+    result = palace.sync(apply=True)
+    assert (result["unresolved"], result["removed_drawers"]) == (1, 0)
+    shop.mkdir()
+    assert palace.sync()["missing"] == 1
+
+
+@pytest.mark.skipif(os.name == "nt" or os.geteuid() == 0, reason="needs permissions that bind")
+def test_a_folder_that_cannot_be_read_is_not_a_deletion(palace, shop):
+    write(shop, {"a.md": "Open.", "private/b.md": "Locked."})
+    palace.mine(shop)
+    (shop / "private").chmod(0)
+    try:
+        assert reasons(palace.mine(shop)) == {"private": "cannot be read: Permission denied"}
+        result = palace.sync(apply=True)
+    finally:
+        (shop / "private").chmod(0o700)
+    assert (result["unresolved"], result["removed_drawers"]) == (1, 0)
+
+
+def test_each_exchange_is_filed_once_through_growth_copies_and_cuts(palace, shop, filed):
+    steps = [
+        {"a.jsonl": chats.claude_code(PAIRS[:3])},
+        {"a.jsonl": chats.claude_code([*PAIRS[:3], ("Thanks.", "")])},
+        {"a.jsonl": chats.claude_code(PAIRS)},
+        {"copy.jsonl": chats.claude_code(PAIRS)},
+        {"a.jsonl": chats.claude_code([("Use SQLite.", "")])},
+    ]
+    counts = []
+    for files in steps:
+        write(shop, files)
+        foreseen = palace.mine(shop, mode="convos", dry_run=True)["drawers"]
+        assert palace.sweep(shop)["drawers"] == foreseen
+        counts.append(len(filed()))
+    assert counts == [3, 4, 4, 4, 4]
+    assert [(d.wing, d.content) for d in filed()] == [("shop", text) for text in said(PAIRS)]
+
+
+def test_a_small_note_and_a_large_chat_are_stored_and_each_skip_has_a_reason(palace, shop, filed):
+    pairs = [("Paste the log.", "start " + "." * 1_200_000 + " end")]
+    write(shop, {"note.md": "Call Ines on Monday", "chat.jsonl": chats.codex(pairs, items=False)})
+    write(shop, {"target/out.txt": "x", "uv.lock": "x", "tool.exe": b"MZ\0\0", "03-04-2026.md": "Which day?"})
+    assert reasons(palace.mine(shop)) == {
+        "target": "a build or dependency folder",
+        "uv.lock": "a lockfile",
+        "tool.exe": "binary, or text that is not saved as UTF-8",
+        "03-04-2026.md": "'03-04-2026' could be 2026-03-04 or 2026-04-03: set date_order in config.json",
+    }
+    *parts, note = [drawer.content for drawer in filed()]
+    assert (["".join(parts)], note) == (said(pairs), "Call Ines on Monday")
+
+
+def test_a_file_that_shrinks_loses_its_later_parts(palace, shop, filed, monkeypatch):
+    monkeypatch.setattr("mempalace.ingest.parts.PART_BYTES", 20)
+    for text, count in (("one two three four\n" * 3, 3), ("one", 1)):
+        write(shop, {"a.txt": text})
+        palace.mine(shop)
+        assert [len(filed()), "".join(d.content for d in filed())] == [count, text]
+
+
+def test_an_unknown_shape_is_reported_and_never_filed(palace, cli, shop, filed):
+    write(shop, {"data.json": '[{"words": "hello"}]'})
+    outcome = cli("mine", shop, "--mode", "convos")
+    assert outcome.code == 1 and "data.json: not a known chat format" in outcome.err
+
+    export = json.dumps([chats.chatgpt_conversation([pair], str(n)) for n, pair in enumerate(PAIRS[:2])])
+    write(shop, {"export.zip": zipped({"conversations.json": export[:-40], "user.json": '{"id": 1}'})})
+    assert reasons(palace.mine(shop / "export.zip")) == {
+        f"export.zip{os.sep}conversations.json": "its JSON is damaged or cut short",
+        f"export.zip{os.sep}user.json": "not a known chat format",
+    }
+    assert [(d.wing, d.content) for d in filed()] == [("chatgpt", *said(PAIRS[:1]))]
+
+
+def test_a_secret_is_reported_and_reaches_no_palace_file(cli, ctx, shop):
+    write(shop, {"config.yaml": f"token: {SECRET}", "chat.jsonl": chats.cursor([(f"Use {SECRET}", "Ok.")])})
+    outcome = cli("mine", shop)
+    assert "Masked 2 secrets: github token." in outcome.out
+    stored = b"".join(path.read_bytes() for path in ctx.settings.palace.rglob("*") if path.is_file())
+    assert b"[masked:github-token]" in stored and SECRET[4:].lower().encode() not in stored.lower()
+
+
+def test_half_an_emoji_is_filed_as_a_replacement_mark(palace, shop, filed):
+    write(shop, {"a.md": "half \ud83d a heron".encode(errors="surrogatepass")})
+    palace.mine(shop)
+    assert filed()[0].content == "half \ufffd a heron"
+
+
+def test_a_dry_run_changes_nothing_and_a_limit_carries_on(palace, ctx, shop, filed):
+    write(shop, {"a.md": "One.", "b.md": "Two."})
+    assert palace.mine(shop, dry_run=True)["changed_files"] == ["a.md", "b.md"]
+    assert not ctx.settings.palace.exists()
+    for count in (1, 2):
+        palace.mine(shop, limit=1)
+        assert len(filed()) == count
+
+
+def test_deleted_text_can_be_mined_again_and_forgotten_text_cannot(palace, ctx, shop, filed):
+    write(shop, {"a.md": "Deleted.", "b.md": "Forgotten."})
+    palace.mine(shop)
+    for drawer in filed():
+        if drawer.content == "Forgotten.":
+            drawers.add_tombstones(ctx.db, drawers.tombstones(drawer))
+        palace.delete_drawer(drawer.drawer_id)
+    shutil.copy(shop / "b.md", shop / "copy.md")
+    assert palace.mine(shop)["drawers"]["forgotten"] == 2
+    assert [d.content for d in filed()] == ["Deleted."]
+    assert ctx.db.column("SELECT path FROM sources") == [str(shop / "a.md")]
+
+
+def test_the_same_files_can_be_read_in_a_new_way(palace, shop, filed, monkeypatch):
+    write(shop, {"03-04-2026.md": "A note.", "chat.jsonl": chats.claude_code([("We chose SQLite.", "Good.")])})
+    for order, options in (("month-first", {}), ("day-first", {"wing": "work", "extract": "general"})):
+        monkeypatch.setenv("MEMPALACE_DATE_ORDER", order)
+        with Palace() as ordered:
+            ordered.mine(shop, **options)
+    chat, note = filed()
+    assert (chat.tags, [chat.content]) == (("decision",), said([("We chose SQLite.", "Good.")]))
+    assert (note.wing, note.room) == ("work", "2026-04-03")
+
+
+def test_a_projects_own_settings_and_the_main_flags(cli, shop, filed):
+    write(shop, {"mempalace.yaml": "wing: Store\nexclude_patterns: [drafts/]\n", "drafts/a.md": "No."})
+    write(shop, {".gitignore": "*.log", "a.log": "One.", "build/b.md": "Two.", "dist/c.md": "Three."})
+    outcome = cli("mine", shop, "--no-gitignore", "--include-ignored", "build,dist/c.md", "--agent", "ines")
+    assert outcome.out.startswith("Filed 3 new drawers from 3 files in Store")
+    assert {d.added_by for d in filed()} == {"ines"}
+    (shop / "a.log").unlink()
+    assert "Would drop 1 drawer" in cli("sync", shop, "--dry-run").out
+    assert "Dropped 1 drawer" in cli("sync", "--apply").out
+
+
+def test_the_palace_does_not_mine_itself(palace, tmp_path, filed):
+    palace.add_drawer("shop", "Filed by hand.")
+    write(tmp_path, {"a.md": "A note.", "palace/inbox/turn.json": '{"text": "Waiting."}'})
+    palace.mine(tmp_path)
+    assert {d.content for d in filed()} == {"Filed by hand.", "A note."}
+
+
+def test_scope_and_the_gate_are_obeyed(palace, ctx, shop, filed):
+    mine, sync = operations()["mine"], operations()["sync"]
+    write(shop, {"a.md": "A note.", "chats/a.jsonl": chats.claude_code(PAIRS)})
+    write(shop, {"chats/b.json": chats.chatgpt(PAIRS[:1])})
+    scoped = replace(ctx, scope=Scope().within(["chatgpt"]))
+    with pytest.raises(PalaceError, match="may not write"):
+        mine(scoped, {"source": shop})
+    assert "may not write" in reasons(mine(scoped, {"source": shop / "chats", "mode": "convos"}))["a.jsonl"]
+    assert {d.wing for d in filed()} == {"chatgpt"}
+
+    palace.mine(shop)
+    (shop / "a.md").unlink()
+    assert sync(scoped, {"apply": True})["scanned"] == 0
+    assert sync(replace(ctx, read_only=True), {})["missing"] == 1
+    with pytest.raises(PalaceError, match="read-only"):
+        sync(replace(ctx, read_only=True), {"apply": True})
+    for operation in (mine, sync):
+        with pytest.raises(PalaceError, match="remote"):
+            operation(ctx.for_remote("guest", read_only=False, wings=None), {})
+
+
+def test_others_can_write_while_one_long_file_is_mined(palace, ctx, shop, filed):
+    write(shop, {"a.jsonl": chats.cursor([(f"Question {n}", "Answer") for n in range(150)])})
+    seen = []
+
+    def write_meanwhile(done, total, words):
+        writer = threading.Thread(target=palace.add_drawer, args=("other", f"Note {len(seen)}"))
+        writer.start()
+        writer.join(30)
+        assert not writer.is_alive()
+        seen.append(sum(d.kind == "exchange" for d in filed()))
+
+    operations()["mine"](replace(ctx, progress=write_meanwhile), {"source": shop})
+    assert any(0 < count < 150 for count in seen)
+
+
+async def test_the_tools_report_progress(connect, shop):
+    write(shop, {"a.md": "One.", "b.md": "Two."})
+    heard = []
+
+    async def listen(progress, total, message):
+        heard.append(total)
+
+    async with connect() as host:
+        result = await host.client.call_tool("mempalace_mine", {"source": str(shop)}, progress_callback=listen)
+        assert {"success", "mode", "dry_run", "output"} <= json.loads(result.content[0].text).keys()
+        assert (await host.call("sync", project_dir=str(shop)))["kept"] == 2
+    assert set(heard) == {2}
+
+
+@pytest.mark.skipif(not (SHARED / "transcripts").is_dir(), reason="needs the sample transcripts")
+def test_every_sample_phrase_is_found_under_its_date(palace):
+    samples = SHARED / "transcripts"
+    palace.mine(samples, mode="convos", include_subagents=True)
+    listed = re.findall(r"Phrase \(\w+\): (.+)\n- Date: (\S+)", (samples / "SOURCES.md").read_text("utf-8"))
+    assert len(listed) == 20
+    for phrase, when in listed:
+        day = None if when == "none;" else dt.datetime.fromisoformat(when).astimezone().date()
+        hits = palace.search(phrase, room=day, limit=3)["results"]
+        assert any(phrase in hit["text"] for hit in hits), phrase
