@@ -195,7 +195,9 @@ def test_deleted_text_can_be_mined_again_and_forgotten_text_cannot(palace, ctx, 
 
 
 def test_the_same_files_can_be_read_in_a_new_way(palace, shop, filed, monkeypatch):
-    write(shop, {"03-04-2026.md": "A note.", "chat.jsonl": chats.claude_code([("We chose SQLite.", "Good.")])})
+    write(
+        shop, {"03-04-2026.md": "A note.", "chat.jsonl": chats.claude_code([("We chose SQLite.", "Good.")])}
+    )
     for order, options in (("month-first", {}), ("day-first", {"wing": "work", "extract": "general"})):
         monkeypatch.setenv("MEMPALACE_DATE_ORDER", order)
         with Palace() as ordered:
@@ -267,7 +269,9 @@ async def test_the_tools_report_progress(connect, shop):
         heard.append(total)
 
     async with connect() as host:
-        result = await host.client.call_tool("mempalace_mine", {"source": str(shop)}, progress_callback=listen)
+        result = await host.client.call_tool(
+            "mempalace_mine", {"source": str(shop)}, progress_callback=listen
+        )
         assert {"success", "mode", "dry_run", "output"} <= json.loads(result.content[0].text).keys()
         assert (await host.call("sync", project_dir=str(shop)))["kept"] == 2
     assert set(heard) == {2}
