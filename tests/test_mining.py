@@ -3,7 +3,7 @@ import json
 import os
 import re
 import shutil
-import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -91,12 +91,13 @@ def test_a_folder_that_is_away_is_not_a_deletion(palace, shop):
     assert palace.sync()["missing"] == 1
 
 
-@pytest.mark.skipif(os.name == "nt" or os.geteuid() == 0, reason="needs permissions that bind")
 def test_a_folder_that_cannot_be_read_is_not_a_deletion(palace, shop):
     write(shop, {"a.md": "Open.", "private/b.md": "Locked."})
     palace.mine(shop)
     (shop / "private").chmod(0)
     try:
+        if os.access(shop / "private", os.R_OK):
+            pytest.skip("permissions do not bind this user")
         assert reasons(palace.mine(shop)) == {"private": "cannot be read: Permission denied"}
         result = palace.sync(apply=True)
     finally:
@@ -187,7 +188,7 @@ def test_deleted_text_can_be_mined_again_and_forgotten_text_cannot(palace, ctx, 
     for drawer in filed():
         if drawer.content == "Forgotten.":
             drawers.add_tombstones(ctx.db, drawers.tombstones(drawer))
-        palace.delete_drawer(drawer.drawer_id)
+        palace.delete_drawer(drawer_id=drawer.drawer_id)
     shutil.copy(shop / "b.md", shop / "copy.md")
     assert palace.mine(shop)["drawers"]["forgotten"] == 2
     assert [d.content for d in filed()] == ["Deleted."]
@@ -219,7 +220,7 @@ def test_a_projects_own_settings_and_the_main_flags(cli, shop, filed):
 
 
 def test_the_palace_does_not_mine_itself(palace, tmp_path, filed):
-    palace.add_drawer("shop", "Filed by hand.")
+    palace.add_drawer("Filed by hand.", wing="shop")
     write(tmp_path, {"a.md": "A note.", "palace/inbox/turn.json": '{"text": "Waiting."}'})
     palace.mine(tmp_path)
     assert {d.content for d in filed()} == {"Filed by hand.", "A note."}
@@ -251,10 +252,8 @@ def test_others_can_write_while_one_long_file_is_mined(palace, ctx, shop, filed)
     seen = []
 
     def write_meanwhile(done, total, words):
-        writer = threading.Thread(target=palace.add_drawer, args=("other", f"Note {len(seen)}"))
-        writer.start()
-        writer.join(30)
-        assert not writer.is_alive()
+        with ThreadPoolExecutor() as other:
+            other.submit(palace.add_drawer, f"Note {len(seen)}", wing="other").result(30)
         seen.append(sum(d.kind == "exchange" for d in filed()))
 
     operations()["mine"](replace(ctx, progress=write_meanwhile), {"source": shop})

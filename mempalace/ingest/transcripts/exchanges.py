@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from mempalace.ingest.parts import in_parts
+from mempalace.ingest.skips import Skipped
 from mempalace.ingest.transcripts.turns import ASSISTANT, Turn, paragraphs, spoken
 from mempalace.masking import mask
 from mempalace.records import Draft
@@ -34,6 +35,12 @@ class Exchange:
             _labelled(speaker, paragraphs(turn.text for turn in run))
             for speaker, run in groupby(said, lambda turn: turn.speaker)
         )
+
+    def add(self, turn: Turn) -> None:
+        if turn.extends and len(self.turns) > 1 and turn.text.startswith(self.turns[-1].text):
+            self.turns.pop()
+        if turn.text:
+            self.turns.append(turn)
 
     def complete(self, reply: str) -> None:
         """Add the final reply as a hook reports it, unless the transcript has caught up."""
@@ -70,19 +77,19 @@ class Exchange:
 def group(host: str, turns: Iterable[Turn]) -> Iterator[Exchange]:
     seen: Counter[str] = Counter()
     current: Exchange | None = None
-    for turn in turns:
-        turn = replace(turn, text=spoken(turn))
-        if current and not turn.opens:
-            if turn.extends and len(current.turns) > 1 and turn.text.startswith(current.turns[-1].text):
-                current.turns.pop()
-            if turn.text:
-                current.turns.append(turn)
-            continue
-        if current:
-            yield current
-        current = Exchange(host, f"{host}:{turn.id or _by_content(turn, seen)}", [turn])
-    if current:
-        yield current
+    try:
+        for raw in turns:
+            turn = replace(raw, text=spoken(raw))
+            if current and not turn.opens:
+                current.add(turn)
+                continue
+            yield from filter(None, [current])
+            current = Exchange(host, f"{host}:{turn.id or _by_content(turn, seen)}", [turn])
+    except Skipped:
+        # What came before the damage is still good.
+        yield from filter(None, [current])
+        raise
+    yield from filter(None, [current])
 
 
 def _by_content(turn: Turn, seen: Counter[str]) -> str:
