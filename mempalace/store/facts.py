@@ -153,10 +153,6 @@ def about(keys: Iterable[str], direction: str = "both") -> Condition:
     return f"id IN ({' UNION ALL '.join(rows)})", [listed(keys)] * len(roles)
 
 
-def with_predicate(predicate: str) -> Condition:
-    return "predicate = ?", [predicate]
-
-
 def in_force(first: str, last: str | None = None) -> Condition:
     """At an instant, or at any instant from `first` to `last` inclusive."""
     last = last or first
@@ -175,6 +171,17 @@ def select(db: Database, *conditions: Condition, ending: str = "") -> list[Fact]
 def timeline(db: Database, *conditions: Condition, limit: int = -1, offset: int = 0) -> list[Fact]:
     """By start, with those whose start is unknown first."""
     return select(db, *conditions, ending=f"ORDER BY valid_from, id LIMIT {limit:d} OFFSET {offset:d}")
+
+
+def spells(
+    db: Database, scope: Scope, subjects: Iterable[str], predicate: str, objects: Iterable[str]
+) -> list[Fact]:
+    """The intervals in which one triple held, in order."""
+    # The plus keeps SQLite from starting at the object, which thousands of subjects may share.
+    among = "IN (SELECT value FROM json_each(?))"
+    triple = f"subject_key {among} AND predicate = ? AND +object_key {among}"
+    found = select(db, (triple, [listed(subjects), predicate, listed(objects)]), believed(scope))
+    return sorted(found, key=lambda fact: fact.start)
 
 
 def latest(db: Database, *conditions: Condition, limit: int) -> list[Fact]:

@@ -8,6 +8,7 @@ from itertools import groupby
 from mempalace.language.terms import fold
 from mempalace.records import name_key
 from mempalace.store.database import Database, listed
+from mempalace.store.drawers import digest
 from mempalace.store.scope import Scope
 
 # More candidates than this are as ambiguous as any number.
@@ -23,6 +24,11 @@ class Name:
     kind: str | None = None
     aliases: tuple[str, ...] = ()
     wing: str | None = None
+
+    @property
+    def name_id(self) -> str:
+        """For the write log, which holds no content."""
+        return f"name_{digest(name_key(self.wing or ''), name_key(self.name))[:8].hex()}"
 
 
 @dataclass(frozen=True)
@@ -72,10 +78,10 @@ def everything(db: Database, scope: Scope) -> list[Name]:
     return declared
 
 
-def erase(db: Database, name: Name) -> None:
-    """Its aliases go with it."""
+def erase(db: Database, name: Name) -> bool:
+    """Its aliases go with it. Returns whether it was there."""
     sql = "DELETE FROM names WHERE (name_key, wing) = (?, ?)"
-    db.execute(sql, name_key(name.name), name_key(name.wing or ""))
+    return bool(db.execute(sql, name_key(name.name), name_key(name.wing or "")))
 
 
 def exactly(db: Database, scope: Scope, text: str) -> list[Entity]:

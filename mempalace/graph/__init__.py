@@ -1,0 +1,1 @@
+"""Facts over time, and the links between rooms and between names."""

@@ -1,0 +1,313 @@
+"""The knowledge graph: facts, with when they held and when they were recorded."""
+
+from dataclasses import replace
+from typing import Literal
+
+from mempalace.context import Context
+from mempalace.errors import NotFoundError, UsageError
+from mempalace.graph import changes, naming, times
+from mempalace.graph.changes import Outcome, Triple, arrows
+from mempalace.masking import mask
+from mempalace.ops.arguments import Limit, Offset, Query
+from mempalace.ops.drawers import find
+from mempalace.ops.filing import checked_name, writable_wing
+from mempalace.ops.registry import operation
+from mempalace.records import Json, name_key, timestamp
+from mempalace.store import facts, names, shelves
+from mempalace.store.facts import Fact, shown
+from mempalace.store.names import Entity, Name
+
+# Hosts cut a longer result. kg_timeline pages through the rest.
+_MOST_FACTS = 100
+_TRIPLE = ("subject", "predicate", "object")
+
+
+class Intake:
+    """Masks and checks the words that are about to be stored."""
+
+    def __init__(self) -> None:
+        self._masked: list[str] = []
+
+    def text(self, text: str) -> str:
+        text, kinds = mask(text)
+        self._masked += kinds
+        return text
+
+    def name(self, what: str, text: str) -> str:
+        return checked_name(what, " ".join(self.text(text).split()))
+
+    def predicate(self, text: str) -> str:
+        return name_key(self.name("predicate", text))
+
+    def value(self, predicate: str, text: str) -> str:
+        """Read after its predicate, since only that tells a password from any other word."""
+        label = f"{predicate}="
+        return self.name("object", self.text(label + text.strip()).removeprefix(label))
+
+    def report(self) -> Json:
+        return {"masked": self._masked} if self._masked else {}
+
+
+@operation(core=True, command="kg query", positional=("entity",))
+def kg_query(
+    ctx: Context,
+    entity: Query,
+    as_of: str | None = None,
+    direction: Literal["outgoing", "incoming", "both"] = "both",
+    known_at: str | None = None,
+    wing: str | None = None,
+) -> Json:
+    """The facts about a person or thing, current ones first.
+
+    Args:
+        as_of: Only what held then.
+        known_at: As the palace believed then.
+    """
+    ctx = within(ctx, wing)
+    conditions = [facts.believed(ctx.scope, times.read(ctx, known_at).last if known_at else None)]
+    if as_of:
+        when = times.read(ctx, as_of)
+        conditions.append(facts.in_force(when.first if when.is_period else when.last, when.last))
+    with ctx.db.snapshot():
+        keys, report = _looked_up(ctx, entity)
+        conditions.append(facts.about(keys, direction))
+        found = facts.latest(ctx.db, *conditions, limit=_MOST_FACTS)
+        if len(found) == _MOST_FACTS and (total := facts.count(ctx.db, *conditions)) > _MOST_FACTS:
+            report |= {"total": total, "hint": "kg_timeline pages through all of them."}
+    listed = [
+        {"direction": "outgoing" if name_key(fact.subject) in keys else "incoming", **fact.report()}
+        for fact in found
+    ]
+    listed.sort(key=lambda fact: not fact["current"])
+    asked = {"as_of": as_of} | ({"known_at": known_at} if known_at else {})
+    return {"entity": entity, **asked, "facts": listed, "count": len(listed)} | report
+
+
+@operation(writes=True, core=True, command="kg add", positional=_TRIPLE)
+def kg_add(
+    ctx: Context,
+    subject: Query,
+    predicate: Query,
+    object: Query,
+    valid_from: str | None = None,
+    valid_to: str | None = None,
+    source_drawer_id: str | None = None,
+    wing: str | None = None,
+    source_file: Query | None = None,
+    source_closet: Query | None = None,
+) -> Json:
+    """Record a fact, such as Ada, works_at, Acme. If it replaces one, use kg_supersede.
+
+    Args:
+        valid_to: The first day it no longer holds.
+    """
+    intake = Intake()
+    subject, predicate = intake.name("subject", subject), intake.predicate(predicate)
+    object = intake.value(predicate, object)
+    valid_from, valid_to = times.interval(ctx, valid_from, valid_to)
+    source_file, source_closet = (text and intake.text(text) for text in (source_file, source_closet))
+    with ctx.db.transaction():
+        wing = home(ctx, wing and intake.text(wing), source_drawer_id)
+        ctx = within(ctx, wing)
+        triple = Triple(naming.to_record(ctx, subject), predicate, naming.to_record(ctx, object))
+        words = (triple.subject.name, predicate, triple.object.name)
+        new = Fact(*words, valid_from, valid_to, wing, source_drawer_id, source_file, source_closet)
+        outcome = changes.add(ctx, triple, new)
+    repeated = {} if outcome.changed else {"reason": "already_exists"}
+    resolved = _resolved({subject: triple.subject, object: triple.object})
+    return _recorded(outcome) | repeated | resolved | intake.report()
+
+
+@operation(writes=True, command="kg invalidate", positional=_TRIPLE)
+def kg_invalidate(
+    ctx: Context,
+    subject: Query,
+    predicate: Query,
+    object: Query,
+    ended: str | None = None,
+    wing: str | None = None,
+) -> Json:
+    """End a fact. It stays in the timeline, unless it ends as it starts and so never held.
+
+    Args:
+        ended: The first day or instant at which it no longer holds. Default: now.
+    """
+    ctx, intake = within(ctx, wing), Intake()
+    predicate = intake.predicate(predicate)
+    with ctx.db.transaction():
+        triple = changes.find(
+            ctx, intake.name("subject", subject), predicate, intake.value(predicate, object)
+        )
+        fact, changed = changes.end(ctx, triple, times.read(ctx, ended), is_default=not ended)
+    report = {
+        "success": True,
+        "triple_id": fact.triple_id,
+        "fact": arrows(fact),
+        "ended": shown(fact.valid_to),
+    }
+    notes = {"noop": not changed, "withdrawn": fact.start == fact.end}
+    return report | {name: True for name, applies in notes.items() if applies}
+
+
+@operation(
+    writes=True, core=True, command="kg supersede", positional=(*_TRIPLE[:2], "old_object", "new_object")
+)
+def kg_supersede(
+    ctx: Context,
+    subject: Query,
+    predicate: Query,
+    old_object: Query,
+    new_object: Query,
+    at: str | None = None,
+    source_drawer_id: str | None = None,
+    wing: str | None = None,
+) -> Json:
+    """Replace a fact's value from `at` (default: now). The old one stays in history."""
+    intake = Intake()
+    subject, predicate = intake.name("subject", subject), intake.predicate(predicate)
+    old_object, new_object = Intake().value(predicate, old_object), intake.value(predicate, new_object)
+    with ctx.db.transaction():
+        new_wing = home(ctx, wing, source_drawer_id) if source_drawer_id else None
+        ctx = within(ctx, wing)
+        old = changes.find(ctx, subject, predicate, old_object)
+        successor = naming.to_record(ctx, new_object)
+        if successor == old.object and not naming.as_written(new_object).keys & successor.keys:
+            successor = naming.as_written(new_object)  # from "Acme Labs" to "Acme"
+        new = Fact(
+            old.subject.name, predicate, successor.name, wing=new_wing, source_drawer_id=source_drawer_id
+        )
+        outcome = changes.supersede(ctx, old, successor, new, times.read(ctx, at))
+    report = (
+        _recorded(outcome) | {"superseded": old.object.name} | ({} if outcome.changed else {"noop": True})
+    )
+    return report | _resolved({subject: old.subject, new_object: successor}) | intake.report()
+
+
+@operation(command="kg timeline", positional=("entity",))
+def kg_timeline(
+    ctx: Context, entity: Query | None = None, limit: Limit = 100, offset: Offset = 0, wing: str | None = None
+) -> Json:
+    """Facts in the order that they began: those about one person or thing, or all."""
+    ctx = within(ctx, wing)
+    with ctx.db.snapshot():
+        keys, report = _looked_up(ctx, entity) if entity else (None, {})
+        conditions = [facts.believed(ctx.scope), *([] if keys is None else [facts.about(keys)])]
+        page = [fact.report() for fact in facts.timeline(ctx.db, *conditions, limit=limit, offset=offset)]
+        paging = {
+            "count": len(page),
+            "total": facts.count(ctx.db, *conditions),
+            "offset": offset,
+            "limit": limit,
+        }
+    return {"entity": entity or "all", "timeline": page, **paging} | report
+
+
+@operation(command="kg stats")
+def kg_stats(ctx: Context, wing: str | None = None) -> Json:
+    """How many facts there are, and which predicates they use."""
+    scope, now = within(ctx, wing).scope, timestamp()
+    believed = facts.believed(scope)
+    with ctx.db.snapshot():
+        total = facts.count(ctx.db, believed)
+        current = facts.count(ctx.db, believed, facts.in_force(now))
+        begun = facts.count(ctx.db, believed, facts.in_force(facts.DAWN, now))
+        return {
+            "entities": facts.entity_count(ctx.db, scope),
+            "triples": total,
+            "current_facts": current,
+            "expired_facts": begun - current,
+            "future_facts": total - begun,
+            "relationship_types": facts.predicates(ctx.db, scope),
+        }
+
+
+@operation(writes=True, tool=False, command="kg name", positional=("name",))
+def kg_name(
+    ctx: Context,
+    name: Query,
+    kind: Query | None = None,
+    aliases: list[Query] | None = None,
+    wing: str | None = None,
+    remove: bool = False,
+) -> Json:
+    """Declare a name and its aliases, which then find its facts.
+
+    Args:
+        kind: Such as person or project.
+        remove: Drop the name's kind and aliases instead. Its facts stay.
+    """
+    intake = Intake()
+    others = tuple(intake.name("alias", alias) for alias in aliases or () if alias.strip())
+    with ctx.db.transaction():
+        wing = home(ctx, wing and intake.text(wing), None)
+        declared = Name(intake.name("entity", name), kind and intake.name("kind", kind), others, wing)
+        changed = names.erase(ctx.db, declared) if remove else names.save(ctx.db, declared)
+        if remove and not changed:
+            raise NotFoundError(
+                f"{declared.name!r} is not declared there.", "`mempalace kg names` lists them."
+            )
+        if changed:
+            ctx.log("kg_name", declared.name_id, wing)
+    return {"success": True, "name": declared.name} | ({} if changed else {"noop": True}) | intake.report()
+
+
+@operation(tool=False, command="kg names")
+def kg_names(ctx: Context, wing: str | None = None) -> Json:
+    """The declared names, with their aliases."""
+    declared = names.everything(ctx.db, within(ctx, wing).scope)
+    return {"names": [vars(name) | {"aliases": list(name.aliases)} for name in declared]}
+
+
+def within(ctx: Context, wing: str | None) -> Context:
+    return replace(ctx, scope=facts.scope_for(ctx.scope, wing))
+
+
+def home(ctx: Context, wing: str | None, source_drawer_id: str | None) -> str | None:
+    """The wing of a new fact. It may have none only if its writer could then still see it."""
+    if source_drawer_id:
+        own = find(ctx, source_drawer_id).wing
+        if wing and name_key(wing) != name_key(own):
+            raise UsageError(
+                f"The source drawer is in the wing {own!r}, not {wing[:40]!r}.", "Leave out wing."
+            )
+        return own
+    if not wing and ctx.scope.wings is None:
+        return None
+    if not wing and len(ctx.scope.wings or ()) != 1:
+        allowed = ", ".join(sorted(ctx.scope.wings or ()))
+        raise UsageError("It is not clear which wing this belongs to.", f"Give wing, one of: {allowed}.")
+    wing = writable_wing(ctx, wing or min(ctx.scope.wings or ()))
+    return next(iter(shelves.wing_counts(ctx.db, ctx.scope.narrowed(wing))), wing)
+
+
+def _looked_up(ctx: Context, text: str) -> tuple[frozenset[str], Json]:
+    """The keys of what a reader means, and what to tell them about it."""
+    meant = naming.candidates(ctx, text)
+    if not meant:
+        return frozenset(), {"hint": f"There is no fact about {text[:128]!r}. {naming.advice(ctx, text)}"}
+    if len(meant) > 1:
+        listed = sorted(one.name for one in meant)[: naming.MOST_LISTED]
+        candidates = [{"id": name_key(name), "name": name} for name in listed]
+        return frozenset(), {
+            "candidates": candidates,
+            "hint": f"{naming.ambiguity(text, meant)} Ask for one.",
+        }
+    return meant[0].keys, {"entity": meant[0].name} | (
+        {"resolved_from": text} if _resolved({text: meant[0]}) else {}
+    )
+
+
+def _resolved(meanings: dict[str, Entity]) -> Json:
+    other = {
+        text: one.name
+        for text, one in meanings.items()
+        if name_key(naming.unquoted(text)) != name_key(one.name)
+    }
+    return {"resolved": other} if other else {}
+
+
+def _recorded(outcome: Outcome) -> Json:
+    fact = outcome.fact
+    known = {"valid_from": shown(fact.valid_from), "valid_to": shown(fact.valid_to), "wing": fact.wing}
+    report = {"success": True, "triple_id": fact.triple_id, "fact": arrows(fact)}
+    return report | {name: value for name, value in known.items() if value}
