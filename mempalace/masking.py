@@ -50,10 +50,13 @@ _KEY_OWNERS = "|".join(
     f"(?<={word})|(?<={word}[ _-])"
     for word in ("api", "access", "secret", "private", "account", "auth", "encryption", "signing", "master")
 )
-_PASSWORD = r"(?i:pass(?:word|wd|phrase)|(?<=[_.-])p(?:ass|wd))" + _VALUE
+_PASSWORD = r"(?i:pass(?:word|wd|phrase)|(?<=[_.])p(?:ass|wd))" + _VALUE
 _KEY = rf"(?i:secret|token|(?:{_KEY_OWNERS})key){_VALUE}"
 # What stands to the right of `password =` in code: a call, a type, an attribute, a variable, a path.
-_CODE = r"[A-Za-z_][\w.]*+[(\[<]|[A-Za-z_]\w*+(?:\??\.[A-Za-z_]\w{0,30}+)++!?$|[a-z]++(?:_[a-z]++\d?)++$|[~.]{0,2}/|\w++://"
+_CODE = (
+    r"[A-Za-z_][\w.]*+[(\[<]|[A-Z]\w{1,40}(?:Key|Token)[A-Za-z]{0,20}$"
+    r"|[A-Za-z_]\w*+(?:\??\.[A-Za-z_]\w{0,30}+)++!?$|[a-z]++(?:_[a-z]++\d?)++$|[~.]{0,2}/|\w++://"
+)
 _PLACEHOLDER = (
     r"(?i)^[$%<{\[(*]|\$\{|\{\{|x{5}|\*{3}|\.{3}|…|example|placeholder|change_?me|^your[_-]|redacted"
 )
@@ -64,8 +67,13 @@ def _is_filled(value: str) -> bool:
     return value.lower() not in _STAND_INS and not re.search(_PLACEHOLDER, value)
 
 
+def _is_issued(token: str) -> bool:
+    """A provider's prefix and length are enough, except in `ghp_xxxx…` or `sk-learn-compatible-models`."""
+    return not re.search(r"(?i:x{8})|^[a-z]+(?:[-_][a-z]{1,15}){3,}$", token)
+
+
 def _is_token(value: str) -> bool:
-    """Generated strings have digits or mixed case, which `sk-learn-compatible-estimators` lacks."""
+    """Generated strings have digits or mixed case, which the words after "bearer" in prose lack."""
     return _is_filled(value) and bool(re.search(r"\d|[a-z][A-Z]", value))
 
 
@@ -82,7 +90,7 @@ def _is_key(value: str) -> bool:
 # Specific rules come first, so that a secret is reported under its most telling kind.
 _RULES: tuple[tuple[str, tuple[str, ...], str, Callable[[str], bool]], ...] = (
     ("private key", ("-----begin ",), _PRIVATE_KEY, bool),
-    *((kind, cues, f"{_START}({pattern})", _is_token) for kind, cues, pattern in _TOKENS),
+    *((kind, cues, f"{_START}({pattern})", _is_issued) for kind, cues, pattern in _TOKENS),
     ("webhook", ("hooks.slack", "/api/webhooks/"), _WEBHOOK, _is_token),
     ("password", ("://",), _URL_PASSWORD, _is_filled),
     ("bearer token", ("bearer", "authorization"), _HEADER, _is_token),

@@ -12,6 +12,7 @@ import pytest
 from chats import said, write, zipped
 
 from mempalace import Palace
+from mempalace.config import save_settings
 from mempalace.errors import PalaceError
 from mempalace.ops.registry import operations
 from mempalace.store import drawers
@@ -217,6 +218,18 @@ def test_a_projects_own_settings_and_the_main_flags(cli, shop, filed):
     (shop / "a.log").unlink()
     assert "Would drop 1 drawer" in cli("sync", shop, "--dry-run").out
     assert "Dropped 1 drawer" in cli("sync", "--apply").out
+
+
+@pytest.mark.parametrize("rule", ["Shop", "~/private"])
+def test_a_project_that_is_never_captured_is_not_imported_unasked(palace, shop, home, filed, rule):
+    row = chats.claude_row("user", "Private.", 1, cwd=str(home / "private" / "shop"))
+    write(shop, {"a.jsonl": chats.jsonl([row]), "b.json": chats.chatgpt(PAIRS[:1])})
+    save_settings({"hooks": {"exclude": [rule]}})
+    with Palace() as excluding:
+        assert "hooks.exclude" in reasons(excluding.sweep(shop))["a.jsonl"]
+        assert len(filed()) == 1
+        excluding.mine(shop, mode="convos", wing="shop")
+    assert len(filed()) == 2
 
 
 def test_the_palace_does_not_mine_itself(palace, tmp_path, filed):

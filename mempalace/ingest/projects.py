@@ -22,6 +22,12 @@ def project_wing(cwd: str) -> str | None:
     return as_name(name)
 
 
+def lies_in(folder: str, rules: list[str]) -> bool:
+    """Whether `folder` is under one of the rules that are paths. The other rules name wings."""
+    paths = (Path(rule).expanduser() for rule in rules)
+    return any(path.is_absolute() and Path(folder).resolve().is_relative_to(path.resolve()) for path in paths)
+
+
 def as_name(text: str) -> str | None:
     """A folder's name as a wing's: printable, and not too long."""
     return "".join(c for c in text if c.isprintable())[:128].strip() or None

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from mempalace.errors import PalaceError
 from mempalace.ingest.project_files import file_drafts
-from mempalace.ingest.projects import project_wing
+from mempalace.ingest.projects import lies_in, project_wing
 from mempalace.ingest.skips import Skipped
 from mempalace.ingest.tags import tags_of
 from mempalace.ingest.transcripts import exchanges_in, format_of
 from mempalace.ingest.transcripts.source import Source, sources_in
 from mempalace.language.spans import Order
-from mempalace.records import Draft
+from mempalace.records import Draft, name_key
 
 Remark = Callable[[str, str], None]
 """Takes a file's name and what to say about it."""
@@ -28,6 +28,8 @@ class Reader:
     date_order: Order | None
     subagents: bool
     tags: bool
+    excluded: list[str]
+    """Folders and wings whose chats are not wanted."""
 
     def drafts(self, path: Path, skip: Remark, warn: Remark) -> Iterator[Draft]:
         """A zip's members are skipped one by one. Where the whole file is, this raises `Skipped`."""
@@ -58,11 +60,16 @@ class Reader:
             if conversation.subagent and not self.subagents:
                 raise Skipped("a subagent's transcript: ask for it with --include-subagents")
             wing = self.wing or project_wing(conversation.cwd or "") or exchange.host
+            if self._is_excluded(conversation.cwd, wing):
+                raise Skipped("its project is in hooks.exclude: name a --wing to import it anyway")
             for draft in exchange.drafts(wing, str(source.path), self.added_by, source.modified):
                 nothing = ""
                 yield replace(draft, tags=tags_of(draft.content)) if self.tags else draft
         if nothing:
             raise Skipped(nothing)
+
+    def _is_excluded(self, cwd: str | None, wing: str) -> bool:
+        return name_key(wing) in map(name_key, self.excluded) or bool(cwd and lies_in(cwd, self.excluded))
 
 
 def _is_transcript(path: Path) -> bool:

@@ -59,6 +59,7 @@ def mine(
         date_order=ctx.settings.date_order,
         subagents=include_subagents,
         tags=extract == "general",
+        excluded=[] if wing else ctx.settings.hooks.exclude,
     )
     include = [part.strip() for paths in include_ignored or () for part in paths.split(",") if part.strip()]
     # A file that is named is wanted, whatever the rules say.
