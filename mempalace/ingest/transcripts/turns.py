@@ -15,6 +15,7 @@ _INJECTED = (
     *("mempalace-memory", "memory-context", "system-reminder", "user-prompt-submit-hook"),
     *("ide_opened_file", "ide_selection", "ide_diagnostics", "session_context", "hook_context"),
 )
+_NOT_SPEECH = re.compile("thinking|reasoning|tool")
 
 
 @dataclass(frozen=True)
@@ -68,14 +69,16 @@ def objects(value: object, *keys: str) -> list[Json]:
     return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
 
 
-def texts(content: object, kinds: Iterable[str] = ("text",)) -> list[str]:
-    """The words of a message whose content is a string, or a list of strings and typed blocks."""
+def texts(content: object) -> list[str]:
+    """The words of a message whose content is a string, or a list of strings and blocks.
+
+    Hosts keep renaming their kinds of block, so any with a `text` counts unless it is known not to.
+    """
     blocks = content if isinstance(content, list) else [content]
-    return [
-        block if isinstance(block, str) else string(block, "text")
-        for block in blocks
-        if isinstance(block, str) or (dig(block, "type") or dig(block, "content_type") or "text") in kinds
-    ]
+    kept = (
+        block for block in blocks if not (_NOT_SPEECH.match(string(block, "type")) or dig(block, "thought"))
+    )
+    return [text for block in kept if (text := string(block) or string(block, "text"))]
 
 
 def paragraphs(parts: Iterable[str]) -> str:

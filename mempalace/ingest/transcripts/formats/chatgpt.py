@@ -40,7 +40,7 @@ def turns(source: Source) -> Iterator[Turn]:
             speaker = source.speaker(string(message, "author", "role"), _SPEAKERS)
             identity = string(message, "id")
             if speaker and _is_speech(message):
-                parts = texts(dig(message, "content", "parts"), ("text", "audio_transcription"))
+                parts = texts(dig(message, "content", "parts"))
                 text = paragraphs(parts) if speaker == USER else _MARKUP.sub(_plain, paragraphs(parts))
                 # A chat branched from another repeats its messages under the same UUIDs.
                 lasting = identity if len(identity) >= 32 else None

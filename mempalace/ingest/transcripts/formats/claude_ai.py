@@ -54,7 +54,7 @@ def _shown(chat: Json) -> list[Json]:
 
 def _text(message: Json, speaker: str) -> str:
     # The flat `text` mixes in reasoning, so it is used only where there are no blocks.
-    parts = texts(objects(message, "content") or message.get("text"), ("text", "voice_note"))
+    parts = texts(objects(message, "content") or message.get("text"))
     if speaker == USER:
         return paragraphs(
             parts + [string(file, "extracted_content") for file in objects(message, "attachments")]

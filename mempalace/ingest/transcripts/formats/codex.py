@@ -78,7 +78,7 @@ def _message(row: Json) -> tuple[str, str] | None:
         kind, content = string(payload, "type"), dig(payload, "message")
     else:
         return None
-    parts = texts(content, ("text", "Text", "input_text", "output_text"))
+    parts = texts(content)
     if _SPEAKERS.get(kind) == USER:
         parts = [part.split(_REQUEST, 1)[-1] for part in parts if not _INJECTED.match(part)]
     return (_SPEAKERS[kind], paragraphs(parts)) if kind in _SPEAKERS and parts else None

@@ -60,8 +60,6 @@ def turns(source: Source) -> Iterator[Turn]:
 def _turn(message: Json, conversation: Conversation, source: Source) -> Turn | None:
     speaker = source.speaker(string(message, "type"), _SPEAKERS)
     content = message.get("displayContent") or message.get("content")
-    if isinstance(content, list):
-        content = [part for part in content if not dig(part, "thought")]
     if not speaker or any("functionResponse" in part for part in objects(content)):
         return None
     identity = string(message, "id")
