@@ -103,6 +103,7 @@ class Passage:
     text: str
     heading: str
     terms: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
     figures: tuple[Figure, ...] = ()
 
     @property

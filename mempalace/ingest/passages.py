@@ -1,49 +1,77 @@
 """Cutting a drawer into passages that follow its headings, paragraphs and turns."""
 
 import datetime as dt
+import re
+from dataclasses import replace
 
 from mempalace.language import layout
-from mempalace.language.dates import find_dates
+from mempalace.language.dates import Mention
+from mempalace.language.figures import find_figures
+from mempalace.language.names import capitalised
+from mempalace.language.sentence import read_sentence
 from mempalace.language.spans import Calendar
-from mempalace.language.terms import marker, terms
-from mempalace.records import Drawer, Passage
+from mempalace.language.terms import day_marker, marker, month_marker, terms, words
+from mempalace.records import Drawer, Figure, Passage
 
 PASSAGE_CHARACTERS = 750
+# Headings that name no subject.
+_PLAIN_HEADINGS = words(
+    """notes note update updates summary project projects meeting log journal diary decisions status morning
+    afternoon evening today work home personal general misc review weekly daily week todo plan plans session"""
+)
 
 
 def split(drawer: Drawer) -> list[Passage]:
     text = drawer.content
     calendar = Calendar(dt.date.fromisoformat(drawer.date), looks_ahead=True)
     tags = terms(" ".join(drawer.tags))
+    common_words = _PLAIN_HEADINGS.union(text.split())
     passages = []
     for section in layout.sections(text):
         heading = section.headings[-1] if section.headings else ""
-        context = [*tags, *(marker("tag", term) for term in tags), *terms(" ".join(section.headings))]
-        context += [marker("by", term) for term in terms(section.speaker or "")]
+        speaker, topic = terms(section.speaker or ""), _topic(section.headings, common_words)
+        context = [*tags, *terms(" ".join(section.headings))]
+        context += [*(marker("tag", term) for term in tags), *(marker("by", term) for term in speaker)]
         for start, end in layout.pieces(text, section.start, section.end, PASSAGE_CHARACTERS):
-            words = text[start:end]
-            own = [*terms(words), *_date_markers(words, calendar)]
-            seen = set(own)
-            inherited = [term for term in dict.fromkeys(context) if term not in seen]
-            passages.append(Passage(start, words, heading, (*own, *inherited)))
+            passage = _read(Passage(start, text[start:end], heading), calendar, speaker, topic)
+            seen = set(passage.terms)
+            inherited = (term for term in dict.fromkeys(context) if term not in seen)
+            passages.append(replace(passage, terms=(*passage.terms, *inherited)))
     return passages
 
 
-def _date_markers(text: str, calendar: Calendar) -> list[str]:
+def _read(passage: Passage, calendar: Calendar, speaker: list[str], topic: list[str]) -> Passage:
+    opening = layout.after_speaker(passage.text) if speaker else 0
+    own, names, dates, figures = terms(passage.text[:opening]), [], [], list[Figure]()
+    for start, end in layout.sentences(passage.text, opening):
+        sentence = read_sentence(passage.text[start:end], calendar)
+        own += sentence.terms
+        names += [name.text for name in sentence.names if name.is_sure]
+        dates += sentence.dates
+        figures += find_figures(sentence, start, today=str(calendar.today), speaker=speaker, topic=topic)
+    labels = (marker("of", term) for figure in figures for term in figure.label)
+    asks = [marker("has", "question")] if speaker and "?" in passage.text else []
+    own += dict.fromkeys([*_date_markers(dates), *labels, *asks])
+    return replace(passage, terms=tuple(own), names=tuple(names), figures=tuple(figures))
+
+
+def _topic(headings: tuple[str, ...], common_words: frozenset[str]) -> list[str]:
+    """The names in the nearest heading that has any. A word that the drawer also writes in lower case is none."""
+    for heading in reversed(headings):
+        # What follows a dash is who was there, or when.
+        title = re.split(r" [—–-] ", heading)[0]
+        names = [word for name in capitalised(title) for word in name.text.split()]
+        if topic := terms(" ".join(word for word in names if word.lower() not in common_words)):
+            return topic
+    return []
+
+
+def _date_markers(dates: list[Mention]) -> list[str]:
     """The days and months that a passage speaks of, with "yesterday" read against its own day."""
-    markers = set()
-    for mention in find_dates(text, calendar):
-        for span in mention.spans:
-            if span.days <= 7:
-                markers |= {day_marker(span.first + dt.timedelta(n)) for n in range(span.days)}
-            if span.days <= 92:
-                markers |= {month_marker(span.first), month_marker(span.last)}
-    return sorted(markers)
-
-
-def day_marker(day: dt.date) -> str:
-    return marker("day", f"{day:%Y%m%d}")
-
-
-def month_marker(day: dt.date) -> str:
-    return marker("month", f"{day:%Y%m}")
+    markers = [marker("has", "date")] if dates else []
+    for span in (span for mention in dates for span in mention.spans):
+        if span.days <= 7:
+            markers += [day_marker(span.first + dt.timedelta(n)) for n in range(span.days)]
+        if span.days <= 92:
+            markers += [month_marker(span.first), month_marker(span.last)]
+    return markers

@@ -34,19 +34,12 @@ _UNIT = "(?P<unit>day|weekend|week|month|year)s?"
 _STEP = f"(?P<step>{'|'.join(_STEPS)})"
 _SEASON = f"(?P<season>{'|'.join(_SEASONS)})"
 
-FIRST_WORDS = frozenset([*_MONTH_NAME.split("|"), *WEEKDAYS, *_ORDINALS, *_COUNTS, *_SEASONS, *_STEPS]) | {
-    "twenty",
-    "thirty",
-    "today",
-    "tonight",
-    "yesterday",
-    "tomorrow",
-    "q1",
-    "q2",
-    "q3",
-    "q4",
-}
-"""A form starts with one of these or with a digit."""
+TELLING_WORDS = frozenset(
+    [*_MONTH_NAME.split("|"), *WEEKDAYS, *_SEASONS, "today", "tonight", "yesterday", "tomorrow", "ago"]
+) | {"last", "past", "week", "weekend", "month", "year", "morning", "afternoon", "evening"}
+"""A date without a digit has one of these in it."""
+FIRST_WORDS = TELLING_WORDS | {*_ORDINALS, *_COUNTS, *_STEPS, "twenty", "thirty", "q1", "q2", "q3", "q4"}
+"""A date starts with one of these or with a digit."""
 
 Reader = Callable[[re.Match[str], Calendar], list[Span]]
 

@@ -47,6 +47,8 @@ class Mention:
     end: int
     spans: tuple[Span, ...]
     relation: Relation = "on"
+    lead: int = 0
+    """How many of its characters state the relation, as in "as of "."""
 
 
 def find_dates(text: str, calendar: Calendar) -> list[Mention]:
@@ -190,4 +192,5 @@ def _with_relation(mention: Mention, text: str) -> Mention:
     match = _before(_RELATION, text, mention.start)
     if not match:
         return mention
-    return replace(mention, start=match.start(), relation=_RELATIONS.get(match["word"], "until"))
+    relation = _RELATIONS.get(match["word"], "until")
+    return replace(mention, start=match.start(), relation=relation, lead=len(match[0]))

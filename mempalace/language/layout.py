@@ -13,7 +13,8 @@ _SPEAKER = re.compile(
     r"\**[:：]\**[ \t]+(?=\S)"
 )
 _ROLES = {"user", "assistant", "human", "ai"}
-_SENTENCE_END = re.compile(r"\n|[。！？]|[.!?][\"”’')*]{0,3}(?= +[^a-z\s])")
+_TRIMMED_LINE = re.compile(r"\S(?:.*\S)?")
+_SENTENCE_END = re.compile(r"([.!?。！？][\"”’')*]{0,3})(?: +(?=[^a-z\s])|(?<=[。！？]) *)")
 _ABBREVIATION = re.compile(
     r"\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|No|vs|e\.g|i\.e|approx|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)$"
 )
@@ -59,23 +60,28 @@ def pieces(text: str, start: int, end: int, size: int) -> Iterator[tuple[int, in
     """Cut `text[start:end]` into trimmed spans of at most `size` characters, at the best joints."""
     while start < end:
         cut = end if end - start <= size else _best_cut(text, start, end, size)
-        if span := trimmed(text, start, cut):
+        if span := _trimmed(text, start, cut):
             yield span
         start = cut
 
 
-def sentences(text: str) -> list[tuple[int, int]]:
+def sentences(text: str, start: int = 0) -> list[tuple[int, int]]:
     """Trimmed spans. A line is never joined to the next, so each list item stands alone."""
-    cuts = [
-        end.end()
-        for end in _SENTENCE_END.finditer(text)
-        if end[0] != "." or not _is_false_stop(text[max(0, end.start() - 8) : end.start()], end.start())
-    ]
-    spans = (trimmed(text, start, end) for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True))
-    return [span for span in spans if span]
+    spans = []
+    for line in _TRIMMED_LINE.finditer(text, start):
+        start, end = line.span()
+        for stop in _SENTENCE_END.finditer(text, start, end):
+            words = text[max(start, stop.start() - 8) : stop.start()]
+            is_list_number = words.isdigit() and start + len(words) == stop.start()
+            if stop[1] != "." or not (is_list_number or _ABBREVIATION.search(words)):
+                spans.append((start, stop.end(1)))
+                start = stop.end()
+        if start < end:
+            spans.append((start, end))
+    return spans
 
 
-def trimmed(text: str, start: int, end: int) -> tuple[int, int] | None:
+def _trimmed(text: str, start: int, end: int) -> tuple[int, int] | None:
     piece = text[start:end]
     kept = len(piece.strip())
     start += len(piece) - len(piece.lstrip())
@@ -86,12 +92,6 @@ def after_speaker(text: str) -> int:
     """Where the words of a turn begin."""
     label = _SPEAKER.match(text)
     return label.end() if label else 0
-
-
-def _is_false_stop(before: str, offset: int) -> bool:
-    line = before.rpartition("\n")
-    is_list_number = line[2].strip().isdigit() and (bool(line[1]) or offset == len(before))
-    return is_list_number or bool(_ABBREVIATION.search(before))
 
 
 def _prose_lines(text: str, start: int) -> Iterator[tuple[int, str]]:

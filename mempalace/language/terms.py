@@ -3,6 +3,7 @@
 Terms are stored, so a change here needs a migration that files the passages again.
 """
 
+import datetime as dt
 import re
 import threading
 import unicodedata
@@ -10,13 +11,18 @@ from functools import lru_cache
 
 import Stemmer
 
-STOP_WORDS = frozenset(
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+STOP_WORDS = words(
     """a about above after again all also am an and any are as at be because been before being between both
     but by could d did didn do does doesn doing don during each for from had has have having he her here hers
     herself him himself his how i if in into is isn it its itself just ll m me my myself nor of on once only
     or other our ours ourselves re s she should so some such t than that the their theirs them themselves
     then there these they this those through to too until ve very was wasn we were what when where which
-    while who whom whose why with would you your yours yourself""".split()  # noqa: SIM905
+    while who whom whose why with would you your yours yourself"""
 )
 # Forms that no stemmer brings together.
 _IRREGULAR = {
@@ -62,9 +68,26 @@ def is_identifier(term: str) -> bool:
     return "_" in term or (len(term) >= 5 and not term.isdigit() and any(c.isdigit() for c in term))
 
 
+def is_past_tense(word: str) -> bool:
+    is_regular = len(word) > 4 and word.endswith("ed") and not word.endswith("eed")
+    return is_regular or (word in _IRREGULAR and word != "children")
+
+
 def marker(kind: str, value: str) -> str:
     """A term about a passage, such as its speaker, that no word in it can imitate."""
     return f"{kind}§{value}"
+
+
+def is_marker(term: str) -> bool:
+    return "§" in term
+
+
+def day_marker(day: dt.date) -> str:
+    return marker("day", f"{day:%Y%m%d}")
+
+
+def month_marker(day: dt.date) -> str:
+    return marker("month", f"{day:%Y%m}")
 
 
 @lru_cache(maxsize=50_000)

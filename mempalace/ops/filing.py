@@ -11,6 +11,7 @@ from typing import Literal
 
 from mempalace.context import Context
 from mempalace.errors import PalaceError, UsageError
+from mempalace.ingest.closets import pointer_lines
 from mempalace.ingest.passages import split
 from mempalace.language.dates import parse_day
 from mempalace.masking import mask
@@ -101,6 +102,7 @@ def store(ctx: Context, drawer: Drawer, action: str, cut: Sequence[Passage] | No
         if earlier and earlier.content != drawer.content:
             drawers.add_revision(ctx.db, drawer.drawer_id, drawers.Revision(timestamp(), earlier.content))
         passages.replace(ctx.db, drawers.save(ctx.db, drawer), cut)
+        passages.save_closet(ctx.db, drawer.drawer_id, pointer_lines(cut))
         ctx.log(action, drawer.drawer_id, drawer.wing)
 
 

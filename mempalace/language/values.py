@@ -1,0 +1,104 @@
+"""Amounts, percentages, quantities, times, dates and versions, each with a key that its spellings share."""
+
+import re
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from typing import NamedTuple
+
+from mempalace.language.date_forms import WEEKDAY
+from mempalace.language.dates import Mention
+
+_WORDS = """two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen twenty""".split()  # noqa: SIM905
+NUMBER_WORDS = {word: n for n, word in enumerate(_WORDS, 2)} | {"thirty": 30, "forty": 40, "fifty": 50}
+_SCALES = {"k": 3, "thousand": 3, "m": 6, "mm": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
+_CURRENCIES = {"$": "usd", "dollars": "usd", "€": "eur", "euros": "eur", "euro": "eur", "£": "gbp", "¥": "jpy"}
+_CURRENCIES |= {"₹": "inr"} | {code: code for code in ("usd", "eur", "gbp", "chf", "cad", "aud", "jpy", "kr")}
+# Each unit's kind, and its size in that kind's smallest unit.
+_UNITS = {
+    name: (kind, Decimal(size))
+    for kind, units in {
+        "percent": "%,percent,pct=1",
+        "mass": "mcg,µg=0.001 mg,milligram=1 g,gram=1e3 kg,kilo,kilogram=1e6 oz=28350 lb,pound=453592 tonne=1e9",
+        "length": "mm=1 cm=10 m,metre,meter=1e3 km,kilometre,kilometer=1e6 inches=25.4 ft,feet=304.8 mile=1609344",
+        "volume": "ml=1 l,litre,liter=1000",
+        "duration": "ms=1 s,sec,second=1e3 min,minute=6e4 h,hr,hour=36e5 day=864e5 week=6048e5 "
+        "month=2628e6 yr,year=31536e6",
+        "data": "kb,kib=1 mb,mib=1e3 gb,gib=1e6 tb,tib=1e9",
+        "multiple": "x,×=1",
+        "temperature": "°c,°f,°,degree=1",
+    }.items()
+    for unit in units.split()
+    for names, size in [unit.split("=")]
+    for name in names.split(",")
+}
+
+
+def _any_of(words: Iterable[str]) -> str:
+    return "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+
+
+_AMOUNT = r"\d{1,3}(?:,\d{3}){1,5}(?:\.\d{1,6})?(?!\d)|\d{1,15}(?:\.\d{1,6}|,\d\d?(?!\d))?"
+_VALUE = re.compile(
+    rf"""(?<![\w.:/@#])(?<![a-z]-)(?:
+      (?P<hour>[01]?\d|2[0-3])(?::(?P<minute>[0-5]\d)(?!\d)|(?=\ ?[ap]\.?m\b))(?:\ ?(?P<half>[ap])\.?m\b)?
+    | v?(?P<version>\d{{1,4}}(?:\.\d{{1,6}}){{2,3}}|(?<=v)\d{{1,4}}(?:\.\d{{1,6}})?)(?![\w-])
+    | (?P<weekday>{WEEKDAY})s?\b
+    | (?P<sign>[$€£¥₹]|usd|eur|gbp|chf)\ ?(?P<sum>{_AMOUNT})(?:\ ?(?P<scale>{_any_of(_SCALES)})\b)?
+    | (?P<number>{_AMOUNT}|(?:{_any_of(NUMBER_WORDS)})\b)(?P<big>k\b|\ (?:thousand|million|billion)\b)?
+      (?:\ ?(?P<currency>{_any_of(_CURRENCIES)})|[\ -]?(?P<unit>{_any_of(_UNITS)})s?)?(?!\w|[.:]\d)
+    )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+class Value(NamedTuple):
+    start: int
+    end: int
+    kind: str
+    key: str
+
+
+def find_values(text: str, dates: list[Mention]) -> list[Value]:
+    """In order. `dates` are those found in the same text, and only the ones that it spells out are values."""
+    spelled = [value for mention in dates for value in _date_values(text, mention)]
+    taken = bytearray(len(text))
+    for value in spelled:
+        taken[value.start : value.end] = b"\1" * (value.end - value.start)
+    others = (Value(*m.span(), *_read(m)) for m in _VALUE.finditer(text) if not taken[m.start()])
+    return sorted([*spelled, *others])
+
+
+def _date_values(text: str, mention: Mention) -> Iterator[Value]:
+    start = mention.start + mention.lead
+    words = text[start : mention.end].lower()
+    is_relative = re.search(rf"\b(?:ago|last|this|next|past|yesterday|to(?:day|night|morrow))\b|^(?:{WEEKDAY})$", words)
+    if not is_relative:
+        yield Value(start, mention.end, "date", "/".join(map(str, mention.spans[0])))
+
+
+def _read(match: re.Match[str]) -> tuple[str, str]:
+    found = {name: text.lower().strip() for name, text in match.groupdict().items() if text}
+    if "hour" in found:
+        hour = int(found["hour"])
+        hour = hour % 12 + (12 if found["half"] == "p" else 0) if "half" in found else hour
+        return "time", f"{hour}:{found.get('minute', '00')}"
+    if "weekday" in found:
+        return "weekday", found["weekday"]
+    if "version" in found:
+        return "number", found["version"]
+    written = found.get("sum") or found["number"]
+    amount = _amount(written).scaleb(_SCALES.get(found.get("scale") or found.get("big", ""), 0))
+    if currency := found.get("sign") or found.get("currency"):
+        return "money", f"{amount.normalize():f} {_CURRENCIES[currency]}"
+    if "unit" in found:
+        kind, size = _UNITS[found["unit"]]
+        return kind, f"{(amount * size).normalize():f}"
+    # As written, since version 3.10 is not 3.1.
+    return "number", written if "." in written and "big" not in found else f"{amount.normalize():f}"
+
+
+def _amount(written: str) -> Decimal:
+    if written in NUMBER_WORDS:
+        return Decimal(NUMBER_WORDS[written])
+    return Decimal(re.sub(r",(?=\d{3})", "", written).replace(",", "."))
