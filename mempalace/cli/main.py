@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import closing
 
+from mempalace import hook
 from mempalace.cli import terminal
 from mempalace.cli.parser import build_parser
 from mempalace.config import load_settings
@@ -24,6 +25,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    argv = sys.argv[1:] if argv is None else argv
+    if list(argv[:2]) == ["hook", "run"]:
+        return hook.main(list(argv[2:]))  # at a host, not even a wrong flag may fail
     options = build_parser().parse_args(argv)
     command = getattr(options, "_command", None)
     if command is None:

@@ -40,6 +40,13 @@ def split(drawer: Drawer) -> list[Passage]:
     return passages
 
 
+def first_passage(text: str) -> str:
+    section = next(layout.sections(text))
+    return next(
+        (text[a:b] for a, b in layout.pieces(text, section.start, section.end, PASSAGE_CHARACTERS)), ""
+    )
+
+
 def _read(passage: Passage, calendar: Calendar, speaker: list[str], topic: list[str]) -> Passage:
     opening = layout.after_speaker(passage.text) if speaker else 0
     own, names, dates, figures = terms(passage.text[:opening]), [], [], list[Figure]()

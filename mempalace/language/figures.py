@@ -35,7 +35,9 @@ _FILLERS = words(
     exceed officially actually today yesterday going expect expects
     old previous prior earlier former original superseded no longer"""
 )
-_CLAUSE_WORDS = words("that because so if when while but and which who said says told i we he she they you it")
+_CLAUSE_WORDS = words(
+    "that because so if when while but and which who said says told i we he she they you it"
+)
 _PREPOSITIONS = words("of for on in at with from to by per after before until")
 _FIRST_PERSON = words("i my we our me")
 _TOKEN = re.compile(r"\w[\w.-]*\w|\w|[,;:()|=→—]")
@@ -59,7 +61,9 @@ _NAME_LINKS = words("is are as remains now use uses using chose picked selected 
 # These introduce a value only after a verb such as "switched" or "lives".
 _MOVE_LINKS = words("from to by of not on at in with")
 _NAMING_VERB = re.compile(r"\b(?:instead of|lives? in|based in|works? at|runs? on|hosted on|owned by)[ *]+$")
-_NAME_END = re.compile(r"[*\"”]*(?:\s*(?:$|[.,;)(—])|\s(?:and|but|for|as|to|since|from|now|in|on|at|instead|because)\b)")
+_NAME_END = re.compile(
+    r"[*\"”]*(?:\s*(?:$|[.,;)(—])|\s(?:and|but|for|as|to|since|from|now|in|on|at|instead|because)\b)"
+)
 _LONGEST_SENTENCE = 600
 
 
@@ -146,7 +150,9 @@ def _read(sentence: str, claims: list[_Claim]) -> Iterator[tuple[_Claim, tuple[s
         after = lowered[claim.end : claims[at + 1].start if at + 1 < len(claims) else None]
         # Up to "with", the words are the last value's: "a $5M loan with $1M in fees".
         subject, is_event = _subject(_TOKEN.findall(before.rpartition(" with ")[2] if at else before))
-        is_quoted = _is_former(before, after, lowered[claim.end :], is_last=at + 1 == len(claims), changes=is_change)
+        is_quoted = _is_former(
+            before, after, lowered[claim.end :], is_last=at + 1 == len(claims), changes=is_change
+        )
         # "The superseded memo had $5M with $1M of savings"
         is_quoted = is_quoted or (is_quoting and not _RESUMES.search(before))
         is_quoting = is_quoted and (is_quoting or bool(_FORMER_BEFORE.search(before)))
@@ -159,13 +165,21 @@ def _read(sentence: str, claims: list[_Claim]) -> Iterator[tuple[_Claim, tuple[s
             label = _label(subject, complement)
         if label:
             last_label = labels[kind] = label
-            yield claim, label, "former" if is_quoted else "event" if is_event else "change" if is_change else "state"
+            yield (
+                claim,
+                label,
+                "former" if is_quoted else "event" if is_event else "change" if is_change else "state",
+            )
 
 
 def _is_former(before: str, after: str, rest: str, *, is_last: bool, changes: bool) -> bool:
     if not is_last and (_ARROW.fullmatch(after) or re.search(r"\breplaced (?:the )?[\s*]*$", before)):
         return True
-    if changes and re.search(r"\bfrom (?:version |the )?\**$", before) and re.search(r"\bto\b", before + rest):
+    if (
+        changes
+        and re.search(r"\bfrom (?:version |the )?\**$", before)
+        and re.search(r"\bto\b", before + rest)
+    ):
         return True
     # "The old rate was 4% and it is now 5%"
     is_introduced = re.search(r"\b(?:now|new|to|by)\b[\s*]*$", before)

@@ -12,7 +12,16 @@ _REST = r"[\w&]{0,40}(?:-[A-Z]\w{0,40})?(?:(?<=\b[DM]r)\.|(?<=\bMs)\.|(?<=\bMrs)
 # The look-behind comes second, so that the engine can skip straight to capitals.
 _RUN = re.compile(rf"{_CAPITAL}(?<![\w$€£@/.-].){_REST}(?: (?:& )?{_CAPITAL}{_REST}){{0,4}}")
 _OPENERS = frozenset('\n.!?:;|•>#(["“—–-')
-_NOT_NAMES = STOP_WORDS | {*MONTHS, *WEEKDAYS, *(month[:3] for month in MONTHS), "sept", "ok", "pm", "hi", "hey"}
+_NOT_NAMES = STOP_WORDS | {
+    *MONTHS,
+    *WEEKDAYS,
+    *(month[:3] for month in MONTHS),
+    "sept",
+    "ok",
+    "pm",
+    "hi",
+    "hey",
+}
 
 
 class Name(NamedTuple):

@@ -30,6 +30,10 @@ def read_sentence(text: str, calendar: Calendar) -> Sentence:
     return Sentence(text, own, names, dates, find_values(text, dates) if is_telling else [])
 
 
+def terms_of(text: str) -> tuple[str, ...]:
+    return _undated(text)[0]
+
+
 # Logs repeat themselves.
 @lru_cache(maxsize=8192)
 def _undated(text: str) -> tuple[tuple[str, ...], tuple[Name, ...], bool]:

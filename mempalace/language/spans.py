@@ -25,6 +25,10 @@ class Span(NamedTuple):
     def days(self) -> int:
         return (self.end - self.first).days
 
+    @property
+    def in_words(self) -> str:
+        return f"{self.first} to {self.last}" if self.days > 1 else str(self.first)
+
     def distance(self, day: dt.date) -> int:
         return max(0, (self.first - day).days, (day - self.last).days)
 

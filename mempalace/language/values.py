@@ -12,7 +12,15 @@ _WORDS = """two three four five six seven eight nine ten eleven twelve thirteen 
     seventeen eighteen nineteen twenty""".split()  # noqa: SIM905
 NUMBER_WORDS = {word: n for n, word in enumerate(_WORDS, 2)} | {"thirty": 30, "forty": 40, "fifty": 50}
 _SCALES = {"k": 3, "thousand": 3, "m": 6, "mm": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
-_CURRENCIES = {"$": "usd", "dollars": "usd", "€": "eur", "euros": "eur", "euro": "eur", "£": "gbp", "¥": "jpy"}
+_CURRENCIES = {
+    "$": "usd",
+    "dollars": "usd",
+    "€": "eur",
+    "euros": "eur",
+    "euro": "eur",
+    "£": "gbp",
+    "¥": "jpy",
+}
 _CURRENCIES |= {"₹": "inr"} | {code: code for code in ("usd", "eur", "gbp", "chf", "cad", "aud", "jpy", "kr")}
 # Each unit's kind, and its size in that kind's smallest unit.
 _UNITS = {
@@ -72,7 +80,9 @@ def find_values(text: str, dates: list[Mention]) -> list[Value]:
 def _date_values(text: str, mention: Mention) -> Iterator[Value]:
     start = mention.start + mention.lead
     words = text[start : mention.end].lower()
-    is_relative = re.search(rf"\b(?:ago|last|this|next|past|yesterday|to(?:day|night|morrow))\b|^(?:{WEEKDAY})$", words)
+    is_relative = re.search(
+        rf"\b(?:ago|last|this|next|past|yesterday|to(?:day|night|morrow))\b|^(?:{WEEKDAY})$", words
+    )
     if not is_relative:
         yield Value(start, mention.end, "date", "/".join(map(str, mention.spans[0])))
 

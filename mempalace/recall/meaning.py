@@ -22,7 +22,9 @@ def nearest_rows(ctx: Context, view: View, query: Scores, count: int) -> Rows:
     return rows[best_rows(view.cosines(query, rows) + 1, count)]
 
 
-def _from_index(ctx: Context, view: View, query: Scores, count: int, in_scope: int) -> tuple[Rows, int] | None:
+def _from_index(
+    ctx: Context, view: View, query: Scores, count: int, in_scope: int
+) -> tuple[Rows, int] | None:
     """Chroma's own filter is slow, so this asks for more than it needs until enough are in scope."""
     wanted = int(1.5 * count * len(view.id) / in_scope)
     while wanted <= _MOST_FETCHED and (answer := ctx.indexer.index.nearest(query.tolist(), wanted)):

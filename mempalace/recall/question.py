@@ -16,7 +16,9 @@ _OLDEST = re.compile(
     r"\b(?:original(?:ly)?|initial(?:ly)?|at first|at the start|to begin with|earliest|used to"
     r"|before (?:it|they|that|the \w+) (?:was |were |got )?(?:revised|changed|corrected|updated|raised|moved))\b"
 )
-_NEWEST = re.compile(r"\b(?:current(?:ly)?|latest|newest|most recent(?:ly)?|(?:right )?now|these days|nowadays)\b")
+_NEWEST = re.compile(
+    r"\b(?:current(?:ly)?|latest|newest|most recent(?:ly)?|(?:right )?now|these days|nowadays)\b"
+)
 _PRESENT = re.compile(r"\b(?:is|are|does|do)\b|\b(?:what|who|when|where)['’]s\b")
 _PAST = re.compile(r"\b(?:was|were|did|had)\b")
 # With only these beside its date, a query asks for the whole day.
@@ -26,7 +28,9 @@ _ANYTHING = frozenset(
         give list summary summarise summarize recap remember recall entry please can up new"""
     )
 )
-_AS_PERSON = re.compile(r"\b(?:did|does|do|is|was|has|had|would|will|ask|tell|told|met|meet) $", re.IGNORECASE)
+_AS_PERSON = re.compile(
+    r"\b(?:did|does|do|is|was|has|had|would|will|ask|tell|told|met|meet) $", re.IGNORECASE
+)
 _MOST_TERMS = 64
 
 
@@ -72,7 +76,12 @@ class Question:
 
     @property
     def asks_when(self) -> bool:
-        return bool(re.match(r"\W*(?:when|(?:on |in )?(?:what|which) (?:day|date|month|year)|how long)\b", self.text.lower()))
+        return bool(
+            re.match(
+                r"\W*(?:when|(?:on |in )?(?:what|which) (?:day|date|month|year)|how long)\b",
+                self.text.lower(),
+            )
+        )
 
 
 def read_question(text: str, calendar: Calendar) -> Question:

@@ -18,23 +18,23 @@ from mempalace.store.passages import Found
 
 # Each signal lies between 0 and 1. The weights were tuned on the corpora of docs/benchmarks.md.
 SIGNALS = {
-    "keywords": 0.7,  # BM25
+    "keywords": 0.5,  # BM25
     "meaning": 1.0,  # cosine
     "identifier": 2.0,  # holds the query's code, path or version
-    "phrase": 0.4,  # holds its words side by side
-    "surroundings": 0.8,  # holds its words, counting the passages next to it
-    "answer": 0.4,  # follows a question that matches
-    "date": 1.3,  # is dated near the query's date
-    "mentions_date": 0.5,  # speaks of that date
-    "when": 0.5,  # gives a date, for a query that asks for one
-    "day": 0.3,  # BM25 of its whole day
-    "best_of_day": 0.5,  # the best passage of its day
-    "speaker": 0.6,  # is said by the person asked about
+    "phrase": 0.5,  # holds its words side by side
+    "surroundings": 1.2,  # holds its words, counting the passages next to it
+    "answer": 0.6,  # follows a question that matches
+    "date": 1.8,  # is dated near the query's date
+    "mentions_date": 0.7,  # speaks of that date
+    "when": 0.8,  # gives a date, for a query that asks for one
+    "day": 0.25,  # BM25 of its whole day
+    "best_of_day": 1.0,  # the best passage of its day
+    "speaker": 0.85,  # is said by the person asked about
     "names": 0.2,  # holds the query's names
-    "figure": 0.3,  # gives a value to what is asked about
-    "substance": 0.5,  # is more than a few words
-    "tags": 0.4,
-    "importance": 0.4,
+    "figure": 0.6,  # gives a value to what is asked about
+    "substance": 1.1,  # is more than a few words
+    "tags": 0.5,
+    "importance": 0.6,
     "closet": 0.1,
 }
 _FROM_EACH_LIST = 120
@@ -58,6 +58,12 @@ class Candidate:
     """The share of the query's terms that it holds, weighed by their rarity."""
     closeness: float
     """To a date in the query, from 0 to 1."""
+    is_pinned: bool = False
+    """It stands for one version of a value, so it is no repeat however like the others it reads."""
+
+    def adjust(self, reason: str, amount: float) -> None:
+        self.signals[reason] = self.signals.get(reason, 0) + amount
+        self.score += amount
 
 
 class Ranking:
@@ -70,15 +76,25 @@ class Ranking:
         self._closeness = _closeness(view.shelf_day, question)
         self._mentions = self._rows_mentioning_dates()
         self.rows = self._gather()
-        self._cosines = self._cosines_of(self.rows)
-        signals = self._signals()
-        self._signals_by_row = {name: signals[name] * w for name, w in self._weights.items() if name in signals}
-        self._order = np.argsort(sum(self._signals_by_row.values(), np.zeros(len(self.rows))), kind="stable")[::-1]
+        self._floor, self._reach = self._cosine_range()
+        self._best_of_day = np.zeros(len(view.shelf_day), np.float32)
+        np.maximum.at(self._best_of_day, view.shelf[self.rows], self._relevance(self.rows))
 
     def pages(self) -> Iterator[list[Candidate]]:
         """Best first. Pages have a fixed size, so that asking for more never reorders what came before."""
-        for start in range(0, len(self._order), _PAGE):
-            yield self._page(self._order[start : start + _PAGE])
+        signals = self._signals(self.rows)
+        order = np.argsort(sum(signals.values(), np.zeros(len(self.rows))), kind="stable")[::-1]
+        for start in range(0, len(order), _PAGE):
+            places = order[start : start + _PAGE]
+            yield self._page(self.rows[places], {name: column[places] for name, column in signals.items()})
+
+    def candidates_for(self, ids: list[int]) -> list[Candidate]:
+        rows = self._view.rows_of(ids)
+        return self._page(rows, self._signals(rows))
+
+    def drawer_ids(self) -> set[str]:
+        found = passages.fetch(self._view.db, self._view.scope, self._view.id[self.rows].tolist())
+        return {one.drawer_id for one in found.values()}
 
     def _gather(self) -> Rows:
         view, scores = self._view, self.keywords.scores
@@ -93,23 +109,22 @@ class Ranking:
             near = self._closeness[view.shelf] * view.visible
             lists.append(best_rows(near * (near > 0.1) * (scores + 0.2), 2 * _FROM_EACH_LIST))
             lists.append(self._mentions[best_rows(scores[self._mentions] + 0.01, _FROM_EACH_LIST)])
-        if view.scope.room:
+        if view.scope.room or self._question.wants_whole_days:
             lists.append(best_rows((scores + 1) * view.visible, 10 * _FROM_EACH_LIST))
         # One common word must not crowd out the few passages that hold a rare one.
         lists += [rows for rows in self.keywords.rows.values() if len(rows) <= 10]
         return np.unique(np.concatenate(lists))
 
-    def _signals(self) -> dict[str, Scores]:
-        view, rows, question, keywords = self._view, self.rows, self._question, self.keywords
-        floor, reach = self._cosine_range()
-
-        def meaning(cosines: Scores) -> Scores:
-            return np.clip((cosines - floor) / reach, 0, 1)
+    def _signals(self, rows: Rows) -> dict[str, Scores]:
+        """Those that need no text, weighted."""
+        view, question, keywords = self._view, self._question, self.keywords
 
         def share(terms: list[str] | tuple[str, ...], kind: str | None = None) -> Scores:
             held = np.zeros(len(rows), np.float32)
             for term in terms:
-                held += keywords.rarity.get(term, 1) * keywords.holding(marker(kind, term) if kind else term, rows)
+                held += keywords.rarity.get(term, 1) * keywords.holding(
+                    marker(kind, term) if kind else term, rows
+                )
             return held / (sum(keywords.rarity.get(term, 1) for term in terms) or 1)
 
         before = self._beside(rows, -1)
@@ -118,35 +133,40 @@ class Ranking:
         for term, rarity in keywords.rarity.items():
             surroundings += rarity * keywords.holding(term, np.concatenate(around)).reshape(4, -1).any(axis=0)
         follows_question = keywords.holding(marker("has", "question"), before) & (before != rows)
-        best_of_day = np.zeros(len(view.shelf_day), np.float32)
-        np.maximum.at(best_of_day, view.shelf[rows], (keywords.scores[rows] + 2 * meaning(self._cosines)) / 3)
-        return {
+        signals = {
             "keywords": keywords.scores[rows],
-            "meaning": meaning(self._cosines),
+            "meaning": self._meaning(rows),
             "identifier": share([term for term in question.terms if is_identifier(term)]),
             "surroundings": surroundings / keywords.total_rarity,
-            "answer": follows_question * (keywords.scores[before] + meaning(self._cosines_of(before))) / 2,
+            "answer": follows_question * self._relevance(before),
             "date": self._closeness[view.shelf[rows]],
             "mentions_date": np.isin(rows, self._mentions) * np.float32(1),
             "when": share([marker("has", "date")] if question.asks_when else []),
             "day": keywords.shelf_scores[view.shelf[rows]],
-            "best_of_day": best_of_day[view.shelf[rows]],
+            "best_of_day": self._best_of_day[view.shelf[rows]],
             "speaker": share(speakers(view, question)[:1], "by"),
             "names": share([term for name in question.names.values() for term in name]),
             "figure": share(question.terms, "of"),
             "substance": np.minimum(np.log1p(view.length[rows], dtype=np.float32) / 4, 1),
             "tags": np.minimum(3 * share(question.terms, "tag"), 1),
         }
+        return {name: signals[name] * weight for name, weight in self._weights.items() if name in signals}
 
-    def _page(self, places: Rows) -> list[Candidate]:
-        view, rows, weights = self._view, self.rows[places], self._weights
+    def _meaning(self, rows: Rows) -> Scores:
+        return np.clip((self._cosines_of(rows) - self._floor) / self._reach, 0, 1)
+
+    def _relevance(self, rows: Rows) -> Scores:
+        return (self.keywords.scores[rows] + 2 * self._meaning(rows)) / 3
+
+    def _page(self, rows: Rows, row_signals: dict[str, Scores]) -> list[Candidate]:
+        view, weights = self._view, self._weights
         ids = view.id[rows].tolist()
         found = passages.fetch(view.db, view.scope, ids)
         closets = passages.closet_terms(view.db, {one.drawer_id for one in found.values()})
         pointed = {drawer: self._share_in(terms) for drawer, terms in closets.items()}
         pairs = [f" {a} {b} " for a, b in dict.fromkeys(pairwise(self._question.sequence))]
-        columns = {name: column[places].tolist() for name, column in self._signals_by_row.items()}
-        cosines, closeness = self._cosines[places].tolist(), self._closeness[view.shelf[rows]].tolist()
+        columns = {name: column.tolist() for name, column in row_signals.items()}
+        cosines, closeness = self._cosines_of(rows).tolist(), self._closeness[view.shelf[rows]].tolist()
         coverage = (self.keywords.matched[rows] / self.keywords.total_rarity).tolist()
         page = []
         for at, passage in enumerate(map(found.get, ids)):
@@ -159,7 +179,9 @@ class Ranking:
             }
             signals = {name: column[at] for name, column in columns.items()}
             signals |= {name: value * weights[name] for name, value in from_text.items() if name in weights}
-            page.append(Candidate(passage, signals, sum(signals.values()), cosines[at], coverage[at], closeness[at]))
+            page.append(
+                Candidate(passage, signals, sum(signals.values()), cosines[at], coverage[at], closeness[at])
+            )
         return sorted(page, key=lambda one: (one.score, one.passage.date), reverse=True)
 
     def _share_in(self, terms: str) -> float:
@@ -169,7 +191,9 @@ class Ranking:
     def _beside(self, rows: Rows, step: int) -> Rows:
         """The next or the previous passage of the same drawer, or else the row itself."""
         beside = np.clip(rows + step, 0, max(len(self._view.id) - 1, 0))
-        return np.where((self._view.drawer[beside] == self._view.drawer[rows]) & self._view.visible[beside], beside, rows)
+        return np.where(
+            (self._view.drawer[beside] == self._view.drawer[rows]) & self._view.visible[beside], beside, rows
+        )
 
     def _cosines_of(self, rows: Rows) -> Scores:
         if self._vector is None:
@@ -181,7 +205,7 @@ class Ranking:
         visible = np.flatnonzero(self._view.visible)
         sample = self._cosines_of(visible[:: len(visible) // 256 + 1])
         floor = float(np.median(sample)) if len(sample) >= 20 else 0.0
-        return floor, max(float(self._cosines.max(initial=0)) - floor, 0.25)
+        return floor, max(float(self._cosines_of(self.rows).max(initial=0)) - floor, 0.25)
 
     def _rows_mentioning_dates(self) -> Rows:
         markers = set()

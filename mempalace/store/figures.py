@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from mempalace.language.terms import marker
 from mempalace.records import Figure, Passage
 from mempalace.store.database import Database, listed
 from mempalace.store.scope import Scope
@@ -17,7 +18,8 @@ class Stated(NamedTuple):
     drawer_id: str
     wing: str
     date: str
-    said_at: str
+    order: tuple[str, str, int, int]
+    """Sorts in the order that things were said."""
 
 
 def insert(db: Database, passages: Iterable[tuple[int, Passage]]) -> None:
@@ -29,17 +31,41 @@ def insert(db: Database, passages: Iterable[tuple[int, Passage]]) -> None:
     db.execute_many("INSERT INTO figures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
+def state(db: Database) -> tuple[object, ...]:
+    """It differs whenever the figures do."""
+    sql = "SELECT seq FROM sqlite_sequence WHERE name IN ('passages', 'removals') UNION ALL SELECT value FROM meta"
+    return tuple(db.column(sql))
+
+
 def in_passages(db: Database, scope: Scope, ids: Iterable[int]) -> list[Stated]:
+    return _select(db, scope, "f.passage IN (SELECT value FROM json_each(?))", listed(ids))
+
+
+def labelled(db: Database, scope: Scope, term: str, most_passages: int) -> list[Stated]:
+    """The figures with a term in their label, from the passages that were filed last."""
+    visible, parameters = scope.shelf_condition("s")
+    test = f"""f.passage IN (
+        SELECT k.rowid FROM keywords k CROSS JOIN passages p INDEXED BY passage_outlines ON p.id = k.rowid
+        CROSS JOIN shelves s ON s.id = p.shelf WHERE keywords MATCH ? AND {visible} ORDER BY k.rowid DESC LIMIT ?
+    ) AND instr(' ' || f.label || ' ', ?)"""
+    return _select(db, scope, test, f'"{marker("of", term)}"', *parameters, most_passages, f" {term} ")
+
+
+def latest(db: Database, scope: Scope, most_drawers: int) -> list[Stated]:
+    """The figures of the drawers with the latest dates."""
+    visible, parameters = scope.condition()
+    test = f"""f.passage IN (SELECT id FROM passages WHERE drawer IN (
+        SELECT id FROM drawers d WHERE {visible} ORDER BY date DESC, said_at DESC LIMIT ?))"""
+    return _select(db, scope, test, *parameters, most_drawers)
+
+
+def _select(db: Database, scope: Scope, test: str, *values: object) -> list[Stated]:
     """In the order that they were said."""
-    return _select(db, scope, "SELECT value FROM json_each(?)", listed(ids))
-
-
-def _select(db: Database, scope: Scope, passages: str, *values: object) -> list[Stated]:
     visible, parameters = scope.condition()
     rows = db.rows(
         f"""SELECT f.*, d.drawer_id, d.wing, d.date, d.said_at
         FROM figures f CROSS JOIN passages p ON p.id = f.passage CROSS JOIN drawers d ON d.id = p.drawer
-        WHERE f.passage IN ({passages}) AND {visible} ORDER BY d.date, d.said_at, f.passage, f.position""",
+        WHERE {test} AND {visible} ORDER BY d.date, d.said_at, f.passage, f.position""",
         *values,
         *parameters,
     )
@@ -47,10 +73,12 @@ def _select(db: Database, scope: Scope, passages: str, *values: object) -> list[
 
 
 def _stated(row: sqlite3.Row) -> Stated:
-    passage, _, kind, key, label, owners, mood, written, start, end, *place = row
+    passage, position, kind, key, label, owners, mood, written, start, end, drawer_id, wing, date, said_at = (
+        row
+    )
     values = tuple(written.split("\n"))
     figure = Figure(kind, values, key, tuple(label.split()), tuple(owners.split()), mood, start, end)
-    return Stated(figure, passage, *place)
+    return Stated(figure, passage, drawer_id, wing, date, (date, said_at, passage, position))
 
 
 def _columns(figure: Figure) -> tuple[object, ...]:

@@ -1,7 +1,7 @@
 """Passages, with their keyword index, figures and closet."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from mempalace.language.terms import is_marker, terms
@@ -70,6 +70,13 @@ def fetch(db: Database, scope: Scope, ids: Iterable[int]) -> dict[int, Found]:
         *parameters,
     )
     return {row[0]: Found(*row) for row in rows}
+
+
+def holding(db: Database, term: str, ids: Collection[int]) -> set[int]:
+    """Those of these passages that hold a term."""
+    sql = """SELECT rowid FROM keywords WHERE keywords MATCH ? AND rowid BETWEEN ? AND ?
+        AND +rowid IN (SELECT value FROM json_each(?))"""
+    return set(db.column(sql, f'"{term}"', min(ids), max(ids), listed(ids))) if ids else set()
 
 
 def tags_of(passage: Found) -> list[str]:

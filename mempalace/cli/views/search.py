@@ -1,0 +1,91 @@
+"""Hits, days, histories and checked claims in a terminal."""
+
+from rich.text import Text
+
+from mempalace.cli.views import Lines, counted, view
+from mempalace.records import Json
+
+_STATUS_STYLES = {"supported": "green", "outdated": "yellow", "contradicted": "red", "unsupported": "red"}
+
+
+@view("search")
+def _hits(result: Json) -> Lines:
+    if read := result.get("dates_read"):
+        yield Text(f"{read}\n", "dim")
+    for hit in result["results"]:
+        date = hit["date"] + (" (guessed)" if hit.get("date_guessed") else "")
+        place = [hit["wing"], hit["room"] != hit["date"] and hit["room"], hit.get("heading")]
+        yield Text.assemble(
+            (f"{date}  {' / '.join(filter(None, place))}", "bold cyan"), f"  {hit['drawer_id']}"
+        )
+        yield hit["text"]
+        yield from _notes(hit)
+        yield ""
+    for fact in result.get("facts", []):
+        yield f"Fact: {fact['subject']} → {fact['predicate']} → {fact['object']}"
+    if result["evidence"] != "strong":
+        yield Text("No evidence." if result["evidence"] == "none" else "The evidence is weak.", "bold yellow")
+    if hint := result.get("hint"):
+        yield Text(hint.replace("Say that you have no record, or try", "Try"), "dim")
+
+
+def _notes(hit: Json) -> Lines:
+    if also := hit.get("also_on"):
+        yield Text(f"Said on {counted(also['days'], 'day')}, from {also['first']} to {also['last']}.", "dim")
+    if revised := hit.get("revised"):
+        steps = [
+            f"{' to '.join(one['values'])} on {one['date']}"
+            for one in (revised, revised.get("latest"))
+            if one
+        ]
+        yield Text(f"Revised: {' to '.join(revised['was'])} became {', and last '.join(steps)}.", "yellow")
+    if hit.get("file_exists") is False:
+        yield Text("The file is no longer there.", "yellow")
+    if explained := hit.get("explain"):
+        yield Text(", ".join(f"{name} {part:+.2f}" for name, part in explained.items()), "dim")
+
+
+@view("read_day")
+def _days(result: Json) -> Lines:
+    for day in result["days"]:
+        for drawer in day["drawers"]:
+            yield Text.assemble((f"{day['date']}  {drawer['wing']}", "bold cyan"), f"  {drawer['drawer_id']}")
+            yield drawer["text"] + "\n"
+    if left_out := result.get("left_out"):
+        yield Text(f"{counted(left_out, 'character')} left out. A larger --budget shows more.", "dim")
+    elif hint := result.get("hint"):
+        yield hint
+    if result["next_cursor"]:
+        yield Text(f"More with --cursor {result['next_cursor']}", "dim")
+
+
+@view("history")
+def _history(result: Json) -> Lines:
+    for version in result["versions"]:
+        days = dict.fromkeys([version["first_seen"], version["last_seen"]])
+        yield Text.assemble((" to ".join(days), "bold cyan"), "  ", (" to ".join(version["values"]), "bold"))
+        yield f"  {version['quote']}"
+    for fact in result.get("facts", []):
+        held = f"{fact['valid_from'] or '…'} to {fact['valid_to'] or 'now'}"
+        yield f"Fact, {held}: {fact['subject']} → {fact['predicate']} → {fact['object']}"
+    for other in result.get("related", []):
+        yield Text(f"Something else fits too, on {other['date']}: {other['quote']}", "dim")
+    if hint := result.get("hint"):
+        yield Text(hint, "dim")
+
+
+@view("verify")
+def _claims(result: Json) -> Lines:
+    for claim in result["claims"]:
+        yield Text.assemble(
+            (f"{claim['status']:<13}", f"bold {_STATUS_STYLES[claim['status']]}"), claim["claim"]
+        )
+        if claim.get("quote"):
+            yield Text(f"{'':<13}{claim['date']}: {claim['quote']}", "dim")
+        if claim.get("reason"):
+            yield Text(f"{'':<13}{claim['reason']}", "dim")
+
+
+@view("wake_up")
+def _text(result: Json) -> Lines:
+    yield result["text"]

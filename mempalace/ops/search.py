@@ -1,0 +1,158 @@
+"""Searching, and reading whole days."""
+
+import datetime as dt
+import time
+from pathlib import Path, PureWindowsPath
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field
+
+from mempalace.context import Context
+from mempalace.errors import UsageError
+from mempalace.ops.arguments import Budget, Limit, Query
+from mempalace.ops.overview import place_hint
+from mempalace.ops.registry import operation
+from mempalace.recall import telemetry
+from mempalace.recall.days import read_days
+from mempalace.records import Json
+from mempalace.store import drawers, facts, relevant_facts
+from mempalace.store.passages import tags_of
+
+if TYPE_CHECKING:
+    from mempalace.recall.rollup import Hit
+    from mempalace.recall.search import Outcome
+
+_NO_EVIDENCE = "Say that you have no record, or try other words, a name or a date."
+_IGNORED = {"max_distance": "number", "candidate_strategy": "string", "cli_compatible": "boolean"}
+_IGNORED |= {"include_media": "boolean", "query_task": "string", "context": "string"}
+
+
+@operation(core=True, command="search", positional=("query",), flags={"limit": "--results"}, ignored=_IGNORED)
+def search(
+    ctx: Context,
+    query: Query,
+    limit: Limit = 5,
+    wing: str | None = None,
+    room: str | None = None,
+    source_file: str | None = None,
+    since: str | None = None,
+    before: str | None = None,
+    as_of: str | None = None,
+    budget: Budget | None = None,
+    explain: bool = False,
+) -> Json:
+    """Find what was said, as dated verbatim passages. Ask in plain words, with any names and dates.
+
+    `evidence` is strong, weak or none. `revised` on a hit means that its value later changed.
+
+    Args:
+        since: First day to include.
+        before: First day to leave out.
+        as_of: See nothing dated after this day.
+        budget: Characters in all. Default: 800 a hit.
+        explain: Show why each hit ranked where it did.
+    """
+    from mempalace.recall.search import Request, search
+
+    started = time.perf_counter()
+    filters = {"wing": wing, "room": room, "source_file": source_file, "since": since, "before": before}
+    filters = {name: value for name, value in (filters | {"as_of": as_of}).items() if value}
+    scope = ctx.narrowed(**filters)
+    today = ctx.span(as_of, wing).last if as_of else None
+    outcome = search(ctx, Request(query, scope, limit, budget, today=today))
+    result = {"query": query, "filters": filters} | report(ctx, outcome, explain=explain)
+    if known := _facts(ctx, outcome, wing, today):
+        result["facts"] = known
+    if outcome.evidence == "none":
+        result |= place_hint(ctx, wing, room)
+    telemetry.note_search(ctx, outcome, time.perf_counter() - started)
+    return result
+
+
+@operation(core=True, command="day", positional=("date",))
+def read_day(
+    ctx: Context,
+    date: str,
+    until: str | None = None,
+    wing: str | None = None,
+    query: Query | None = None,
+    budget: Budget = 8000,
+    cursor: Annotated[str, Field(pattern=r"^\d{1,9}$")] | None = None,
+) -> Json:
+    """Read a day or period in written order. With a query, or over budget, you get verbatim excerpts.
+
+    Args:
+        date: Such as 2026-03-14, yesterday or last week.
+        until: The first day to leave out.
+        cursor: next_cursor from the last call.
+    """
+    span = ctx.span(date, wing)
+    end = ctx.span(until, wing).first if until else span.end
+    if end <= span.first:
+        raise UsageError(f"until ({end}) is not after date ({span.first}).", "`until` itself is left out.")
+    scope, offset = ctx.scope.narrowed(wing, since=span.first, before=end), int(cursor or 0)
+    with ctx.db.snapshot():
+        days, read = read_days(drawers.in_written_order(ctx.db, scope, offset), query, budget)
+    result: Json = {"dates": [[str(span.first), str(end)]], "days": days}
+    result["next_cursor"] = read and str(offset + read)
+    if left_out := sum(entry.get("left_out", 0) for day in days for entry in day["drawers"]):
+        result["left_out"] = left_out
+        result["hint"] = f"Excerpts: {left_out} characters are left out. Raise budget, or use get_drawer."
+    if not days:
+        nearest = min(ctx.calendar(ctx.narrowed(wing)).filled, key=span.distance, default=None)
+        advice = f" The nearest day with drawers is {nearest}." if nearest else ""
+        result |= place_hint(ctx, wing) or {"hint": f"Nothing is filed then.{advice}"}
+    return result
+
+
+def report(ctx: Context, outcome: "Outcome", *, explain: bool = False) -> Json:
+    from mempalace.recall.revisions import summary
+
+    periods = outcome.question.periods
+    results, ceiling = [], 1.0
+    for hit in outcome.hits:
+        # Clients sort by it, so it must fall with rank.
+        ceiling = min(ceiling, round(max(hit.best.score, 0.01) / (max(hit.best.score, 0.01) + 1), 3))
+        results.append(_hit(ctx, hit, explain) | {"similarity": max(ceiling, 0)})
+        ceiling = round(ceiling - 0.001, 3)
+    optional = {
+        "dates": [[str(period.span.first), str(period.span.end)] for period in periods],
+        "dates_read": "; ".join(f'"{period.words}" is {period.span.in_words}' for period in periods),
+        "versions": [summary(version) for version in outcome.versions[-10:]],
+        "terms": list(outcome.question.terms) if explain else None,
+        "hint": " ".join([*outcome.hints, *([_NO_EVIDENCE] if outcome.evidence == "none" else [])]),
+    }
+    return {"evidence": outcome.evidence, "results": results} | {k: v for k, v in optional.items() if v}
+
+
+def _hit(ctx: Context, hit: "Hit", explain: bool) -> Json:
+    passage, source = hit.best.passage, hit.best.passage.source_file
+    name = source and PureWindowsPath(source).name  # it knows both kinds of slash
+    days = sorted(hit.also_on | {passage.date})
+    optional = {
+        "source_file": name,
+        "source_path": source if source != name else None,
+        "heading": passage.heading,
+        "date_guessed": passage.date_source == "mtime",
+        "tags": tags_of(passage),
+        "also_on": {"first": days[0], "last": days[-1], "days": len(days)} if len(days) > 1 else None,
+        "speaks_of": hit.speaks_of(),
+        "explain": explain and {name: round(part, 3) for name, part in hit.best.signals.items() if part},
+    }
+    result = {
+        "drawer_id": passage.drawer_id,
+        "wing": passage.wing,
+        "room": passage.room,
+        "date": passage.date,
+    }
+    result |= {"text": hit.text} | {key: value for key, value in optional.items() if value} | hit.notes
+    is_media = passage.kind == "media" and source and not ctx.is_remote
+    return result | ({"file_exists": Path(str(source)).is_file()} if is_media else {})
+
+
+def _facts(ctx: Context, outcome: "Outcome", wing: str | None, as_of: dt.date | None) -> list[Json]:
+    """Those in force at the query's date."""
+    days = [period.span.last for period in outcome.question.periods if not period.is_open][-1:]
+    day = min([*days, *filter(None, [as_of])], default=None)
+    scope = facts.scope_for(ctx.scope, wing)
+    return [fact.report() for fact in relevant_facts.in_force(ctx.db, scope, outcome.question.text, day)]

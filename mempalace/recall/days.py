@@ -1,0 +1,84 @@
+"""Days as they were written, or rolled up to fit a budget."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from mempalace.language import layout
+from mempalace.language.terms import terms
+from mempalace.recall import excerpts
+from mempalace.records import Drawer, Json
+
+_SMALLEST_EXCERPT = 400
+
+
+def read_days(drawers: Iterable[Drawer], query: str | None, budget: int) -> tuple[list[Json], int | None]:
+    """The days, and how many drawers were read if more remain."""
+    page, more = _page(iter(drawers), budget)
+    sizes = _shares([len(drawer.content) for drawer in page], budget)
+    rarity = _rarity(page, query) if query else {}
+    entries = [(d.date, _entry(d, size, rarity)) for d, size in zip(page, sizes, strict=True)]
+    days = [
+        {"date": date, "drawers": [entry for _, entry in of_day]}
+        for date, of_day in groupby(entries, lambda pair: pair[0])
+    ]
+    return days, len(page) if more else None
+
+
+def _page(drawers: Iterator[Drawer], budget: int) -> tuple[list[Drawer], bool]:
+    """As many as can each have a useful excerpt."""
+    page, least = list[Drawer](), 0
+    for drawer in drawers:
+        least += min(len(drawer.content), _SMALLEST_EXCERPT)
+        if page and least > budget:
+            return page, True
+        page.append(drawer)
+    return page, False
+
+
+def _shares(lengths: list[int], budget: int) -> list[int]:
+    """Equal shares, with what short drawers leave going to long ones."""
+    sizes = [0] * len(lengths)
+    for done, at in enumerate(sorted(range(len(lengths)), key=lengths.__getitem__)):
+        sizes[at] = min(lengths[at], budget // (len(lengths) - done))
+        budget -= sizes[at]
+    return sizes
+
+
+def _rarity(page: list[Drawer], query: str) -> dict[str, float]:
+    held = [set(terms(line)) for drawer in page for line in drawer.content.splitlines()]
+    return {term: 1 / (1 + sum(term in line for line in held)) ** 0.3 for term in terms(query)[:64]}
+
+
+def _entry(drawer: Drawer, size: int, rarity: dict[str, float]) -> Json:
+    text, entry = drawer.content, {"drawer_id": drawer.drawer_id, "wing": drawer.wing}
+    if len(text) <= size and not rarity:
+        return entry | {"text": text}
+    spans = excerpts.excerpt(text, _matching(text, rarity) if rarity else _outline(text), size)
+    left_out = len(text.strip()) - sum(end - start for start, end in spans)
+    return entry | {"text": excerpts.joined(text, spans)} | ({"left_out": left_out} if left_out else {})
+
+
+def _matching(text: str, rarity: dict[str, float]) -> dict[excerpts.Slice, float]:
+    """The sentences that hold a word of the query, and those of a short section that does."""
+    weights = {}
+    for section in layout.sections(text):
+        own = excerpts.weigh(text[section.start : section.end], rarity, figure_bonus=0)
+        shared = (
+            max(own.values(), default=0)
+            / 4
+            * (len(own) <= 8 or not rarity.keys().isdisjoint(terms(" ".join(section.headings[-1:]))))
+        )
+        weights |= {
+            (section.start + a, section.start + b): w + shared for (a, b), w in own.items() if w + shared
+        }
+    return weights
+
+
+def _outline(text: str) -> dict[excerpts.Slice, float]:
+    """Each section's opening first, then its figures, so that every subject of the day shows."""
+    weights = {}
+    for section in layout.sections(text):
+        own = excerpts.weigh(text[section.start : section.end], {})
+        for rank, ((start, end), weight) in enumerate(own.items()):
+            weights[section.start + start, section.start + end] = weight + 1 / (1 + rank)
+    return weights

@@ -1,0 +1,69 @@
+"""Choosing, from a text that is too long, the whole sentences that the query is about."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from mempalace.language import layout
+from mempalace.language.sentence import terms_of
+
+Slice = tuple[int, int]
+GAP = "\n[…]\n"
+_DIGIT = re.compile(r"\d")
+_LIST_ITEM = re.compile(r"(?:[-*•>]|\d+[.)])\s")
+
+
+def weigh(text: str, rarity: Mapping[str, float], figure_bonus: float = 0.25) -> dict[Slice, float]:
+    """Each sentence's share of the query. A list item inherits from the line that introduces its list."""
+    total = sum(rarity.values()) or 1
+    weights, lead_in = {}, 0.0
+    for start, end in layout.sentences(text):
+        sentence = text[start:end]
+        weight = sum(rarity.get(term, 0) for term in set(terms_of(sentence))) / total
+        if _LIST_ITEM.match(sentence):
+            weight += lead_in * 0.7
+        else:
+            lead_in = weight if sentence.endswith(":") else 0
+        # A cut must not cost the figure.
+        weights[start, end] = weight + figure_bonus * bool(_DIGIT.search(sentence))
+    return weights
+
+
+def excerpt(text: str, weights: Mapping[Slice, float], size: int) -> list[Slice]:
+    """The weightiest sentences that fit in `size` characters, gaps included."""
+    chosen: list[Slice] = []
+    for span in sorted(weights, key=lambda span: -weights[span]):
+        if span[1] - span[0] <= size and length(trial := merged(text, [*chosen, span])) <= size:
+            chosen = trial
+        elif not chosen:
+            return [_shortened(text, span, size)]
+    return chosen
+
+
+def merged(text: str, spans: Iterable[Slice]) -> list[Slice]:
+    """In order, with those that only white space separates made one."""
+    runs: list[Slice] = []
+    for start, end in sorted(spans):
+        if runs and not text[runs[-1][1] : start].strip():
+            start = runs.pop()[0]
+        runs.append((start, end))
+    return runs
+
+
+def length(spans: list[Slice]) -> int:
+    return sum(end - start for start, end in spans) + len(GAP) * max(len(spans) - 1, 0)
+
+
+def joined(text: str, spans: Iterable[Slice]) -> str:
+    return GAP.join(text[start:end] for start, end in spans)
+
+
+def _shortened(text: str, span: Slice, size: int) -> Slice:
+    """Not even one sentence fits, so it is cut between words, around its first figure if it has one."""
+    start, end = span
+    if (digit := _DIGIT.search(text, start, end)) and digit.start() > start + size - 20:
+        start = (
+            text.find(" ", max(start, min(digit.start() - size // 2, end - size)), digit.start()) + 1 or start
+        )
+    if end - start <= size:
+        return start, end
+    return start, max(text.rfind(" ", start, start + size + 1), 0) or start + size

@@ -1,0 +1,88 @@
+"""What hits say about values that changed, and which of their versions should come first."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from mempalace.recall.question import Question
+from mempalace.recall.ranking import Candidate
+from mempalace.recall.rollup import Hit
+from mempalace.recall.timelines import Timelines, Version
+from mempalace.records import Json
+from mempalace.store import figures
+from mempalace.store.database import Database
+from mempalace.store.figures import Stated
+from mempalace.store.scope import Scope
+
+_FIGURES_A_HIT = 4
+# What tells a later note from a mere later mention, where neither has a value that can be read.
+_ANNOUNCES_CHANGE = re.compile(
+    r"\b(?:switch(?:ed|ing)?|mov(?:ed|ing)|migrat\w+|replac\w+|chang(?:ed|ing)|no longer|instead|now|anymore)\b",
+    re.IGNORECASE,
+)
+# A rival for first place has at least this share of the leader's score.
+_RIVAL = 0.7
+
+
+def note_revisions(db: Database, scope: Scope, hits: list[Hit], rarity: Mapping[str, float]) -> None:
+    """Give `revised` to each hit that shows a value which later changed."""
+    timelines = Timelines(db, scope)
+    by_passage: dict[int, list[Stated]] = {}
+    for stated in figures.in_passages(db, scope, (one.passage.id for hit in hits for one, _ in hit.shown)):
+        by_passage.setdefault(stated.passage, []).append(stated)
+    for hit in hits:
+        shown = [
+            stated
+            for one, spans in hit.shown
+            for stated in by_passage.get(one.passage.id, ())
+            if any(start < stated.figure.end and stated.figure.start < end for start, end in spans)
+        ]
+        for stated in _most_asked(shown, rarity):
+            if later := timelines.revisions(stated):
+                hit.notes["revised"] = _note(stated, later)
+                break
+
+
+def lead_with_latest_word(question: Question, page: list[Candidate]) -> None:
+    """For "now" or "at first", let the date decide among the passages that answer about equally well."""
+    if not page or not (question.lean or question.is_about_now):
+        return
+    leader = page[0]
+    rivals = [one for one in page[:10] if one.score >= _RIVAL * leader.score and one.coverage > 0]
+    if not question.lean:
+        rivals = [one for one in rivals if one is leader or _ANNOUNCES_CHANGE.search(one.passage.text)]
+    choose = min if question.lean == "oldest" else max
+    promote(page, choose(rivals or [leader], key=lambda one: (one.passage.date, one.passage.said_at)))
+
+
+def promote(page: list[Candidate], chosen: Candidate) -> None:
+    if chosen is not page[0]:
+        chosen.adjust("version", page[0].score - chosen.score + 0.01)
+        page.sort(key=lambda one: one is not chosen)
+
+
+def summary(version: Version) -> Json:
+    first = version.first
+    values = list(first.figure.values)
+    return {
+        "values": values,
+        "first_seen": first.date,
+        "last_seen": version.last.date,
+        "drawer_id": first.drawer_id,
+    }
+
+
+def _most_asked(shown: Iterable[Stated], rarity: Mapping[str, float]) -> list[Stated]:
+    distinct = {
+        (one.figure.label, one.figure.key): one for one in shown if one.figure.mood in ("state", "change")
+    }
+    asked = sorted(distinct.values(), key=lambda one: -sum(rarity.get(term, 0) for term in one.figure.label))
+    return asked[:_FIGURES_A_HIT]
+
+
+def _note(stated: Stated, later: list[Version]) -> Json:
+    def place(version: Version) -> Json:
+        first = version.first
+        return {"date": first.date, "values": list(first.figure.values), "drawer_id": first.drawer_id}
+
+    note = place(later[0]) | {"was": list(stated.figure.values)}
+    return note | ({"latest": place(later[-1])} if len(later) > 1 else {})

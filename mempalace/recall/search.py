@@ -1,0 +1,167 @@
+"""A search, from end to end: question, candidates, ranking, rollup, revision notes and verdict."""
+
+import datetime as dt
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import chain
+
+from mempalace.context import Context
+from mempalace.errors import PalaceError
+from mempalace.language.terms import terms
+from mempalace.recall import history, revisions
+from mempalace.recall.question import Question, read_question
+from mempalace.recall.ranking import Candidate, Ranking, speakers
+from mempalace.recall.rollup import Hit, Rollup
+from mempalace.recall.timelines import Version
+from mempalace.recall.verdict import Evidence, Verdict, judge
+from mempalace.store import shelves, vectors
+from mempalace.store.catalogue import Scores, View
+from mempalace.store.scope import Scope
+
+CHARACTERS_A_HIT = 800
+STEPS = ("folding", "versions", "verdict")
+"""Like each of `ranking.SIGNALS`, these can be left out, to measure what they add."""
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str
+    scope: Scope
+    limit: int = 5
+    budget: int | None = None
+    without: frozenset[str] = frozenset()
+    today: dt.date | None = None
+    """The day that "yesterday" counts from, if it is not the real one."""
+
+
+@dataclass
+class Outcome:
+    question: Question
+    evidence: Evidence
+    hints: list[str]
+    hits: list[Hit] = field(default_factory=list)
+    versions: list[Version] = field(default_factory=list)
+    """Of the value that was asked about, if it changed."""
+    considered: list[Candidate] = field(default_factory=list)
+    ranking: Ranking | None = None
+
+    @property
+    def ranked(self) -> list[str]:
+        """Drawer ids in order, before the limit and the budget cut them."""
+        return list(dict.fromkeys(one.passage.drawer_id for one in self.considered))
+
+    @property
+    def candidates(self) -> set[str]:
+        return self.ranking.drawer_ids() if self.ranking else set()
+
+
+def search(ctx: Context, request: Request, *, by_meaning: bool = True) -> Outcome:
+    """Unless `by_meaning`, it loads neither the model nor the index."""
+    by_meaning = by_meaning and "meaning" not in request.without
+    with ctx.indexer.held_back(), ctx.db.snapshot():
+        calendar = ctx.calendar(request.scope)
+        question = read_question(request.text, replace(calendar, today=request.today or calendar.today))
+        view = ctx.resources.catalogue.view(
+            ctx.db, _days_asked(question, request.scope), with_vectors=by_meaning
+        )
+        hints: list[str] = []
+        vector = _query_vector(ctx, view, question, hints) if by_meaning else None
+        ranking = Ranking(ctx, view, question, vector, request.without)
+        pages = ranking.pages()
+        first = next(pages, [])
+        verdict = _verdict(ctx, request, question, ranking, first, by_meaning=vector is not None)
+        outcome = Outcome(
+            question, verdict.evidence, [*filter(None, [verdict.reason]), *hints], ranking=ranking
+        )
+        if verdict.evidence == "none":
+            outcome.considered = first
+        else:
+            _answer(ctx, request, outcome, ranking, first, pages)
+        return outcome
+
+
+def _days_asked(question: Question, scope: Scope) -> Scope:
+    """A date is a hint, except where it is the whole query."""
+    if not question.wants_whole_days:
+        return scope
+    spans = [period.span for period in question.periods]
+    return scope.narrowed(since=min(span.first for span in spans), before=max(span.end for span in spans))
+
+
+def _query_vector(ctx: Context, view: View, question: Question, hints: list[str]) -> Scores | None:
+    vector = None
+    try:
+        ctx.indexer.check_model()
+        if view.vector.shape[1] and question.topic.strip():
+            vector = ctx.indexer.embedder.query(question.in_first_person(speakers(view, question)))
+    except PalaceError as error:
+        hints.append(f"Only keywords were searched. {error}")
+    if not hints and (pending := vectors.pending_count(ctx.db, view.scope)):
+        hints.append(f"Vectors are pending for {pending} passages, which only keywords find meanwhile.")
+        hints += filter(None, [ctx.indexer.problem])
+    return vector
+
+
+def _verdict(
+    ctx: Context,
+    request: Request,
+    question: Question,
+    ranking: Ranking,
+    best: list[Candidate],
+    *,
+    by_meaning: bool,
+) -> Verdict:
+    if question.wants_whole_days:
+        return Verdict("strong") if best else Verdict("none", "Nothing is filed under that date.")
+    wings = {term for wing in shelves.wing_counts(ctx.db, request.scope) for term in terms(wing)}
+    strangers = [
+        name
+        for name, own in question.names.items()
+        if not any(term in wings or len(ranking.keywords.rows.get(term, [term])) for term in own)
+    ]
+    verdict = judge(question, ranking.keywords, best, strangers, by_meaning=by_meaning)
+    must_answer = best and (request.scope.room or "verdict" in request.without)
+    return Verdict("weak", verdict.reason) if verdict.evidence == "none" and must_answer else verdict
+
+
+def _answer(
+    ctx: Context,
+    request: Request,
+    outcome: Outcome,
+    ranking: Ranking,
+    first: list[Candidate],
+    rest: Iterator[list[Candidate]],
+) -> None:
+    question, rarity = outcome.question, ranking.keywords.rarity
+    is_whole = bool(request.scope.room) or question.wants_whole_days
+    if not question.periods and not is_whole and "versions" not in request.without:
+        outcome.versions = _order_versions(ctx, request.scope, question, ranking, first)
+    budget = request.budget or CHARACTERS_A_HIT * request.limit
+    rollup = Rollup(rarity, request.limit, budget, folds=not is_whole and "folding" not in request.without)
+    rollup.fill(chain([first], rest))
+    outcome.hits, outcome.considered = rollup.hits, rollup.ranked
+    # A later change counts wherever it was filed, short of `as_of`.
+    known = Scope(request.scope.wings, before=request.today and request.today + dt.timedelta(1))
+    revisions.note_revisions(ctx.db, known, rollup.hits, rarity)
+
+
+def _order_versions(
+    ctx: Context, scope: Scope, question: Question, ranking: Ranking, page: list[Candidate]
+) -> list[Version]:
+    """If the question is about a value that changed, put a passage of each version first."""
+    topic = {term: ranking.keywords.rarity.get(term, 0) for term in history.topic_terms(question.topic)}
+    found = (
+        history.value_history(ctx.db, scope, topic) if 0 < len(topic) <= 8 and any(topic.values()) else None
+    )
+    if not found or len(found.versions) < 2:
+        revisions.lead_with_latest_word(question, page)
+        return []
+    ordered = found.versions if question.lean == "oldest" else found.versions[::-1]
+    for version in reversed(ordered[:3]):
+        candidate = next((one for one in page if one.passage.id == version.first.passage), None)
+        if candidate is None:
+            page += ranking.candidates_for([version.first.passage])
+            candidate = page[-1]
+        candidate.is_pinned = True
+        revisions.promote(page, candidate)
+    return found.versions

@@ -1,0 +1,39 @@
+"""Whether the palace has evidence on a query at all."""
+
+import math
+from typing import Literal, NamedTuple
+
+from mempalace.language.terms import is_identifier
+from mempalace.recall.keywords import Keywords
+from mempalace.recall.question import Question
+from mempalace.recall.ranking import Candidate
+
+Evidence = Literal["strong", "weak", "none"]
+
+
+class Verdict(NamedTuple):
+    evidence: Evidence
+    reason: str = ""
+
+
+def judge(
+    question: Question, keywords: Keywords, best: list[Candidate], strangers: list[str], *, by_meaning: bool
+) -> Verdict:
+    """`strangers` are the query's names that occur nowhere in the palace."""
+    if not best:
+        return Verdict("none", "Nothing matches.")
+    if any(is_identifier(term) and len(rows) for term, rows in keywords.rows.items()) and not strangers:
+        return Verdict("strong")
+    coverage = max(one.coverage for one in best)
+    if strangers and len(strangers) == len(question.names) and (question.people or coverage < 0.5):
+        return Verdict("none", f"No drawer mentions {' or '.join(strangers)}.")
+    if by_meaning:
+        support = max(one.cosine + one.coverage / 2 for one in best)
+        # Among more passages, the nearest to an unrelated query is nearer.
+        enough = 0.12 + 0.085 * math.log10(keywords.count + 1)
+        is_some, is_strong = support >= enough, support >= 0.75 and coverage >= 0.4
+    else:
+        is_some, is_strong = coverage >= 0.25, coverage >= 0.75
+    if not is_some:
+        return Verdict("none", "Nothing filed is about this.")
+    return Verdict("strong" if is_strong and not strangers else "weak")
