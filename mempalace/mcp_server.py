@@ -3,14 +3,36 @@
 import argparse
 import gc
 import sys
+from contextlib import closing
 
 from mempalace import __version__
-from mempalace.errors import PalaceError
+from mempalace.errors import PalaceError, UsageError
 
 
 def add_options(parser: argparse.ArgumentParser, tools: str = "all") -> None:
-    parser.add_argument("--wings", type=_names, metavar="A,B", help="see and write only these wings")
+    parser.add_argument("--wings", type=wing_names, metavar="A,B", help="see and write only these wings")
     parser.add_argument("--tools", choices=("core", "all"), default=tools, help=f"default: {tools}")
+    parser.add_argument("--token", help="a bearer token; MEMPALACE_TOKEN keeps it out of the process list")
+    http = parser.add_argument_group("HTTP")
+    http.add_argument("--host", default="127.0.0.1", help="the address to listen on; default: 127.0.0.1")
+    http.add_argument("--port", type=int, default=8765, help="default: 8765")
+    http.add_argument("--tls-cert", metavar="FILE", help="a PEM certificate")
+    http.add_argument("--tls-key", metavar="FILE", help="its private key")
+    http.add_argument("--allow-insecure", action="store_true", help="serve beyond this machine without TLS")
+    http.add_argument(
+        "--allow-host",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="another name that clients call it by",
+    )
+    http.add_argument(
+        "--rate-limit",
+        type=int,
+        default=500,
+        metavar="N",
+        help="requests a second for each token; default: 500",
+    )
 
 
 def main(tools: str = "all") -> int:
@@ -18,13 +40,17 @@ def main(tools: str = "all") -> int:
     parser.add_argument("--version", action="version", version=f"mempalace {__version__}")
     parser.add_argument("--palace", metavar="DIR", help="the palace's folder")
     parser.add_argument("--read-only", action="store_true", help="hide and refuse every writing tool")
+    parser.add_argument("--transport", choices=("stdio", "http"), default="stdio", help="default: stdio")
+    parser.add_argument("--url", help="pass every call on to this team server, and open no palace")
     add_options(parser, tools)
     options = parser.parse_args()
+    if options.url and options.transport == "http":
+        parser.error("--url makes a stdio bridge, so it cannot go with --transport http")
     try:
         _serve(options)
     except PalaceError as error:
         print(f"mempalace: {error}", file=sys.stderr)
-        return 1
+        return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
         pass
     return 0
@@ -43,10 +69,22 @@ def _serve(options: argparse.Namespace) -> None:
     gc.freeze()
     gc.enable()
     settings = load_settings(options.palace, read_only=options.read_only)
-    serve_stdio(settings, options.wings, core_only=options.tools == "core")
+    core_only = options.tools == "core"
+    if options.transport == "http":
+        from mempalace.context import Context
+        from mempalace.server.http import serve_http
+
+        with closing(Context.open(settings, "http", options.wings)) as ctx:
+            serve_http(ctx, options)
+    elif url := options.url or settings.url:
+        from mempalace.server.bridge import serve_bridge
+
+        serve_bridge(settings, url, options.token, options.wings, core_only=core_only)
+    else:
+        serve_stdio(settings, options.wings, core_only=core_only)
 
 
-def _names(text: str) -> list[str]:
+def wing_names(text: str) -> list[str]:
     names = [name.strip() for name in text.split(",") if name.strip()]
     if not names:
         raise argparse.ArgumentTypeError("name at least one wing")

@@ -111,10 +111,10 @@ def every(db: Database, scope: Scope) -> Iterator[Event]:
     return map(_event, db.stream(f"SELECT * FROM events WHERE {visible} ORDER BY seq", *parameters))
 
 
-def version_vector(db: Database, scope: Scope) -> dict[str, int]:
-    visible, parameters = scope.wing_condition("wing")
-    sql = f"SELECT origin_replica, max(origin_seq) FROM events WHERE origin_seq AND {visible} GROUP BY 1"
-    return dict(map(tuple, db.rows(sql, *parameters)))
+def version_vector(db: Database) -> dict[str, int]:
+    """The last event that this palace holds from each replica."""
+    sql = "SELECT origin_replica, max(origin_seq) FROM events WHERE origin_seq GROUP BY origin_replica"
+    return dict(map(tuple, db.rows(sql)))
 
 
 def unknown(db: Database, ids: Sequence[str]) -> list[str]:

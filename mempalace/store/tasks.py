@@ -11,6 +11,7 @@ from mempalace.store.scope import Scope
 
 REQUEST = "task.request"
 DEFAULT_LEASE_SECONDS = 3600
+FINISHED = ("ready", "applied", "failed", "superseded")
 # The body of a request, laid out as MemPalace 3.x does.
 GOAL, DONE, _DELIVERY = "Goal:\n", "\n\nDefinition of done:\n", "\n\nDelivery:\n"
 
@@ -91,6 +92,8 @@ def refresh(db: Database, stream: str, task_id: str) -> None:
         is_held = lease_until is not None and timestamp(at) < lease_until and event["from_agent"] != agent
         if not event["status"] or (is_held and (is_claim or event["from_agent"] != request["from_agent"])):
             continue
+        if is_claim and status in FINISHED:
+            continue  # from a replica that had not heard
         status, lease_until, updated_at = event["status"], None, event["created_at"]
         if is_claim:
             agent, lease_until = event["from_agent"], timestamp(at + _lease(event["lease"]))

@@ -1,0 +1,26 @@
+"""Print an artifact, or save it. Piped or saved, it is exact to the byte."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from mempalace.cli import terminal
+from mempalace.context import Context
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("artifact_id", metavar="ARTIFACT_ID")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="write its content to this file")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(ctx: Context, options: argparse.Namespace) -> int:
+    result = terminal.call(ctx, "artifact_get", {"artifact_id": options.artifact_id})
+    content = result["artifact"]["content"]
+    if options.out:
+        options.out.expanduser().write_bytes(content.encode())
+    if options.json:
+        terminal.show("artifact_get", result, as_json=True)
+    elif not options.out:
+        sys.stdout.buffer.write((terminal.harmless(content) if sys.stdout.isatty() else content).encode())
+    return 0

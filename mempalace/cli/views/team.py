@@ -1,0 +1,103 @@
+"""Events, tasks and tokens in a terminal."""
+
+import textwrap
+
+from rich.text import Text
+
+from mempalace.cli.views import Lines, counted, table, view
+from mempalace.records import Json
+
+
+@view("event_list", "event_wait")
+def _events(result: Json) -> Lines:
+    for event in sorted(result["events"], key=lambda event: event["hlc"] or ""):
+        route = " → ".join(filter(None, (event["from_agent"], event["to_agent"])))
+        heading = "  ".join(
+            filter(None, (f"{event['created_at'][:19]}Z", event["type"], event["status"], route))
+        )
+        yield Text(f"{heading}  {event['stream']} / {event['room']}", "bold cyan")
+        yield Text(
+            "  ".join(filter(None, (event["id"], event["correlation_id"], *event["artifact_ids"]))), "dim"
+        )
+        yield textwrap.indent(event["body"], "  ") + "\n" if event["body"] else ""
+    if not result["events"]:
+        yield "No event came in time." if result.get("timed_out") else "No events match."
+
+
+@view("event_append", "event_ack")
+def _appended(result: Json) -> Lines:
+    yield f"Added {result['event']['id']} to {result['event']['stream']}."
+    yield from _notices(result)
+
+
+@view("artifact_put")
+def _stored(result: Json) -> Lines:
+    artifact = result["artifact"]
+    yield f"Stored {artifact['id']}: {counted(artifact['size_bytes'], 'byte')}, SHA-256 {artifact['sha256']}."
+    yield from (Text(warning, "yellow") for warning in artifact.get("warnings", []))
+
+
+@view("logstream_sync")
+def _synced(result: Json) -> Lines:
+    for verb in ("sent", "fetched"):
+        moved = result[verb]
+        yield f"{verb.title()} {counted(moved['events'], 'event')} and {counted(moved['artifacts'], 'artifact')}."
+    yield from _notices(result)
+
+
+@view("task_create")
+def _created(result: Json) -> Lines:
+    yield f"Created {result['task_id']}. Tell the worker:\n\n  {result['handoff']}"
+    yield from _notices(result)
+
+
+@view("task_claim")
+def _claimed(result: Json) -> Lines:
+    task = result["task"]
+    yield Text(f"{task['claimed_by']} holds {task['task_id']} until {task['lease_until'][:19]}Z.", "bold")
+    yield f"Goal: {task['goal']}\nDone when: {task['done']}"
+    yield f"To finish: mempalace logstream ack {task['event_id']} --from-agent NAME --status ready --body RESULT"
+
+
+@view("task_list")
+def _tasks(result: Json) -> Lines:
+    for task in result["tasks"]:
+        state = f"{task['status']}  {task['project']}  {task['from_agent']} → {task['claimed_by'] or task['to_agent']}"
+        yield Text.assemble((task["task_id"], "bold cyan"), f"  {state}")
+        yield "  " + textwrap.shorten(task["goal"][:400], 100, placeholder="…")
+    if not result["tasks"]:
+        yield "No tasks match."
+    yield from _notices(result)
+
+
+@view("task_launch")
+def _launched(result: Json) -> Lines:
+    yield f"The runner exited with status {result['exit_code']}, and {result['task_id']} is {result['status']}."
+
+
+@view("token_create")
+def _token(result: Json) -> Lines:
+    yield f"The token for {result['name']} ({_rights(result)}) is shown only now:\n{result['token']}"
+
+
+@view("token_list")
+def _tokens(result: Json) -> Lines:
+    rows = [(token["name"], _rights(token), token["created_at"][:10]) for token in result["tokens"]]
+    yield (
+        table(rows, "Name", "May", "Made")
+        if rows
+        else "No tokens yet. `mempalace token create NAME` makes one."
+    )
+
+
+def _rights(token: Json) -> str:
+    return (
+        f"{'read' if token['read_only'] else 'read and write'} {', '.join(token['wings'] or ['every wing'])}"
+    )
+
+
+def _notices(result: Json) -> Lines:
+    if masked := result.get("masked"):
+        yield Text(f"Masked {counted(len(masked), 'secret')}: {', '.join(masked)}.", "yellow")
+    if hint := result.get("hint"):
+        yield Text(hint, "yellow")

@@ -1,0 +1,299 @@
+"""The event log, through which agents tell each other what they did, and its artifacts."""
+
+import datetime as dt
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator
+
+from mempalace.context import Context
+from mempalace.errors import NotFoundError
+from mempalace.ops import appending
+from mempalace.ops.arguments import clamped
+from mempalace.ops.registry import operation
+from mempalace.records import Json, timestamp
+from mempalace.store import artifacts, events
+from mempalace.store.log_records import Artifact, Event, stream_wing
+from mempalace.tasks import waiting
+
+_ANY_CASE = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
+Status = Annotated[
+    Literal["open", "claimed", "ready", "applied", "blocked", "failed", "superseded"], _ANY_CASE
+]
+Count = Annotated[int, clamped(1, 500)]
+_PREVIEW_CHARACTERS = 200
+# Agents pass their own name as from_agent when they read, so it must not filter. At a terminal it does.
+_READER_NAME = {"from_agent": "string"}
+_AUTHOR_FLAG = {"writer": "--from-agent"}
+
+
+@operation(writes=True, command="logstream append", flags={"artifact_ids": "--artifact-id"})
+def event_append(
+    ctx: Context,
+    type: str,
+    stream: str,
+    room: str,
+    from_agent: str,
+    topic: str | None = None,
+    to_agent: str | None = None,
+    correlation_id: str | None = None,
+    branch: str | None = None,
+    base_commit: str | None = None,
+    status: Status | None = None,
+    body: str = "",
+    metadata: Json | None = None,
+    artifact_ids: list[str] | None = None,
+) -> Json:
+    """Add an event to the log that agents share. It can never be edited.
+
+    Args:
+        type: Such as build.done: up to 64 of a-z 0-9 . _ -
+        stream: project/NAME, which belongs to the wing NAME.
+        room: A channel in the stream, such as reviews.
+        to_agent: An agent, or * for all.
+        correlation_id: Ties replies together. For a task, its task_id.
+        body: Up to 256 KiB.
+    """
+    return appending.append(
+        ctx,
+        type=type,
+        stream=stream,
+        room=room,
+        from_agent=from_agent,
+        topic=topic,
+        to_agent=to_agent,
+        correlation_id=correlation_id,
+        branch=branch,
+        base_commit=base_commit,
+        status=status,
+        body=body,
+        metadata=metadata or {},
+        artifact_ids=artifact_ids or [],
+    )
+
+
+@operation(command="logstream list", ignored=_READER_NAME, flags=_AUTHOR_FLAG)
+def event_list(
+    ctx: Context,
+    stream: str | None = None,
+    room: str | None = None,
+    topic: str | None = None,
+    type: str | None = None,
+    to_agent: str | None = None,
+    writer: str | None = None,
+    correlation_id: str | None = None,
+    status: Status | None = None,
+    since_event_id: str | None = None,
+    before_event_id: str | None = None,
+    since_created_at: str | None = None,
+    limit: Count = 50,
+    order: Annotated[Literal["asc", "desc"], _ANY_CASE] | None = None,
+    preview: bool = False,
+) -> Json:
+    """Read events: the newest first, or the oldest first after since_event_id.
+
+    Args:
+        to_agent: Events for this agent, or for all.
+        writer: Events by this agent.
+        since_event_id: Only what came after this event.
+        since_created_at: A date or an instant.
+        preview: Cut each body to 200 characters.
+    """
+    filters = (stream, room, topic, type, to_agent, writer, correlation_id, status)
+    selection = _selection(ctx, filters, since_event_id, since_created_at, before_event_id)
+    newest_first = order == "desc" if order else not since_event_id
+    found = events.select(ctx.db, ctx.scope, selection, limit, newest_first=newest_first)
+    listed = [appending.described(ctx, event) | (_preview(event) if preview else {}) for event in found]
+    return {"events": listed, "count": len(listed)}
+
+
+@operation(command="logstream wait", ignored=_READER_NAME, flags=_AUTHOR_FLAG)
+def event_wait(
+    ctx: Context,
+    stream: str | None = None,
+    room: str | None = None,
+    topic: str | None = None,
+    type: str | None = None,
+    to_agent: str | None = None,
+    writer: str | None = None,
+    correlation_id: str | None = None,
+    status: Status | None = None,
+    since_event_id: str | None = None,
+    since_created_at: str | None = None,
+    timeout_ms: Annotated[int, clamped(0, 300_000)] = 60_000,
+    limit: Count = 50,
+) -> Json:
+    """Wait until an event matches. Old ones match too, so give since_event_id. Running out of time is no error.
+
+    Args:
+        to_agent: Events for this agent, or for all.
+        writer: Events by this agent.
+        since_event_id: The last event that you have seen.
+        timeout_ms: At most 300000.
+    """
+    filters = (stream, room, topic, type, to_agent, writer, correlation_id, status)
+    selection = _selection(ctx, filters, since_event_id, since_created_at)
+    found = [
+        appending.described(ctx, event) for event in waiting.wait(ctx, selection, limit, timeout_ms / 1000)
+    ]
+    return {"timed_out": not found, "events": found, "count": len(found)}
+
+
+@operation(writes=True, command="logstream ack", positional=("event_id",))
+def event_ack(
+    ctx: Context,
+    event_id: str,
+    from_agent: str,
+    status: Status | None = None,
+    body: str = "",
+    topic: str | None = None,
+) -> Json:
+    """Answer an event's author. With a status, an answer to any event of a task moves that task on.
+
+    Args:
+        status: ready (done, for review), applied (accepted), failed, blocked, superseded, or open (given back).
+    """
+    answered = events.get(ctx.db, ctx.scope, event_id.strip())
+    if answered is None:
+        raise _no_event(event_id)
+    return appending.append(
+        ctx,
+        type="event.ack",
+        stream=answered.stream,
+        room=answered.room,
+        from_agent=from_agent,
+        topic=topic or answered.topic,
+        to_agent=answered.from_agent,
+        correlation_id=answered.correlation_id,
+        status=status,
+        body=body,
+        metadata={"ack_of": answered.id},
+    )
+
+
+@operation(writes=True, command="artifact put")
+def artifact_put(
+    ctx: Context,
+    kind: Annotated[Literal["patch", "file", "log", "json", "note"], _ANY_CASE],
+    content: str,
+    created_by: str,
+    metadata: Json | None = None,
+    wing: str | None = None,
+) -> Json:
+    """Store text exactly, with its hash, for events to name. One that holds a secret is refused.
+
+    Args:
+        content: Up to 4 MiB.
+        wing: Whose it is. Whoever can read an event that names it can read it too.
+    """
+    stored = appending.put_artifact(ctx, kind, content, created_by, wing, metadata)
+    return {"success": True, "artifact": _summary(stored)}
+
+
+@operation(positional=("artifact_id",))
+def artifact_get(ctx: Context, artifact_id: str) -> Json:
+    """Read an artifact back."""
+    artifact = artifacts.get(ctx.db, ctx.scope, artifact_id.strip())
+    if artifact is None:
+        raise NotFoundError(
+            f"There is no artifact {artifact_id[:80]!r}.", "Events name theirs in artifact_ids."
+        )
+    return {"artifact": _summary(artifact) | {"metadata": artifact.metadata, "content": artifact.content}}
+
+
+@operation(writes=True)
+def patch_submit(
+    ctx: Context,
+    content: str,
+    from_agent: str,
+    stream: str,
+    room: str = "patches",
+    topic: str | None = None,
+    to_agent: str | None = None,
+    correlation_id: str | None = None,
+    branch: str | None = None,
+    base_commit: str | None = None,
+    body: str = "",
+    metadata: Json | None = None,
+) -> Json:
+    """Hand in a patch for review: an artifact, and a patch.ready event that names it. It is never applied.
+
+    Args:
+        content: A unified diff, up to 4 MiB.
+        stream: project/NAME.
+        correlation_id: The task that it answers, which is then ready.
+    """
+    with ctx.db.transaction():
+        patch = appending.put_artifact(ctx, "patch", content, from_agent, stream_wing(stream), metadata)
+        appended = event_append(
+            *(
+                ctx,
+                "patch.ready",
+                stream,
+                room,
+                from_agent,
+                topic,
+                to_agent,
+                correlation_id,
+                branch,
+                base_commit,
+            ),
+            status="ready",
+            body=body,
+            metadata=metadata,
+            artifact_ids=[patch.id],
+        )
+    return appended | {"artifact": _summary(patch)}
+
+
+def _selection(
+    ctx: Context,
+    filters: tuple[str | None, ...],
+    after: str | None,
+    since: str | None,
+    before: str | None = None,
+) -> events.Selection:
+    fields = ("stream", "room", "topic", "type", "to_agent", "from_agent", "correlation_id", "status")
+    equal = {field: value.strip() for field, value in zip(fields, filters, strict=True) if value}
+    return events.Selection(
+        equal | ({"type": equal["type"].lower()} if "type" in equal else {}),
+        after=_place(ctx, after) if after else 0,
+        before=_place(ctx, before) if before else None,
+        since=since and _instant(ctx, since),
+    )
+
+
+def _place(ctx: Context, event_id: str) -> int:
+    seq = events.seq_of(ctx.db, ctx.scope, event_id.strip())
+    if seq is None:
+        raise _no_event(event_id)
+    return seq
+
+
+def _instant(ctx: Context, text: str) -> str:
+    try:
+        return timestamp(dt.datetime.fromisoformat(text.strip()))
+    except (ValueError, OverflowError):
+        return timestamp(dt.datetime.combine(ctx.span(text).first, dt.time()))
+
+
+def _no_event(event_id: str) -> NotFoundError:
+    return NotFoundError(f"There is no event {event_id[:80]!r}.", "event_list shows their ids.")
+
+
+def _preview(event: Event) -> Json:
+    is_cut = len(event.body) > _PREVIEW_CHARACTERS
+    return {
+        "body": event.body[:_PREVIEW_CHARACTERS],
+        "body_truncated": is_cut,
+        "body_length": len(event.body),
+    }
+
+
+def _summary(artifact: Artifact) -> Json:
+    # Not its wing: an event may show it to callers who must not learn of that wing.
+    summary = {
+        name: value for name, value in vars(artifact).items() if name not in ("content", "metadata", "wing")
+    }
+    if artifact.kind == "patch" and not artifact.content.endswith("\n"):
+        summary["warnings"] = ["The patch does not end with a newline, so `git apply` may call it corrupt."]
+    return summary

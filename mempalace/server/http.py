@@ -1,0 +1,156 @@
+"""Serving a team over HTTP. There are no sessions: each request stands alone, so a restart loses nothing."""
+
+import argparse
+import json
+import logging
+import socket
+import sys
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from typing import Annotated, Any
+
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.server.transport_security import RequestBodyLimitMiddleware
+from pydantic import Field
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import QueryParams
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route, request_response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from mempalace import __version__, environment
+from mempalace.context import Context
+from mempalace.errors import PalaceError, UsageError
+from mempalace.inbox import Inbox
+from mempalace.ops import filing
+from mempalace.ops.peers import STEPS
+from mempalace.ops.registry import Operation
+from mempalace.records import Draft, Json
+from mempalace.remote import MAX_REQUEST_BYTES
+from mempalace.server import listening
+from mempalace.server.app import build_server
+from mempalace.server.guards import Bearer, SameSite, refusal
+from mempalace.store import tokens
+
+_log = logging.getLogger(__name__)
+_SHORTEST_PUBLIC_TOKEN = 16
+
+
+def serve_http(ctx: Context, options: argparse.Namespace) -> None:
+    """`options` are those of `mcp_server.add_options`."""
+    # With `url` set, the configured token is for that other server, and must not open this one.
+    token = options.token or (None if ctx.settings.url else ctx.settings.token)
+    options.tls_cert = options.tls_cert or environment.variable("MEMPALACE_MCP_TLS_CERT")
+    options.tls_key = options.tls_key or environment.variable("MEMPALACE_MCP_TLS_KEY")
+    _check(ctx, options, token)
+    hosts = [options.host, socket.gethostname(), *options.allow_host]
+    app = build_app(ctx, token, hosts, options.rate_limit, core_only=options.tools == "core")
+    listener = listening.listen(options.host, options.port)
+    host = f"[{options.host}]" if ":" in options.host else options.host
+    url = f"{'https' if options.tls_cert else 'http'}://{host}:{listener.getsockname()[1]}/mcp"
+    print(f"Serving {ctx.settings.palace} at {url}", file=sys.stderr, flush=True)
+    ctx.indexer.wake()
+    if not ctx.read_only and (inbox := Inbox(ctx.settings.palace)).waiting():
+        inbox.wake_worker()
+    listening.run(app, listener, ctx.resources.closing, options.tls_cert, options.tls_key)
+
+
+def build_app(
+    ctx: Context, token: str | None, hosts: Iterable[str], rate: int, *, core_only: bool
+) -> ASGIApp:
+    managers = {
+        is_core: StreamableHTTPSessionManager(
+            build_server(_caller_of, core_only=is_core or core_only),
+            json_response=True,
+            stateless=True,
+            max_request_body_size=MAX_REQUEST_BYTES,
+        )
+        for is_core in (False, True)
+    }
+
+    async def mcp(scope: Scope, receive: Receive, send: Send) -> None:
+        is_core = QueryParams(scope["query_string"]).get("tools") == "core"
+        await managers[is_core].handle_request(scope, receive, send)
+
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        async with managers[False].run(), managers[True].run():
+            yield
+
+    async def health(_: Request) -> Response:
+        return JSONResponse({"status": "ok", "version": __version__})
+
+    steps = {"/drafts": Operation(file_drafts, writes=True)} | {
+        f"/sync/{n}": step for n, step in STEPS.items()
+    }
+
+    async def route(scope: Scope, receive: Receive, send: Send) -> None:
+        step = steps.get(scope["path"])
+        await (_endpoint(step) if step else mcp)(scope, receive, send)
+
+    # One guard for all the routes, since it keeps each token's rate.
+    guarded = Bearer(route, ctx, token, rate)
+    routes = [Route(path, guarded, methods=["POST"]) for path in steps]
+    routes += [Route("/mcp", guarded), Route("/mcp/", guarded), Route("/healthz", health)]
+    return SameSite(Starlette(routes=routes, lifespan=lifespan), hosts)
+
+
+def file_drafts(ctx: Context, drafts: Annotated[list[Draft], Field(max_length=1000)]) -> Json:
+    """What a laptop's inbox sends. Unlike add_drawer it keeps origins, so a turn sent twice is filed once."""
+    for draft in drafts:
+        try:
+            filing.writable_wing(ctx, draft.wing)
+        except PalaceError as error:
+            raise UsageError(error.message, error.hint) from None  # sending it again will not help
+    filed = filing.file_all(ctx, drafts)
+    return {"filed": [{"drawer_id": one.drawer.drawer_id, "outcome": one.outcome} for one in filed]}
+
+
+def _caller_of(request: Any) -> Context:
+    caller: Context = request.request.scope["caller"]
+    return caller
+
+
+def _endpoint(step: Operation) -> ASGIApp:
+    async def answer(request: Request) -> Response:
+        return await run_in_threadpool(_run, step, request.scope["caller"], await request.body())
+
+    return RequestBodyLimitMiddleware(request_response(answer), MAX_REQUEST_BYTES)
+
+
+def _run(step: Operation, ctx: Context, body: bytes) -> Response:
+    try:
+        given = dict(json.loads(body))
+    except (ValueError, TypeError, RecursionError):
+        return refusal(400, "The request is not a JSON object.", "Correct it.")
+    try:
+        return JSONResponse(step(ctx, given))
+    except PalaceError as error:
+        return refusal(400 if isinstance(error, UsageError) else 409, error.message, error.hint)
+    except Exception as error:
+        _log.exception("%s failed", step.name)
+        return refusal(500, f"Unexpected {type(error).__name__}.", "Run `mempalace doctor` on the server.")
+    finally:
+        ctx.indexer.wake()
+
+
+def _check(ctx: Context, options: argparse.Namespace, token: str | None) -> None:
+    if not token and not tokens.every(ctx.db):
+        raise UsageError("The server needs a token.", "Run `mempalace token create NAME`, or give --token.")
+    if options.rate_limit < 1:
+        raise UsageError("--rate-limit is less than 1.", "Give requests a second.")
+    if options.tls_key and not options.tls_cert:
+        raise UsageError("--tls-key has no certificate.", "Give --tls-cert too.")
+    if options.tls_cert:
+        listening.check_certificate(options.tls_cert, options.tls_key)
+    if listening.is_loopback(options.host):
+        return
+    if not options.tls_cert and not options.allow_insecure:
+        raise UsageError(
+            f"On {options.host!r}, tokens and memories would cross the network in the clear.",
+            "Give --tls-cert and --tls-key, or --allow-insecure behind a proxy or a VPN that encrypts.",
+        )
+    if token and len(token) < _SHORTEST_PUBLIC_TOKEN:
+        raise UsageError("That token is short enough to guess.", "Use one from `mempalace token create`.")

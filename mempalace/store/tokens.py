@@ -1,0 +1,42 @@
+"""Bearer tokens for the HTTP server. Each is 256 random bits, so a plain hash of it is safe to keep."""
+
+import hashlib
+import json
+import sqlite3
+from typing import NamedTuple
+
+from mempalace.store.database import Database
+
+
+class Token(NamedTuple):
+    name: str
+    read_only: bool
+    wings: list[str] | None
+    created_at: str
+
+
+def digest(secret: str) -> bytes:
+    return hashlib.sha256(secret.encode(errors="replace")).digest()
+
+
+def add(db: Database, token: Token, secret: str) -> bool:
+    """False if the name is taken."""
+    values = (token.name, digest(secret), token.read_only, json.dumps(token.wings), token.created_at)
+    return db.execute("INSERT OR IGNORE INTO tokens VALUES (?, ?, ?, ?, ?)", *values) > 0
+
+
+def find(db: Database, secret: str) -> Token | None:
+    row = db.row("SELECT * FROM tokens WHERE digest = ?", digest(secret))
+    return _token(row) if row else None
+
+
+def every(db: Database) -> list[Token]:
+    return [_token(row) for row in db.rows("SELECT * FROM tokens ORDER BY name")]
+
+
+def remove(db: Database, name: str) -> bool:
+    return db.execute("DELETE FROM tokens WHERE name = ?", name) > 0
+
+
+def _token(row: sqlite3.Row) -> Token:
+    return Token(row["name"], bool(row["read_only"]), json.loads(row["wings"]), row["created_at"])

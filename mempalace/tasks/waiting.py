@@ -1,0 +1,36 @@
+"""Waiting for an event, whichever process writes it."""
+
+import threading
+import time
+from dataclasses import replace
+
+from mempalace.context import Context
+from mempalace.errors import PalaceError
+from mempalace.store import events
+from mempalace.store.log_records import Event
+
+# SQLite tells no other process of a commit, so a waiter looks.
+_POLL_SECONDS = 0.1
+# Fewer than the server's threads, so that waits can never hold up another call.
+_MOST_WAITS = 200
+_waits = threading.BoundedSemaphore(_MOST_WAITS)
+
+
+def wait(ctx: Context, selection: events.Selection, limit: int, seconds: float) -> list[Event]:
+    """The oldest matches, as soon as there is one. Empty when time is up, or the process is ending."""
+    if not _waits.acquire(blocking=False):
+        raise PalaceError(
+            f"{_MOST_WAITS} calls are already waiting here.", "Use event_list, or try again later."
+        )
+    try:
+        deadline, seen = time.monotonic() + seconds, selection.after
+        while True:
+            if (last := events.last_seq(ctx.db)) > seen:
+                if found := events.select(ctx.db, ctx.scope, replace(selection, after=seen), limit):
+                    return found
+                seen = last
+            left = deadline - time.monotonic()
+            if left <= 0 or ctx.resources.closing.wait(min(left, _POLL_SECONDS)):
+                return []
+    finally:
+        _waits.release()
