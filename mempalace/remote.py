@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 # Room for a 4 MiB artifact, however JSON escapes its letters.
 MAX_REQUEST_BYTES = 16 * 2**20
 _CONNECT_SECONDS = 10
+# Longer than the longest event_wait.
+_REPLY_SECONDS = 330
 _DRAFTS_A_REQUEST = 200
 
 
@@ -33,7 +35,7 @@ class Remote:
         self,
         url: str,
         token: str | None,
-        timeout: float = 30,
+        timeout: float = _REPLY_SECONDS,
         *,
         read_only: bool = False,
         wings: Iterable[str] | None = None,

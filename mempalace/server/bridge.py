@@ -21,8 +21,6 @@ from mempalace.protocol import PROTOCOL
 from mempalace.remote import Remote, UnreachableError, result_of, token_for
 from mempalace.server.app import Request, Tools
 
-# Longer than the longest event_wait.
-_REPLY_SECONDS = 330
 _PASSED_ON: dict[str, tuple[Any, Any]] = {
     "resources/list": (types.PaginatedRequestParams, types.ListResourcesResult),
     "resources/templates/list": (types.PaginatedRequestParams, types.ListResourceTemplatesResult),
@@ -36,9 +34,7 @@ def serve_bridge(
     settings: Settings, url: str, token: str | None, wings: list[str] | None, *, core_only: bool
 ) -> None:
     token = token or token_for(url, settings)
-    remote = Remote(
-        url, token, _REPLY_SECONDS, read_only=settings.read_only, wings=wings, core_only=core_only
-    )
+    remote = Remote(url, token, read_only=settings.read_only, wings=wings, core_only=core_only)
     bridge = Bridge(settings, remote, core_only)
     server: Server[Any] = Server(
         "mempalace",

@@ -37,6 +37,10 @@ def open_index(settings: Settings) -> VectorIndex:
             plugged: VectorIndex = entry.load()(settings)
             return plugged
         raise PalaceError(f"No vector index named {settings.index!r} is installed.", "Check `index`.")
+    if settings.chroma_url:
+        from mempalace.store.chroma_server import ChromaServer
+
+        return ChromaServer(settings)
     from mempalace.store.chroma import ChromaIndex
 
     return ChromaIndex(settings)
