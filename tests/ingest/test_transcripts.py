@@ -246,6 +246,13 @@ def test_a_label_in_code_is_not_a_speaker():
     assert contents(f"Human: How?\nClaude: {reply}", "chat.md") == said([("How?", reply)])
 
 
+def test_a_date_that_is_an_answer_is_not_a_heading():
+    pairs = [("When?", "It is due on:\n\nMay 4, 2026"), ("And then?", "One more.\n\nJune 4, 2026")]
+    drafts = read(chats.log(pairs), "chat.txt")
+    assert [draft.content for draft in drafts] == said(pairs)
+    assert drafts[0].date == drafts[1].date
+
+
 def test_the_same_log_on_two_days_is_two_conversations():
     one, other = (read("Ines: Hi\nTom: Yes?", f"2026-03-1{n}.txt")[0] for n in (4, 5))
     assert one.origin != other.origin

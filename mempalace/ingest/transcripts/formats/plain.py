@@ -4,7 +4,7 @@ import datetime as dt
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice, pairwise
 
 from mempalace.ingest.dating import ambiguous, readings, stated_day
 from mempalace.ingest.transcripts.source import Source
@@ -47,13 +47,15 @@ def turns(source: Source) -> Iterator[Turn]:
     speakers = _speakers(source.lines())
     blocks = _blocks(source.lines(), speakers)
     title = paragraphs(next(blocks)[1])
+    if len(title) > 200:
+        source.warnings.add("the text above its first turn was left out: --mode projects files all of it")
     day, how = _first_day(source, title)
     conversation = Conversation(title=title[:200], cwd=str(source.name.parent), cwd_is_guess=True)
     spoke: set[str] = set()
     seed, previous, last_speaker, last_day = "", "", "", day
-    for label, lines in blocks:
+    for (label, lines), (following, _) in pairwise(chain(blocks, [(None, [])])):
         assert label
-        heading = _take_heading(lines, source)
+        heading = _take_heading(lines, source) if following else None
         at = _moment(_stamp(label), day, source)
         if at and at.date() != day:
             day, how = at.date(), "timestamp"
@@ -137,7 +139,9 @@ def _take_heading(lines: list[str], source: Source) -> dt.date | None:
     while len(lines) > 1 and not lines[-1].strip():
         lines.pop()
     words = lines[-1].strip("#=-*[]() \t")
-    set_apart = len(lines) > 1 and (lines[-1].startswith(("#", "==", "--", "[")) or not lines[-2].strip())
+    # After "It is due on:", a date is the answer.
+    alone = len(lines) > 2 and not lines[-2].strip() and not lines[-3].rstrip().endswith(":")
+    set_apart = alone or (len(lines) > 1 and lines[-1].startswith(("#", "==", "--", "[")))
     other_words = re.sub(
         r"(?i)\b(?:\w+day|date|jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|\d)\w*|\W", "", words[:60]
     )
