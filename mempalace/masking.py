@@ -24,6 +24,7 @@ _TOKENS = (
     ("google key", ("ya29.", "gocspx-"), r"(?:ya29\.|GOCSPX-)[\w-]{24,}"),
     ("slack token", ("xox", "xapp-"), r"(?:xox[abeprs]|xapp)-\d[A-Za-z0-9-]{12,}"),
     ("hugging face token", ("hf_",), r"hf_[A-Za-z0-9]{30,}"),
+    ("mempalace token", ("mpt_",), r"mpt_[\w-]{43,}"),
     ("npm token", ("npm_",), r"npm_[A-Za-z0-9]{36,}"),
     ("pypi token", ("pypi-age",), r"pypi-AgE[\w-]{40,}"),
     ("sendgrid key", ("sg.",), r"SG\.[\w-]{22}\.[\w-]{43,}"),

@@ -18,6 +18,7 @@ SECRETS = [
     ("?key={}&v=3", "AIza" + RANDOM, "google key"),
     ("{}", "xoxb-" + "2048-" + RANDOM, "slack token"),
     ("İİ ключ {}。", "hf_" + RANDOM, "hugging face token"),
+    ("Token {}", "mpt_" + RANDOM + "-a_b2c3", "mempalace token"),
     ("cookie {};", f"eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.{RANDOM}", "jwt"),
     ("before\n{}\nafter", f"{BEGIN}\n{KEY_LINE}\n{KEY_LINE}\nAb==\n{END}", "private key"),
     ('{{"private_key": "{}\\n"}}', f"{BEGIN}\\n{KEY_LINE}\\n{END}", "private key"),
