@@ -153,6 +153,10 @@ def about(keys: Iterable[str], direction: str = "both") -> Condition:
     return f"id IN ({' UNION ALL '.join(rows)})", [listed(keys)] * len(roles)
 
 
+def with_predicate(predicate: str) -> Condition:
+    return "predicate = ?", [predicate]
+
+
 def in_force(first: str, last: str | None = None) -> Condition:
     """At an instant, or at any instant from `first` to `last` inclusive."""
     last = last or first

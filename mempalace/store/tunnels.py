@@ -1,5 +1,6 @@
 """Stored links between rooms, and the hallways that were deleted."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from mempalace.records import name_key, timestamp
@@ -77,3 +78,11 @@ def dismiss_hallway(db: Database, hallway: str, wing: str) -> bool:
 
 def erase_dismissals(db: Database, wing: str) -> None:
     db.execute("DELETE FROM dismissed_hallways WHERE wing = ?", name_key(wing))
+
+
+def closets(db: Database, scope: Scope) -> Iterator[tuple[str, str, str]]:
+    """Each drawer's wing, room and pointer lines, wing by wing and newest first. Use it inside a snapshot."""
+    visible, parameters = scope.condition()
+    sql = f"""SELECT d.wing_name, d.room_name, c.lines FROM named_drawers d CROSS JOIN closets c ON c.drawer = d.id
+        WHERE {visible} ORDER BY d.wing, d.date DESC"""
+    return ((wing, room, lines) for wing, room, lines in db.stream(sql, *parameters))

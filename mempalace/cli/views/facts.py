@@ -1,4 +1,4 @@
-"""Facts, and plans for them, in a terminal."""
+"""Facts and names in a terminal."""
 
 from rich.text import Text
 

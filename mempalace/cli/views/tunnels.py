@@ -1,0 +1,66 @@
+"""Tunnels and hallways in a terminal."""
+
+from rich.text import Text
+
+from mempalace.cli.views import Lines, counted, table, view
+from mempalace.records import Json
+
+
+@view("list_tunnels")
+def _tunnels(tunnels: list[Json]) -> Lines:
+    rows = [(one["id"], _route(one), one["label"], f"{one['strength']:.2f}") for one in tunnels]
+    yield (
+        table(rows, "Id", "Rooms", "Label", "Strength")
+        if rows
+        else "No tunnels. Try `mempalace tunnels propose`."
+    )
+
+
+@view("create_tunnel")
+def _created(tunnel: Json) -> Lines:
+    yield f"{'Already linked' if tunnel.get('reason') else 'Linked'} {_route(tunnel)} as {tunnel['id']}."
+
+
+@view("prune_tunnels")
+def _pruned(result: Json) -> Lines:
+    dead = result["tunnels"]
+    if not dead:
+        yield "No tunnel has faded or lost a room."
+        return
+    yield table([(one["id"], _route(one), one["why"]) for one in dead], "Id", "Rooms", "Why")
+    some = counted(len(dead), "tunnel")
+    yield f"Deleted {some}." if result["deleted"] else f"Nothing was changed. Add --yes to delete {some}."
+
+
+@view("follow_tunnels")
+def _followed(ends: list[Json]) -> Lines:
+    for end in ends:
+        yield Text.assemble(
+            (f"{end['connected_wing']} / {end['connected_room']}  ", "bold cyan"), end["label"]
+        )
+        yield " ".join(end["drawer_preview"].split()) + "\n"
+    yield f"{counted(len(ends), 'tunnel')} from this room."
+
+
+@view("traverse")
+def _reached(rooms: list[Json]) -> Lines:
+    rows = [(r["hop"], r["room"], ", ".join(r["wings"]), r["count"], r.get("tunnel_id")) for r in rooms]
+    yield table(rows, "Hop", "Room", "Wings", "Drawers", "By tunnel")
+
+
+@view("find_tunnels")
+def _crossings(rooms: list[Json]) -> Lines:
+    rows = [(room["room"], ", ".join(room["wings"]), room["count"], room["recent"]) for room in rooms]
+    yield table(rows, "Room", "Wings", "Drawers", "Latest") if rows else "No tunnel or topic links them."
+
+
+@view("list_hallways")
+def _hallways(result: Json) -> Lines:
+    rows = [(one["label"], one["co_occurrence_count"], one["wing"], one["id"]) for one in result["hallways"]]
+    if rows:
+        yield table(rows, "Names", "Drawers", "Wing", "Id")
+    yield result.get("hint", f"{len(rows)} of {counted(result['total'], 'hallway')}.")
+
+
+def _route(tunnel: Json) -> str:
+    return " ↔ ".join(f"{tunnel[end]['wing']} / {tunnel[end]['room']}" for end in ("source", "target"))

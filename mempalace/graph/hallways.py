@@ -1,0 +1,116 @@
+"""What the names in drawers link: names to each other, and rooms of different wings.
+
+Both are worked out from the closets when asked for, so they are never stale and cost filing nothing.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import combinations, groupby
+from typing import NamedTuple
+
+from mempalace.context import Context
+from mempalace.records import Json, name_key
+from mempalace.store import facts, names, tunnels
+from mempalace.store.scope import Scope
+from mempalace.store.tunnels import Tunnel
+
+# Once is chance.
+_LEAST_DRAWERS = 2
+_ROOMS_LISTED = 10
+# A name that is in more wings than this says nothing about any two of them.
+_MOST_WINGS = 4
+
+
+class Hallway(NamedTuple):
+    wing: str
+    first: str
+    second: str
+    rooms: list[str]
+    """One for each drawer that has both names, newest first."""
+
+    @property
+    def hallway_id(self) -> str:
+        return tunnels.hallway_id(self.wing, self.first, self.second)
+
+    def report(self) -> Json:
+        return {
+            "id": self.hallway_id,
+            "wing": self.wing,
+            "entity_a": self.first,
+            "entity_b": self.second,
+            "co_occurrence_count": len(self.rooms),
+            "rooms": list(dict.fromkeys(self.rooms))[:_ROOMS_LISTED],
+            "label": f"{self.first} ↔ {self.second}",
+        }
+
+
+class _Mentions(NamedTuple):
+    wing: str
+    room: str
+    sections: list[list[str]]
+    """The names under each of one drawer's headings."""
+
+    @property
+    def names(self) -> set[str]:
+        return {name for section in self.sections for name in section}
+
+
+def hallways(ctx: Context, scope: Scope) -> list[Hallway]:
+    """The most travelled first, without those that were deleted."""
+    with ctx.db.snapshot():
+        dismissed = tunnels.dismissed_hallways(ctx.db, scope)
+        by_wing = groupby(_mentions(ctx, scope), lambda drawer: drawer.wing)
+        found = [hallway for wing, drawers in by_wing for hallway in _in_wing(wing, list(drawers))]
+    kept = [one for one in found if not dismissed or one.hallway_id not in dismissed]
+    return sorted(kept, key=lambda one: (-len(one.rooms), one.wing, one.first, one.second))
+
+
+def tunnels_by_names(ctx: Context) -> list[Tunnel]:
+    """For a name that few wings have, a tunnel between the rooms that speak of it most. The best come first."""
+    rooms_of: defaultdict[str, defaultdict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+    with ctx.db.snapshot():
+        for drawer in _mentions(ctx, ctx.scope):
+            for name in drawer.names:
+                rooms_of[name][drawer.wing][drawer.room] += 1
+    shared: defaultdict[tuple[str, str, str, str], Counter[str]] = defaultdict(Counter)
+    for name, wings in sorted(rooms_of.items()):
+        for (one, here), (other, there) in (
+            combinations(wings.items(), 2) if len(wings) <= _MOST_WINGS else ()
+        ):
+            ends = one, here.most_common(1)[0][0], other, there.most_common(1)[0][0]
+            # A whole name, such as a first name with a surname, is no chance even once.
+            shared[ends][name] = min(here.total(), there.total()) * len(name.split())
+    return [
+        Tunnel(*ends, label=", ".join(name for name, _ in weights.most_common(3)))
+        for ends, weights in sorted(shared.items(), key=lambda item: -item[1].total())
+        if weights.total() >= _LEAST_DRAWERS
+    ]
+
+
+def _mentions(ctx: Context, scope: Scope) -> Iterator[_Mentions]:
+    for wing, closets in groupby(tunnels.closets(ctx.db, scope), lambda closet: closet[0]):
+        declared = names.everything(ctx.db, facts.scope_for(ctx.scope, wing))
+        spellings = {name_key(alias): one.name for one in declared for alias in (one.name, *one.aliases)}
+        for _, room, lines in closets:
+            # Each line is `topic | names | values`.
+            sections = [line.rsplit(" | ", 2)[-2].split("; ") for line in lines.split("\n") if " | " in line]
+            known = [{spellings.setdefault(name_key(n), n) for n in section if n} for section in sections]
+            yield _Mentions(wing, room, [sorted(section) for section in known])
+
+
+def _in_wing(wing: str, drawers: list[_Mentions]) -> Iterator[Hallway]:
+    counts = Counter(name for drawer in drawers for name in drawer.names)
+    rooms: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    for drawer in drawers:
+        common = ([name for name in section if counts[name] >= _LEAST_DRAWERS] for section in drawer.sections)
+        for pair in {pair for section in common for pair in combinations(section, 2)}:
+            rooms[pair].append(drawer.room)
+    for (first, second), together in rooms.items():
+        if len(together) >= _LEAST_DRAWERS and not _is_part(first, second):
+            yield Hallway(wing, first, second, together)
+
+
+def _is_part(first: str, second: str) -> bool:
+    """Such as a first name and the same person's whole name."""
+    one, other = set(first.split()), set(second.split())
+    return one <= other or other <= one

@@ -1,0 +1,25 @@
+"""A review of what the palace holds. For whether the installation works, there is `doctor`."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from mempalace.context import Context
+from mempalace.graph.audit import findings
+from mempalace.ops.registry import operation
+from mempalace.ops.tunnels import palace_map
+from mempalace.records import Json
+
+
+@operation(local=True, tool=False, command="audit")
+def audit(ctx: Context, fail_under: Annotated[float, Field(ge=0, le=100)] = 0, quiet: bool = False) -> Json:
+    """Find clashing facts, look-alike names, dead tunnels and the like, and score the palace out of 100.
+
+    Args:
+        fail_under: Exit 1 if the score is lower than this.
+        quiet: Give only the score.
+    """
+    found = findings(ctx, palace_map(ctx))
+    score = 100 - sum(finding.points for finding in found)
+    report: Json = {"ok": score >= fail_under, "score": score}
+    return report if quiet else report | {"findings": [finding.report() for finding in found]}

@@ -1,0 +1,110 @@
+"""Tidying in two steps: a command writes a plan, and applies it when run again with --yes."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Literal
+
+from mempalace.context import Context
+from mempalace.errors import PalaceError, UsageError
+from mempalace.graph import hallways, merges, plans
+from mempalace.graph.plans import Step
+from mempalace.ops.arguments import Query, clamped
+from mempalace.ops.facts import Intake, within
+from mempalace.ops.registry import operation, operations
+from mempalace.ops.tunnels import palace_map
+from mempalace.records import Json, name_key
+
+Most = Annotated[int, clamped(1, 10_000)]
+
+
+@operation(writes="yes", local=True, tool=False, command="kg normalize")
+def kg_normalize(
+    ctx: Context, wing: str | None = None, llm: bool = True, plan: str | None = None, yes: bool = False
+) -> Json:
+    """Propose merges of predicates and of names that mean the same.
+
+    Args:
+        llm: Also ask the language model, if one is configured.
+        plan: The plan's file. Default: in the palace's `plans` folder.
+        yes: Apply the plan.
+    """
+    ctx, path = within(ctx, wing), _path(ctx, plan, "normalize")
+    if yes:
+        return _apply(ctx, path, {"merge": "kg_merge"})
+    by_model = llm and bool(ctx.settings.llm.url)
+    return _propose(ctx, path, merges.proposals(ctx, by_model=by_model))
+
+
+@operation(writes=True, tool=False, command="kg merge", positional=("what", "old", "into"))
+def kg_merge(ctx: Context, what: Literal["name", "predicate"], old: Query, into: Query) -> Json:
+    """Rewrite the facts that use one name or predicate to use another. The old name becomes an alias.
+
+    Args:
+        what: name or predicate.
+    """
+    intake = Intake()
+    old, into = (intake.name("entity", t) if what == "name" else intake.predicate(t) for t in (old, into))
+    if name_key(old) == name_key(into):
+        raise UsageError(f"{old!r} and {into!r} are already one {what}.", "Give two different ones.")
+    with ctx.db.transaction():
+        rewritten = (merges.merge_names if what == "name" else merges.merge_predicates)(ctx, old, into)
+    return {"success": True, "rewritten": rewritten} | intake.report()
+
+
+@operation(writes="yes", local=True, tool=False, command="tunnels propose", flags={"limit": "--max"})
+def propose_tunnels(ctx: Context, limit: Most = 20, plan: str | None = None, yes: bool = False) -> Json:
+    """Propose tunnels between rooms of different wings that speak of the same names.
+
+    Args:
+        plan: The plan's file. Default: in the palace's `plans` folder.
+        yes: Apply the plan.
+    """
+    path = _path(ctx, plan, "tunnels")
+    if yes:
+        return _apply(ctx, path, {"link": "create_tunnel"})
+    palace = palace_map(ctx)
+    linked = {tunnel.tunnel_id for tunnel in palace.tunnels}
+    new = [
+        tunnel
+        for tunnel in hallways.tunnels_by_names(ctx)
+        if tunnel.tunnel_id not in linked and len({palace.places.get(end) for end in tunnel.ends}) == 2
+    ]
+    fields = ("source_wing", "source_room", "target_wing", "target_room", "label")
+    steps = [Step("link", {f: getattr(one, f) for f in fields}, f"both speak of {one.label}") for one in new]
+    return _propose(ctx, path, steps[:limit])
+
+
+def _path(ctx: Context, plan: str | None, name: str) -> Path:
+    return (
+        Path(plan).expanduser().absolute() if plan else ctx.settings.palace / plans.FOLDER / f"{name}.jsonl"
+    )
+
+
+def _propose(ctx: Context, path: Path, steps: list[Step]) -> Json:
+    report: Json = {"steps": [step.report() | ({} if step.is_sure else {"doubtful": True}) for step in steps]}
+    if ctx.read_only and path.is_relative_to(ctx.settings.palace):
+        return report | (
+            {"hint": "The palace is read-only. To save the plan, give --plan FILE."} if steps else {}
+        )
+    plans.write(path, steps)
+    return report | ({"plan": str(path)} if steps else {})
+
+
+def _apply(ctx: Context, path: Path, actions: Mapping[str, str]) -> Json:
+    """All of it or none."""
+    steps, applied = list(plans.read(path)), 0
+    with ctx.db.transaction():
+        for number, step in steps:
+            try:
+                if step.action not in actions:
+                    raise UsageError(
+                        f"{step.action[:40]!r} is not a step here.", f"Use {' or '.join(actions)}."
+                    )
+                result = operations()[actions[step.action]](ctx, step.arguments)
+            except PalaceError as error:
+                message = f"Line {number} of {path}: {error.message}"
+                raise PalaceError(message, f"{error.hint} Nothing was changed.") from None
+            applied += not (result.get("reason") or result.get("noop"))
+    if steps and path.parent == ctx.settings.palace / plans.FOLDER:
+        path.unlink()
+    return {"success": True, "applied": applied, "unchanged": len(steps) - applied}

@@ -1,0 +1,226 @@
+"""Links between rooms, and between names."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Annotated
+
+from mempalace.context import Context
+from mempalace.errors import NotFoundError, UsageError
+from mempalace.graph import hallways, rooms
+from mempalace.graph.rooms import PalaceMap
+from mempalace.ops.arguments import Offset, Query, clamped
+from mempalace.ops.drawers import find, preview
+from mempalace.ops.facts import Intake
+from mempalace.ops.filing import room_date
+from mempalace.ops.overview import place_hint
+from mempalace.ops.registry import operation
+from mempalace.records import Drawer, Json, name_key
+from mempalace.store import drawers, tunnels
+from mempalace.store.tunnels import Tunnel
+
+
+@operation(command="tunnels traverse", positional=("start_room",))
+def traverse(
+    ctx: Context, start_room: Query, max_hops: Annotated[int, clamped(1, 10)] = 2, wing: str | None = None
+) -> list[Json]:
+    """Up to 50 rooms near one. A hop leads to another room of the same wing, or through a tunnel.
+
+    Args:
+        wing: Start only from this wing's room of that name.
+    """
+    palace, start = palace_map(ctx), ctx.narrowed(wing, start_room)
+    starts = [room for (own, key), room in palace.places.items() if key == start.room and start.allows(own)]
+    if not starts:
+        raise _no_room(ctx, wing, start_room)
+    return palace.walk(starts, max_hops)
+
+
+@operation(command="tunnels find", positional=("wing_a", "wing_b"))
+def find_tunnels(ctx: Context, wing_a: str | None = None, wing_b: str | None = None) -> list[Json]:
+    """What links wings: tunnels, and topic rooms that they share. A shared date links nothing."""
+    return palace_map(ctx).crossings(*filter(None, (wing_a, wing_b)))
+
+
+@operation(command="tunnels stats")
+def graph_stats(ctx: Context) -> Json:
+    """How many rooms there are, and how they are linked."""
+    return palace_map(ctx).totals()
+
+
+@operation(
+    writes=True,
+    command="tunnels create",
+    positional=("source_wing", "source_room", "target_wing", "target_room"),
+)
+def create_tunnel(
+    ctx: Context,
+    source_wing: Query,
+    source_room: Query,
+    target_wing: Query,
+    target_room: Query,
+    label: Query | None = None,
+    source_drawer_id: str | None = None,
+    target_drawer_id: str | None = None,
+) -> Json:
+    """Link two rooms that exist. If they are linked already, this changes the label or the drawers.
+
+    Args:
+        label: Why they belong together.
+    """
+    intake = Intake()
+    given: Json = {"source_drawer_id": source_drawer_id, "target_drawer_id": target_drawer_id}
+    with ctx.db.transaction():
+        source = _drawer_in(ctx, source_wing, source_room, source_drawer_id)
+        target = _drawer_in(ctx, target_wing, target_room, target_drawer_id)
+        new = Tunnel(source.wing, source.room, target.wing, target.room)
+        if new.ends[0] == new.ends[1]:
+            raise UsageError("Both ends are the same room.", "Name two different rooms.")
+        earlier = _stored(ctx).get(new.tunnel_id)
+        if earlier and earlier.ends != new.ends:
+            given = {"source_drawer_id": target_drawer_id, "target_drawer_id": source_drawer_id}
+        given["label"] = label and intake.text(label.strip())
+        tunnel = replace(earlier or new, **{name: value for name, value in given.items() if value})
+        if tunnel != earlier:
+            tunnels.save(ctx.db, tunnel)
+            _log(ctx, "create_tunnel", tunnel)
+    return _described(tunnel) | ({"reason": "already_exists"} if tunnel == earlier else {}) | intake.report()
+
+
+@operation(command="tunnels list")
+def list_tunnels(ctx: Context, wing: str | None = None) -> list[Json]:
+    """The stored tunnels, or those with an end in one wing."""
+    scope = ctx.narrowed(wing)
+    return [_described(one) for one in _stored(ctx).values() if any(scope.allows(own) for own, _ in one.ends)]
+
+
+@operation(command="tunnels follow", positional=("wing", "room"))
+def follow_tunnels(ctx: Context, wing: Query, room: Query) -> list[Json]:
+    """Where the tunnels from a room lead, strongest first. Following one strengthens it."""
+    place = name_key(wing), name_key(room)
+
+    def touching() -> list[Tunnel]:
+        found = (one for one in _stored(ctx).values() if place in one.ends)
+        return sorted(found, key=rooms.strength, reverse=True)
+
+    reached = {one.tunnel_id: end for one in touching() if (end := _far_end(ctx, one, place))}
+    if reached and not ctx.read_only:
+        with ctx.db.transaction():
+            for tunnel in touching():
+                if tunnel.tunnel_id in reached:
+                    tunnels.save(ctx.db, rooms.followed(tunnel))
+    return list(reached.values())
+
+
+@operation(writes=True, destroys=True, command="tunnels delete", positional=("tunnel_id",))
+def delete_tunnel(ctx: Context, tunnel_id: Query) -> Json:
+    """Delete a tunnel. Its rooms and drawers stay."""
+    with ctx.db.transaction():
+        tunnel = _stored(ctx).get(tunnel_id)
+        if tunnel is None:
+            raise NotFoundError(f"There is no tunnel {tunnel_id[:80]!r}.", "list_tunnels gives their ids.")
+        tunnels.delete(ctx.db, tunnel_id)
+        _log(ctx, "delete_tunnel", tunnel)
+    return {"deleted": tunnel_id}
+
+
+@operation(writes="yes", destroys=True, tool=False, command="tunnels prune")
+def prune_tunnels(ctx: Context, yes: bool = False) -> Json:
+    """List the tunnels that have faded or lost a room.
+
+    Args:
+        yes: Delete them.
+    """
+    dead = [_described(tunnel) | {"why": why} for tunnel, why in palace_map(ctx).dead_tunnels()]
+    if yes and dead:
+        with ctx.db.transaction():
+            for tunnel in dead:
+                delete_tunnel(ctx, tunnel["id"])
+    return {"tunnels": dead, "deleted": len(dead) if yes else 0}
+
+
+@operation(command="hallways")
+def list_hallways(
+    ctx: Context, wing: str | None = None, limit: Annotated[int, clamped(1, 500)] = 100, offset: Offset = 0
+) -> Json:
+    """Pairs of names that occur together in two drawers or more, commonest first."""
+    found = hallways.hallways(ctx, ctx.narrowed(wing))
+    page = [hallway.report() for hallway in found[offset : offset + limit]]
+    report = {"hallways": page, "total": len(found), "count": len(page), "offset": offset, "limit": limit}
+    return report | ({} if found else place_hint(ctx, wing))
+
+
+@operation(writes=True, destroys=True, command="hallways delete", positional=("hallway_id",))
+def delete_hallway(ctx: Context, hallway_id: Query) -> Json:
+    """Delete a hallway for good: it stays away when its names meet again."""
+    hallway = next((one for one in hallways.hallways(ctx, ctx.scope) if one.hallway_id == hallway_id), None)
+    if hallway is None:
+        raise NotFoundError(f"There is no hallway {hallway_id[:80]!r}.", "list_hallways gives their ids.")
+    with ctx.db.transaction():
+        tunnels.dismiss_hallway(ctx.db, hallway_id, hallway.wing)
+        ctx.log("delete_hallway", hallway_id, hallway.wing)
+    return {"deleted": True}
+
+
+def palace_map(ctx: Context) -> PalaceMap:
+    return PalaceMap(ctx, partial(room_date, ctx))
+
+
+def _stored(ctx: Context) -> dict[str, Tunnel]:
+    return {tunnel.tunnel_id: tunnel for tunnel in tunnels.everything(ctx.db, ctx.scope)}
+
+
+def _log(ctx: Context, action: str, tunnel: Tunnel) -> None:
+    # Under no wing, since a caller who sees only one end must not learn of the tunnel.
+    ctx.log(action, tunnel.tunnel_id)
+
+
+def _drawer_in(ctx: Context, wing: str, room: str, drawer_id: str | None) -> Drawer:
+    """The one named, or else any."""
+    scope = ctx.narrowed(wing, room)
+    newest = drawers.newest(ctx.db, scope, 1)
+    if not newest:
+        raise _no_room(ctx, wing, room)
+    if drawer_id and not drawers.get(ctx.db, scope, drawer_id):
+        own = find(ctx, drawer_id)
+        raise UsageError(f"{drawer_id} is in {own.wing} / {own.room}.", "Name that room, or another drawer.")
+    return newest[0]
+
+
+def _no_room(ctx: Context, wing: str | None, room: str) -> NotFoundError:
+    place = " / ".join(name[:128] for name in (wing, room) if name)
+    hint = place_hint(ctx, wing, room).get("hint", "list_rooms shows those that exist.")
+    return NotFoundError(f"No drawer is in {place}.", hint)
+
+
+def _far_end(ctx: Context, tunnel: Tunnel, place: tunnels.Place) -> Json | None:
+    """With its linked drawer, or else that room's newest. A room that is gone leads nowhere."""
+    is_outgoing = tunnel.ends[0] == place
+    end = _described(tunnel)["target" if is_outgoing else "source"]
+    linked = drawers.get(ctx.db, ctx.scope, end.get("drawer_id", ""))
+    newest = drawers.newest(ctx.db, ctx.narrowed(end["wing"], end["room"]), 1)
+    if not newest:
+        return None
+    drawer = linked or newest[0]
+    return {
+        "direction": "outgoing" if is_outgoing else "incoming",
+        "connected_wing": end["wing"],
+        "connected_room": end["room"],
+        "label": tunnel.label,
+        "drawer_id": drawer.drawer_id,
+        "tunnel_id": tunnel.tunnel_id,
+        "drawer_preview": preview(drawer.content),
+    }
+
+
+def _described(tunnel: Tunnel) -> Json:
+    def end(side: str) -> Json:
+        parts = {part: getattr(tunnel, f"{side}_{part}") for part in ("wing", "room", "drawer_id")}
+        return {part: value for part, value in parts.items() if value}
+
+    kept = ("label", "kind", "created_at", "last_activated", "access_count")
+    report = {"id": tunnel.tunnel_id, "source": end("source"), "target": end("target")}
+    return (
+        report
+        | {name: getattr(tunnel, name) for name in kept}
+        | {"strength": round(rooms.strength(tunnel), 3)}
+    )
