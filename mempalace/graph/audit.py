@@ -125,7 +125,7 @@ def _of_places(ctx: Context, palace: PalaceMap) -> Iterator[Finding]:
 def _of_backlog(ctx: Context) -> Iterator[Finding]:
     pending, drawers = vectors.pending_count(ctx.db, ctx.scope), shelves.wing_counts(ctx.db, ctx.scope)
     what = "Passages that have no vector yet, and are found by keywords alone"
-    yield Finding("pending_vectors", pending, sum(drawers.values()), 10, what, "mempalace reconnect", [])
+    yield Finding("pending_vectors", pending, sum(drawers.values()), 10, what, "mempalace reindex", [])
     if ctx.scope.wings is None:
         queue = Inbox(ctx.settings.palace).summary()
         reasons = [queue.get("blocked"), *(failure["reason"] for failure in queue.get("failures", []))]

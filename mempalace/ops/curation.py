@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from mempalace.context import Context
 from mempalace.errors import PalaceError, UsageError
-from mempalace.graph import hallways, merges, plans
+from mempalace.graph import hallways, merges, plans, suggestions
 from mempalace.graph.plans import Step
 from mempalace.ops.arguments import Query, clamped
 from mempalace.ops.facts import Intake, within
@@ -15,6 +15,23 @@ from mempalace.ops.tunnels import palace_map
 from mempalace.records import Json, name_key
 
 Most = Annotated[int, clamped(1, 10_000)]
+
+
+@operation(writes="yes", local=True, tool=False, command="kg suggest")
+def kg_suggest(
+    ctx: Context, wing: str | None = None, limit: Most = 20, plan: str | None = None, yes: bool = False
+) -> Json:
+    """Propose facts from the values that drawers give to things, each with its source drawer.
+
+    Args:
+        limit: How many things to propose facts for.
+        plan: The plan's file. Default: in the palace's `plans` folder.
+        yes: Apply the plan.
+    """
+    path = _path(ctx, plan, "suggest")
+    if yes:
+        return _apply(ctx, path, {"add": "kg_add", "invalidate": "kg_invalidate"})
+    return _propose(ctx, path, suggestions.proposals(ctx, ctx.narrowed(wing), limit))
 
 
 @operation(writes="yes", local=True, tool=False, command="kg normalize")

@@ -14,6 +14,8 @@ from mempalace.store.scope import Scope
 # More candidates than this are as ambiguous as any number.
 _MOST_CANDIDATES = 50
 _MOST_WORDS = 12
+# "C++" is not "C", "5.5" is not "5", and "$40" is not "€40".
+_WORD = re.compile(r"(?:[$€£¥₹]|(?<!\w)-(?=\d))?[^\W_]+(?:[.,]\d+)*[+#%]*")
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Entity:
 
 
 def words_of(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", fold(name))[:_MOST_WORDS]
+    return _WORD.findall(fold(name))[:_MOST_WORDS]
 
 
 def index_words(db: Database, names: Iterable[str]) -> None:

@@ -1,0 +1,89 @@
+"""Facts proposed from the values that drawers have given to things over time."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from mempalace.context import Context
+from mempalace.graph import naming
+from mempalace.graph.intervals import overlap
+from mempalace.graph.plans import Step
+from mempalace.language.names import capitalised
+from mempalace.language.terms import terms
+from mempalace.recall import history
+from mempalace.recall.history import History
+from mempalace.records import MAX_NAME_CHARACTERS, name_key
+from mempalace.store import facts, passages
+from mempalace.store.facts import Fact
+from mempalace.store.scope import Scope
+
+
+def proposals(ctx: Context, scope: Scope, most_things: int) -> list[Step]:
+    """Things whose value changed come first, and then those that were stated on most days."""
+    with ctx.db.snapshot():
+        found = [one for one in history.changes(ctx, scope) if one.versions]
+        found.sort(key=lambda one: (not _is_clear(one), -sum(version.days for version in one.versions)))
+        taken: set[tuple[str, str, str]] = set()
+        news = filter(None, (list(_steps(ctx, one, taken)) for one in found))
+        return [step for steps in islice(news, most_things) for step in steps]
+
+
+def _is_clear(found: History) -> bool:
+    """Each later value was announced as a change or then repeated, and none came back."""
+    runs = found.versions
+    is_backed = all(version.days > 1 or version.first.figure.mood == "change" for version in runs[1:])
+    return len(runs) > 1 and is_backed and len({version.key for version in runs}) == len(runs)
+
+
+def _steps(ctx: Context, found: History, taken: set[tuple[str, str, str]]) -> Iterator[Step]:
+    subject, predicate = _wording(ctx, found)
+    slot = (found.slot.wing, name_key(subject), predicate)
+    if slot in taken:
+        return
+    taken.add(slot)
+    is_sure = _is_clear(found)
+    ends = [*(version.first.date for version in found.versions[1:]), None]
+    for version, end in zip(found.versions, ends, strict=True):
+        stated = version.first
+        value = " to ".join(stated.figure.values)
+        if stated.date == end or max(map(len, (subject, predicate, value))) > MAX_NAME_CHARACTERS:
+            continue
+        new = Fact(subject, predicate, value, stated.date, end, stated.wing, stated.drawer_id)
+        known = _recorded(ctx, new)
+        why = " ".join(history.quote(ctx.db, ctx.scope, stated).split())
+        if known is None:
+            words = ("subject", "predicate", "object", "valid_from", "valid_to", "source_drawer_id")
+            yield Step(
+                "add", {word: getattr(new, word) for word in words if getattr(new, word)}, why, is_sure
+            )
+            continue
+        # Later values take the wording that a person has chosen.
+        subject, predicate = known.subject, known.predicate
+        if end and not known.valid_to and known.start < new.end:
+            ending = {"subject": subject, "predicate": predicate, "object": known.object, "ended": end}
+            yield Step("invalidate", ending | {"wing": stated.wing}, "another value followed", is_sure)
+
+
+def _recorded(ctx: Context, new: Fact) -> Fact | None:
+    meant = naming.candidates(ctx, new.subject)
+    subjects = meant[0].keys if len(meant) == 1 else {name_key(new.subject)}
+    values = {key for one in naming.candidates(ctx, new.object) for key in one.keys}
+    believed = facts.believed(facts.scope_for(ctx.scope, new.wing))
+    for fact in facts.timeline(ctx.db, believed, facts.about(values, "incoming")):
+        is_same = fact.source_drawer_id == new.source_drawer_id or name_key(fact.subject) in subjects
+        if is_same and overlap(fact, new):
+            return fact
+    return None
+
+
+def _wording(ctx: Context, found: History) -> tuple[str, str]:
+    """A slot is held as stems, so its words are taken from a passage that states it."""
+    stated = min((v.first for v in found.versions), key=lambda one: not one.figure.owners)
+    passage = passages.fetch(ctx.db, ctx.scope, [stated.passage])[stated.passage]
+    text = f"{passage.text[stated.figure.start : stated.figure.end]}\n{passage.heading}\n{passage.text}"
+    owners = set(stated.figure.owners)
+    named = (name.text for name in capitalised(text) if owners.intersection(terms(name.text)))
+    subject = next(named, passage.wing)
+    spelt = {term: word for word in reversed(re.findall(r"\w+", text)) for term in terms(word)}
+    own = [spelt.get(term, term) for term in stated.figure.label if term not in terms(subject)]
+    return subject, name_key(" ".join(dict.fromkeys(own)) or stated.figure.kind)
