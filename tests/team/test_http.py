@@ -39,7 +39,9 @@ def http():
 async def test_the_sdk_client_files_and_reads(url, mode):
     async with over_http(url, mode=mode) as host:
         filed = await host.call("add_drawer", wing="shop", content="会議は木曜日 → Привет 🌱")
-        assert (await host.call("get_drawer", drawer_id=filed["drawer_id"]))["content"] == "会議は木曜日 → Привет 🌱"
+        assert (await host.call("get_drawer", drawer_id=filed["drawer_id"]))[
+            "content"
+        ] == "会議は木曜日 → Привет 🌱"
         assert "palace" not in await host.call("status")
 
 
@@ -55,9 +57,13 @@ def test_other_sites_are_kept_out(url, http):
     def status(**headers):
         return http.post(f"{url}/mcp", json=PING, headers=HEADERS | headers).status_code
 
-    assert [status(), status(Host="localhost:1"), status(Host="Memory.Example"), status(Origin=url)] == [200] * 4
+    assert [status(), status(Host="localhost:1"), status(Host="Memory.Example"), status(Origin=url)] == [
+        200
+    ] * 4
     assert [status(Host=host) for host in ("other.example", "127.0.0.1.other.example", "[")] == [421] * 3
-    assert [status(Origin=origin) for origin in ("null", "https://other.example", "http://localhost:1")] == [403] * 3
+    assert [status(Origin=origin) for origin in ("null", "https://other.example", "http://localhost:1")] == [
+        403
+    ] * 3
 
 
 def test_a_token_is_stored_hashed_and_ends_when_revoked(url, palace, cli, ctx):
@@ -89,7 +95,10 @@ async def test_no_caller_reaches_the_servers_files_or_settings(url, tmp_path, pa
     (tmp_path / "notes").mkdir()
     (tmp_path / "notes" / "private.md").write_text("Only for this machine.")
     async with over_http(url) as host:
-        assert not {"mine", "sync", "import", "export", "hook_settings", "token_create"} & (await host.tools()).keys()
+        assert (
+            not {"mine", "sync", "import", "export", "hook_settings", "token_create"}
+            & (await host.tools()).keys()
+        )
         with pytest.raises(Refused, match="remote callers"):
             await host.call("mine", source=str(tmp_path / "notes"))
     assert palace.status()["total_drawers"] == 0
@@ -97,12 +106,18 @@ async def test_no_caller_reaches_the_servers_files_or_settings(url, tmp_path, pa
 
 def test_the_largest_artifact_fits_and_a_larger_request_does_not(url, http):
     content = "é" * 2**21
-    call = {"name": "mempalace_artifact_put", "arguments": {"kind": "log", "content": content, "created_by": "a"}}
+    call = {
+        "name": "mempalace_artifact_put",
+        "arguments": {"kind": "log", "content": content, "created_by": "a"},
+    }
     body = json.dumps(PING | {"method": "tools/call", "params": call})
     headers = HEADERS | {"Content-Type": "application/json"}
     assert not http.post(f"{url}/mcp", content=body, headers=headers).json()["result"]["isError"]
     for route in ("mcp", "drafts"):
-        assert http.post(f"{url}/{route}", content=b" " * (MAX_REQUEST_BYTES + 1), headers=headers).status_code == 413
+        assert (
+            http.post(f"{url}/{route}", content=b" " * (MAX_REQUEST_BYTES + 1), headers=headers).status_code
+            == 413
+        )
 
 
 def test_a_flood_is_refused_and_spares_other_tokens(ctx, palace, http):
@@ -130,7 +145,9 @@ async def test_a_wait_blocks_no_other_call(url):
 
 def test_a_laptops_turns_arrive_once(url, palace):
     said_at = dt.datetime(2026, 3, 2, 9, tzinfo=dt.UTC)
-    turn = Draft("shop", "> Deploy?\nDone.", dt.date(2026, 3, 2), kind="exchange", said_at=said_at, origin="t:1")
+    turn = Draft(
+        "shop", "> Deploy?\nDone.", dt.date(2026, 3, 2), kind="exchange", said_at=said_at, origin="t:1"
+    )
     laptop = Remote(url, palace.token_create("laptop", wings=["shop"])["token"])
     first, again = laptop.file_all([turn]), laptop.file_all([turn])
     assert [first[0]["outcome"], again[0]["outcome"]] == ["added", "already_exists"]
@@ -155,7 +172,9 @@ def test_an_unsafe_start_is_refused(cli, monkeypatch, flags, cause):
     assert refused.code and cause in refused.err
 
 
-@pytest.mark.skipif(not shutil.which("openssl") or sys.platform == "win32", reason="needs openssl and SIGTERM")
+@pytest.mark.skipif(
+    not shutil.which("openssl") or sys.platform == "win32", reason="needs openssl and SIGTERM"
+)
 def test_the_real_program_serves_tls_and_stops_during_a_wait(palace, tmp_path, monkeypatch):
     certificate, key = tmp_path / "cert.pem", tmp_path / "key.pem"
     request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"

@@ -1,0 +1,140 @@
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx2
+import pytest
+from support import DEADLINE
+from team_support import free_port
+
+from mempalace import Palace
+from mempalace.store import index, vectors
+
+COLLECTIONS = "/api/v2/tenants/default_tenant/databases/default_database/collections"
+
+
+class Chroma:
+    """A real `chroma run` on loopback."""
+
+    def __init__(self, folder):
+        self.folder, self.port = folder, free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.http = httpx2.Client(base_url=self.url, timeout=DEADLINE)
+
+    def start(self):
+        program = shutil.which("chroma", path=Path(sys.executable).parent) or shutil.which("chroma")
+        command = [program] if program else [sys.executable, "-c", "from chromadb.cli.cli import app; app()"]
+        command += ["run", "--host", "127.0.0.1", "--port", str(self.port), "--path", self.folder / "data"]
+        self.process = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL)
+        deadline = time.monotonic() + DEADLINE
+        while time.monotonic() < deadline and self.process.poll() is None:
+            try:
+                return self.http.get("/api/v2/heartbeat")
+            except httpx2.TransportError:
+                time.sleep(0.1)
+        raise TimeoutError("Chroma did not start")
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+
+    def counts(self):
+        """Vectors by collection id."""
+        found = self.http.get(COLLECTIONS).json()
+        return {one["id"]: self.http.get(f"{COLLECTIONS}/{one['id']}/count").json() for one in found}
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    server = Chroma(tmp_path_factory.mktemp("chroma"))
+    try:
+        server.start()
+        yield server
+    finally:
+        server.stop()
+
+
+@pytest.fixture
+def chroma(running, palace, monkeypatch):
+    for collection in running.http.get(COLLECTIONS).json():
+        running.http.delete(f"{COLLECTIONS}/{collection['name']}")
+    monkeypatch.setenv("MEMPALACE_CHROMA_URL", running.url)
+    monkeypatch.setenv("MEMPALACE_EXACT_LIMIT", "0")
+    return running
+
+
+def nearest_text(palace, words):
+    """As the index alone sees it."""
+    ctx = palace._ctx
+    (passage,), position = ctx.indexer.index.nearest(ctx.indexer.embedder.query(words), 1)
+    assert position == vectors.position(ctx.db)
+    return ctx.db.value("SELECT text FROM passages WHERE id = ?", passage)
+
+
+def test_palaces_and_their_copies_share_a_server(chroma, tmp_path):
+    with Palace(tmp_path / "one") as one:
+        one.add_drawer(wing="home", content="The boiler was serviced.")
+        gone = one.add_drawer(wing="home", content="The spaniel had a rabies booster.")["drawer_id"]
+        assert one.reconnect()["pending"] == 0
+    shutil.copytree(tmp_path / "one", tmp_path / "copy")
+    with Palace(tmp_path / "one") as one, Palace(tmp_path / "copy") as copy:
+        copy.delete_drawer(drawer_id=gone)
+        copy.reconnect()
+        assert sorted(chroma.counts().values()) == [1, 2]
+        assert "spaniel" in nearest_text(one, "dog vaccination")
+        assert "boiler" in nearest_text(copy, "dog vaccination")
+    assert not (tmp_path / "one" / "index").exists()
+
+
+def test_a_new_epoch_drops_the_old_collection(chroma):
+    with Palace() as palace:
+        palace.add_drawer(wing="home", content="The boiler was serviced.")
+        palace.reconnect()
+        (old,) = chroma.counts()
+        palace.reindex()
+        ((new, count),) = chroma.counts().items()
+        assert new != old and count == 1
+
+
+def test_an_outage_stops_nothing_and_is_caught_up_without_a_rebuild(chroma):
+    with Palace() as palace:
+        palace.add_drawer(wing="home", content="The boiler was serviced.")
+        palace.reconnect()
+        (collection,) = chroma.counts()
+        chroma.stop()
+        try:
+            palace.add_drawer(wing="home", content="The spaniel had a rabies booster.")
+            report = palace.reconnect()
+            assert report["pending"] and "Chroma server cannot be used" in report["reason"]
+        finally:
+            chroma.start()
+        assert palace.reconnect()["pending"] == 0
+        assert chroma.counts() == {collection: 2}
+        assert "spaniel" in nearest_text(palace, "dog vaccination")
+
+
+def test_the_token_goes_with_every_request(chroma, monkeypatch):
+    monkeypatch.setenv("MEMPALACE_CHROMA_TOKEN", "chroma-pass")
+    send, sent = httpx2.Client.send, []
+    monkeypatch.setattr(
+        httpx2.Client, "send", lambda self, one, **kw: sent.append(one) or send(self, one, **kw)
+    )
+    with Palace() as palace:
+        palace.add_drawer(wing="home", content="The boiler was serviced.")
+        palace.reconnect()
+    assert {(one.headers["authorization"], one.headers["x-chroma-token"]) for one in sent} == {
+        ("Bearer chroma-pass", "chroma-pass")
+    }
+    assert not any(b"boiler" in one.content for one in sent)
+
+
+def test_another_index_registers_through_an_entry_point(ctx, tmp_path, monkeypatch):
+    (tmp_path / "toy_index.py").write_text("def opened(settings):\n    return ('toy', settings.palace)\n")
+    package = tmp_path / "toy_index-1.dist-info"
+    package.mkdir()
+    (package / "METADATA").write_text("Name: toy-index\nVersion: 1\n")
+    (package / "entry_points.txt").write_text("[mempalace.indexes]\ntoy = toy_index:opened\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert index.open_index(ctx.settings.model_copy(update={"index": "toy"})) == ("toy", ctx.settings.palace)
