@@ -1,0 +1,134 @@
+"""Scoring search on a palace or a corpus."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field
+
+from mempalace.context import Context
+from mempalace.errors import PalaceError, UsageError
+from mempalace.ops import filing
+from mempalace.ops.arguments import Budget
+from mempalace.ops.registry import operation
+from mempalace.records import Draft, Json
+from mempalace.store import drawers, vectors
+from mempalace.store.scope import Scope
+
+if TYPE_CHECKING:
+    from mempalace.evaluation.corpora import Corpus
+
+_FILING_BATCH = 25
+
+
+@operation(writes="keep", local=True, tool=False, command="eval", positional=("path",))
+def evaluate(
+    ctx: Context,
+    path: str,
+    dry_run: bool = False,
+    without: list[str] | None = None,
+    sample: Annotated[int, Field(ge=1)] | None = None,
+    keep: str | None = None,
+    cutoff: Annotated[int, Field(ge=1, le=20)] = 5,
+    budget: Budget = 16_000,
+) -> Json:
+    """Score search against labelled questions. It measures retrieval, not answers.
+
+    Args:
+        path: JSON lines about your own palace, a corpus folder, or a LongMemEval or LoCoMo file.
+        dry_run: Only check the labels.
+        without: Ranking signals to leave out, one at a time, to see what each adds; or "each".
+        sample: Ask only this many questions, the same ones on every run.
+        keep: File the corpus in a palace here, to use again. Default: a temporary one.
+        cutoff: A question is a miss if no relevant drawer is among this many hits.
+        budget: Characters of text for each search's 20 hits.
+    """
+    from mempalace.evaluation.corpora import read_corpus
+    from mempalace.evaluation.trials import unmet_labels
+
+    signals = _signals(without or [])
+    corpus = read_corpus(Path(path).expanduser(), ctx.settings.date_order)
+    corpus = corpus.sampled(sample) if sample else corpus
+    if keep and corpus.drafts is None:
+        raise UsageError(
+            "keep is for a corpus, and these are labels alone.", "Name their palace with --palace."
+        )
+    counts = {"questions": len(corpus.questions), "unlabelled": corpus.unlabelled}
+    if dry_run:
+        problems = unmet_labels(ctx, corpus)
+        return {"ok": not problems, **counts, "problems": problems}
+    with _palace_of(ctx, corpus, keep) as palace:
+        return counts | _score(palace, corpus, signals, cutoff, budget) | _caveat(palace)
+
+
+def _signals(names: Sequence[str]) -> list[str]:
+    from mempalace.recall.ranking import SIGNALS
+    from mempalace.recall.search import STEPS
+
+    known = [*SIGNALS, *STEPS]
+    asked = [part for name in names for part in name.lower().replace(",", " ").split()]
+    for name in set(asked) - {*known, "each"}:
+        raise UsageError(f"There is no signal {name[:40]!r}.", f"The signals are: {', '.join(known)}.")
+    return [signal for signal in known if signal in asked or "each" in asked]
+
+
+def _score(ctx: Context, corpus: "Corpus", signals: Sequence[str], cutoff: int, budget: int) -> Json:
+    from mempalace.evaluation.report import difference, report
+    from mempalace.evaluation.trials import Trial, try_question
+
+    def run(*without: str) -> list[Trial]:
+        trials = []
+        for done, question in enumerate(corpus.questions):
+            ctx.progress(done, len(corpus.questions), " without ".join(["Searching", *without]))
+            trials.append(try_question(ctx, question, budget, cutoff, frozenset(without)))
+        return trials
+
+    # Untimed, since the first search loads the model.
+    try_question(ctx, corpus.questions[0], budget, cutoff, frozenset())
+    whole = run()
+    return report(whole, cutoff) | {"without": {name: difference(run(name), whole) for name in signals}}
+
+
+def _caveat(ctx: Context) -> Json:
+    """Figures from keywords alone must not pass for those of the whole search."""
+    try:
+        ctx.indexer.check_model()
+        ctx.indexer.embedder.query("A trial.")
+    except PalaceError as error:
+        return {"warning": f"Only keywords were searched. {error}"}
+    if pending := vectors.pending_count(ctx.db, ctx.scope):
+        return {"warning": f"{pending} passages had no vector. Run `mempalace reindex`, and score again."}
+    return {}
+
+
+@contextmanager
+def _palace_of(ctx: Context, corpus: "Corpus", keep: str | None) -> Iterator[Context]:
+    """A corpus gets a palace of its own, which shares nothing with the user's but the settings."""
+    if corpus.drafts is None:
+        yield ctx
+        return
+    with ExitStack() as stack:
+        folder = Path(keep or stack.enter_context(tempfile.TemporaryDirectory())).expanduser().resolve()
+        if folder == ctx.settings.palace.resolve():
+            raise UsageError("That would file the corpus among your memories.", "Keep it in another folder.")
+        apart = {"palace_path": str(folder), "read_only": False, "chroma_url": None, "telemetry": False}
+        opened = stack.enter_context(closing(Context.open(ctx.settings.model_copy(update=apart), "eval")))
+        palace = replace(opened, progress=ctx.progress)
+        _file(palace, corpus.drafts)
+        palace.indexer.catch_up(progress=ctx.progress, thorough=False)
+        yield palace
+
+
+def _file(ctx: Context, drafts: Sequence[Draft]) -> None:
+    filed = set()
+    for start in range(0, len(drafts), _FILING_BATCH):
+        ctx.progress(start, len(drafts), "Filing")
+        filed |= {one.drawer.drawer_id for one in filing.file_all(ctx, drafts[start : start + _FILING_BATCH])}
+    if others := set(drawers.ids(ctx.db, Scope().within({one.wing for one in drafts}))) - filed:
+        raise PalaceError(
+            f"{ctx.settings.palace} holds {len(others)} drawers that the corpus does not, or no longer does.",
+            "They would change the scores. Keep the corpus in a new folder.",
+        )
