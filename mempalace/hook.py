@@ -12,7 +12,8 @@ from pathlib import Path
 
 from mempalace import environment
 from mempalace.errors import PalaceError, UsageError
-from mempalace.inbox import MAX_ENTRY_CHARACTERS, Inbox, session_key
+from mempalace.inbox import MAX_ENTRY_CHARACTERS, Inbox, file_safe, session_key
+from mempalace.ingest.projects import lies_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,7 +40,9 @@ def main(arguments: list[str] | None = None) -> int:
         return 0
     flags = _flags(arguments)
     os.environ.update({name: flags[flag] for flag, name in _FLAG_VARIABLES.items() if flags.get(flag)})
-    harness = session_key(flags.get("--harness") or "unknown")
+    if "--read-only" in arguments:
+        os.environ["MEMPALACE_READ_ONLY"] = "1"
+    harness = file_safe(flags.get("--harness") or "unknown")
     try:
         answer = respond(flags.get("--hook", ""), harness, sys.stdin.buffer.read() if sys.stdin else b"")
     except Exception as error:
@@ -110,6 +113,7 @@ def _entry(event: str, host: str, message: "Json") -> "Json":
         "session": _text(message, "conversation_id", "session_id", "sessionId") or transcript,
         "cwd": _project(message),
         "transcript": transcript,
+        "size": Path(transcript).stat().st_size if Path(transcript).is_file() else 0,
     }
     reply = _text(message, "last_assistant_message")
     if not transcript:
@@ -124,12 +128,12 @@ def _entry(event: str, host: str, message: "Json") -> "Json":
 
 def _capture(inbox: Inbox, entry: "Json", message: "Json", hooks: "Json") -> "Json":
     inbox.heard(entry["host"])
-    wanted = environment.is_on(hooks.get("auto_save", True)) and not is_excluded(
+    wanted = environment.is_on(hooks.get("auto_save", True)) and not _is_excluded(
         entry["cwd"], hooks.get("exclude")
     )
-    name = f"turns-{session_key(entry['session'])}"
+    name = f"turns-{session_key(entry)}"
     session = inbox.recall(name)
-    _track_gaps(session, entry["transcript"], wanted)
+    _track_gaps(session, entry["size"], wanted)
     answer = {}
     if wanted:
         inbox.put(entry)
@@ -142,27 +146,21 @@ def _capture(inbox: Inbox, entry: "Json", message: "Json", hooks: "Json") -> "Js
     return answer
 
 
-def is_excluded(folder: str, rules: object) -> bool:
+def _is_excluded(folder: str, rules: object) -> bool:
     """Whether `folder` lies in an excluded one. The worker, which knows a folder's wing, checks the wings."""
     if not rules or not folder:
         return False
     if not isinstance(rules, list):
         raise PalaceError("The setting hooks.exclude is not a list.", 'Write it as ["~/private", "a wing"].')
-    excluded = (Path(rule).expanduser() for rule in rules)
-    return any(
-        path.is_absolute() and Path(folder).resolve().is_relative_to(path.resolve()) for path in excluded
-    )
+    return lies_in(folder, rules)
 
 
-def _track_gaps(session: "Json", transcript: str, wanted: bool) -> None:
+def _track_gaps(session: "Json", size: int, wanted: bool) -> None:
     """Note the bytes written to the transcript while capture was off, so that no later turn files them."""
-    if not transcript or not Path(transcript).is_file():
-        return
-    start, end = session.get("size", 0), Path(transcript).stat().st_size
-    session["size"] = end
-    if not wanted and end > start:
+    start, session["size"] = session.get("size", 0), size
+    if not wanted and size > start:
         gaps = session.setdefault("gaps", [])
-        gaps.append([gaps.pop()[0] if gaps and gaps[-1][1] == start else start, end])
+        gaps.append([gaps.pop()[0] if gaps and gaps[-1][1] == start else start, size])
 
 
 def _after_turn(session: "Json", host: str, message: "Json", hooks: "Json") -> "Json":
@@ -186,14 +184,15 @@ def _after_turn(session: "Json", host: str, message: "Json", hooks: "Json") -> "
 
 
 def _recall(event: str, harness: str, host: str, message: "Json") -> "Json":
-    from mempalace import hosts, reminders
+    from mempalace import hosts
+    from mempalace.ops import reminders
 
     if host != harness and any(other.name == host and other.is_connected() for other in hosts.installed()):
         return {}  # That host's own hook answers too.
     if event == "prompt":
-        text = reminders.for_prompt(_text(message, "prompt"), _text(message, "session_id", "sessionId"))
+        text = reminders.for_prompt(_text(message, "prompt"), _text(message, "transcript_path"))
     else:
-        text = reminders.for_new_session(host, _project(message))
+        text = reminders.for_new_session(_project(message))
     if not text:
         return {}
     if host == "cursor":

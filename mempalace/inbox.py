@@ -11,6 +11,7 @@ import json
 import os
 import sys
 import time
+import zlib
 from pathlib import Path
 
 from mempalace.errors import PalaceError
@@ -44,7 +45,7 @@ class Inbox:
         if len(_names(self.folder)) + len(_names(self.failed)) >= MAX_ENTRIES:
             raise PalaceError(
                 f"The inbox is full, with {MAX_ENTRIES:,} entries.",
-                "Run `mempalace hook retry` to see why they are not being filed.",
+                "Run `mempalace hook drain --retry` to see why they are not being filed.",
             )
         texts = {field: _masked(text) for field, text in _texts(entry).items()}
         name = _new_name()
@@ -107,6 +108,16 @@ class Inbox:
 
     def heard(self, host: str) -> None:
         (private_folder(self.state) / f"heard-{host}").touch(mode=0o600)
+
+    def tidy(self) -> None:
+        """Remove what a killed hook half wrote, and the records of sessions that ended long ago."""
+        from contextlib import suppress
+
+        for folder, pattern, days in ((self.folder, ".*.partial", 1), (self.state, "*-*", 400)):
+            for path in folder.glob(pattern):
+                with suppress(FileNotFoundError):
+                    if time.time() - path.stat().st_mtime > days * 86_400:
+                        path.unlink()
 
     def summary(self) -> "Json":
         """What waits and why, what failed, and when each host was last heard from."""
@@ -182,9 +193,14 @@ def read_record(path: Path) -> "Json":
     return record if isinstance(record, dict) else {}
 
 
-def session_key(session: str) -> str:
-    """A session's id as part of a file name."""
-    return "".join(letter if letter.isascii() and letter.isalnum() else "-" for letter in session[-100:])
+def session_key(entry: "Json") -> str:
+    """Names the records of an entry's transcript, or of its session if it has none."""
+    name = entry["transcript"] or entry["session"]
+    return f"{file_safe(name[-42:])}-{zlib.crc32(name.encode(errors='replace')):08x}"
+
+
+def file_safe(name: str) -> str:
+    return "".join(letter if letter.isascii() and letter.isalnum() else "-" for letter in name[:64])
 
 
 def instant(seconds: object) -> str | None:

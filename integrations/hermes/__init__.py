@@ -72,7 +72,7 @@ class MempalaceProvider(MemoryProvider):
         self._capture("stop", session_id, prompt=user_content, last_assistant_message=assistant_content)
 
     def on_delegation(self, task: str, result: str, **kwargs: Any) -> None:
-        self._capture("stop", prompt=task, last_assistant_message=result, delegated=True)
+        self._capture("stop", prompt=task, last_assistant_message=result)
 
     def on_pre_compress(self, messages: list[dict[str, Any]]) -> str:
         self._capture("precompact")

@@ -13,12 +13,13 @@ EVENTS = {
 def host() -> Host:
     home = home_folder("GEMINI_CLI_HOME", ".")
     settings = home / ".gemini" / "settings.json"
+    # Timeouts are in milliseconds. An automatic PreCompress fires on every turn, compressing or not.
+    hooks = Hooks(settings, EVENTS, timeout=10_000, matchers={"PreCompress": "manual"})
     return Host(
         name="gemini",
         title="Gemini CLI",
         folder=settings.parent,
         program="gemini",
-        # Its timeouts are in milliseconds.
-        parts=[Server(settings), Hooks(settings, EVENTS, timeout=10_000), Skill(home / ".agents")],
+        parts=[Server(settings), hooks, Skill(home / ".agents")],
         transcripts={settings.parent / "tmp": "*/chats/session-*.json*"},
     )

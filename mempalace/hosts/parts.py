@@ -142,6 +142,7 @@ class Hooks(Part):
     timeout: int = 10
     timeouts: dict[str, int] = field(default_factory=dict)
     """For the events that have a lower ceiling."""
+    matchers: dict[str, str] = field(default_factory=dict)
     grouped: bool = True
     """Claude Code's shape, where handlers sit in groups."""
     defaults: Json = field(default_factory=dict)
@@ -156,11 +157,14 @@ class Hooks(Part):
                 command = launch.hook_command(ours, harness, self.windows_shell)
                 items = self.section(hooks, theirs, list)
                 if [handler["command"] for handler in _our_handlers(items)] != [command]:
-                    handler = {"type": "command", "command": command}
-                    handler |= {"timeout": self.timeouts.get(theirs, self.timeout)}
-                    hooks[theirs] = [*_others(items), {"hooks": [handler]} if self.grouped else handler]
+                    hooks[theirs] = [*_others(items), self._item(theirs, command)]
 
         return self.rewrite(text, register)
+
+    def _item(self, event: str, command: str) -> Json:
+        handler = {"type": "command", "command": command, "timeout": self.timeouts.get(event, self.timeout)}
+        matcher: Json = {"matcher": self.matchers[event]} if event in self.matchers else {}
+        return matcher | {"hooks": [handler]} if self.grouped else handler
 
     def remove(self, text: str) -> str:
         def unregister(document: Any) -> None:

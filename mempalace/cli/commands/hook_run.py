@@ -1,0 +1,16 @@
+"""What hosts run as a session goes along. `mempalace-hook` is the same, and starts far sooner."""
+
+import argparse
+
+from mempalace import hook
+from mempalace.context import Context
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--hook", required=True, choices=hook.EVENTS, help="the event")
+    parser.add_argument("--harness", required=True, metavar="HOST", help="such as claude-code or codex")
+
+
+def run(ctx: Context, options: argparse.Namespace) -> int:
+    flags = ["--hook", options.hook, "--harness", options.harness, "--palace", str(ctx.settings.palace)]
+    return hook.main([*flags, *["--read-only"] * ctx.read_only])

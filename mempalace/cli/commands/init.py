@@ -1,0 +1,29 @@
+"""Set up the palace and connect your agent hosts. It asks first, keeps backups, and is safe to run again."""
+
+import argparse
+
+from mempalace.context import Context
+
+# MemPalace 3.x's, accepted and ignored: the `llm` settings name a model here.
+_FROM_3X = ("--lang", "--llm-provider", "--llm-model", "--llm-endpoint", "--llm-api-key")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", nargs="?", metavar="DIR", help="a project or notes, in which to look for people and topics")
+    add("--yes", "-y", action="store_true", help="ask nothing, and take the suggested answers")
+    add("--dry-run", action="store_true", help="show what would change, and change nothing")
+    add("--uninstall", action="store_true", help="disconnect the hosts; the palace stays")
+    add("--host", action="append", metavar="NAME", help="only this host, found or not; may be repeated")
+    add("--no-import", action="store_true", help="leave past sessions and a MemPalace 3.x palace alone")
+    add("--auto-mine", action="store_true", help="also file the contents of DIR")
+    add("--no-llm", action="store_true", help="find names by rule alone, even if a model is configured")
+    add("--json", action="store_true", default=argparse.SUPPRESS, help="print JSON; needs --yes or --dry-run")
+    for flag in _FROM_3X:
+        add(flag, help=argparse.SUPPRESS)
+
+
+def run(ctx: Context, options: argparse.Namespace) -> int:
+    from mempalace.cli.setup.wizard import run_wizard
+
+    return run_wizard(ctx, options)

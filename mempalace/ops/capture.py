@@ -1,0 +1,116 @@
+"""Controlling what hooks capture, and seeing what they did."""
+
+import time
+from pathlib import Path
+
+from mempalace.config import load_settings, save_settings
+from mempalace.context import Context
+from mempalace.errors import PalaceError
+from mempalace.inbox import Inbox, instant
+from mempalace.ops.draining import Drain
+from mempalace.ops.registry import operation
+from mempalace.records import Json, name_key
+
+_WAIT_FOR_WORKER_SECONDS = 60
+
+
+@operation(writes=True, local=True, command="hook settings")
+def hook_settings(
+    ctx: Context,
+    silent_save: bool | None = None,
+    desktop_toast: bool | None = None,
+    recall_on_prompt: bool | None = None,
+) -> Json:
+    """Show or change how hooks behave.
+
+    Args:
+        silent_save: False also asks the agent for a checkpoint every 15 turns.
+        desktop_toast: Have the host show a notice when a turn is captured.
+        recall_on_prompt: Add strong keyword evidence to each prompt.
+    """
+    given = {"silent_save": silent_save, "desktop_toast": desktop_toast, "recall_on_prompt": recall_on_prompt}
+    return _change({name: value for name, value in given.items() if value is not None})
+
+
+@operation(writes=True, local=True, tool=False, command="hook pause")
+def pause_capture(ctx: Context) -> Json:
+    """Stop capturing turns. Those taken meanwhile are not filed later."""
+    return _change({"auto_save": False})
+
+
+@operation(writes=True, local=True, tool=False, command="hook resume")
+def resume_capture(ctx: Context) -> Json:
+    """Capture turns again."""
+    return _change({"auto_save": True})
+
+
+@operation(writes=True, local=True, tool=False, command="hook exclude", positional=("project",))
+def exclude_project(ctx: Context, project: str, remove: bool = False) -> Json:
+    """Never capture a project's turns. What is already filed stays.
+
+    Args:
+        project: A folder, with all that is under it, or a wing.
+        remove: Capture it again.
+    """
+    path = Path(project).expanduser()
+    rule = str(path.resolve()) if path.is_dir() or len(path.parts) > 1 else project
+    rules = load_settings().hooks.exclude
+    if not remove:
+        return _change({"exclude": list(dict.fromkeys([*rules, rule]))})
+    others = [
+        one for one in rules if str(Path(one).expanduser()) != rule and name_key(one) != name_key(project)
+    ]
+    if others == rules:
+        raise PalaceError(f"{rule} is not excluded.", "`mempalace hook settings` shows what is.")
+    return _change({"exclude": others})
+
+
+@operation(writes=True, local=True, tool=False, command="hook drain")
+def drain_inbox(ctx: Context, retry: bool = False) -> Json:
+    """File what hooks have queued. They see to this themselves, unless something stands in the way.
+
+    Args:
+        retry: Try again what failed, and clear the record of failures.
+    """
+    inbox, drain = Inbox(ctx.settings.palace), Drain(ctx)
+    if retry:
+        inbox.retry()
+    deadline = time.monotonic() + _WAIT_FOR_WORKER_SECONDS
+    drain.run()
+    while inbox.waiting() and not drain.blocked and time.monotonic() < deadline:
+        time.sleep(0.2)
+        drain.run()
+    if drain.blocked:
+        raise drain.blocked
+    summary = inbox.summary()
+    return {"success": not summary["waiting"], "filed": drain.filed, **summary}
+
+
+@operation(writes=True, local=True)
+def memories_filed_away(ctx: Context) -> Json:
+    """How many turns hooks have filed since this was last asked."""
+    inbox = Inbox(ctx.settings.palace)
+    unreported = inbox.recall("unreported")
+    (inbox.state / "unreported").unlink(missing_ok=True)
+    count, summary = unreported.get("count", 0), inbox.summary()
+    return {
+        "status": "ok" if count else "quiet",
+        "message": f"Turns filed since the last check: {count or 'none'}.",
+        "count": count,
+        "timestamp": instant(unreported.get("at")),
+    } | {key: summary[key] for key in ("waiting", "failed") if summary[key]}
+
+
+def _change(changes: Json) -> Json:
+    before = load_settings().hooks.model_dump()
+    if changes:
+        save_settings({"hooks": changes})
+    after = load_settings().hooks.model_dump()
+    for name, value in changes.items():
+        if after[name] != value:
+            raise PalaceError(
+                f"hooks.{name} was saved, but MEMPALACE_HOOKS_{name.upper()} overrides it.",
+                "Unset the variable.",
+            )
+    updated = [name for name in changes if before[name] != after[name]]
+    return {"success": True, "settings": after} | ({"updated": updated} if changes else {})

@@ -1,0 +1,167 @@
+"""One host session, as capture follows it: what is new in its transcript, and its checkpoints."""
+
+import datetime as dt
+import time
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from mempalace.context import Context
+from mempalace.inbox import Inbox, session_key
+from mempalace.ingest.projects import project_wing
+from mempalace.ingest.skips import Skipped
+from mempalace.ingest.transcripts.live import lone_exchange, read_since
+from mempalace.ops import filing
+from mempalace.ops.diaries import diary_draft
+from mempalace.records import Draft, name_key
+from mempalace.remote import Remote
+
+_BATCH = 12  # a drawer is 1 MB at most, and a request to a team server 16
+_TEAM_SERVER_SECONDS = 30
+_POINTERS_IN_A_CHECKPOINT = 8
+
+
+class Entry(BaseModel):
+    """What a hook queued: a pointer to a transcript, or a turn that has none."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    id: str
+    event: Literal["stop", "precompact", "session-end"]
+    host: str
+    at: float
+    session: str = ""
+    cwd: str = ""
+    transcript: str = ""
+    size: int = 0
+    prompt: str = ""
+    reply: str = ""
+
+
+class Progress(BaseModel):
+    """How far a session has been filed. Losing this costs a second reading, and doubles nothing."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    offset: int = 0
+    lengths: dict[str, int] = {}
+    """Of each exchange from `offset` on, by origin."""
+    count: int = 0
+    """Exchanges since the last checkpoint, of which `drawers` are the latest."""
+    drawers: list[str] = []
+    wing: str = ""
+
+
+class Session:
+    def __init__(self, ctx: Context, latest: Entry) -> None:
+        self._ctx, self._latest = ctx, latest
+        self._inbox = Inbox(ctx.settings.palace)
+        self._key = session_key(vars(latest))
+
+    @cached_property
+    def transcript(self) -> Path | None:
+        """A host may not say where it is, or may have moved it to an archive."""
+        entry = self._latest
+        given = Path(entry.transcript) if entry.transcript else None
+        if (given and given.is_file()) or entry.prompt or len(entry.session) < 8:
+            return given
+        from mempalace import hosts
+
+        kept = (path for host in hosts.known() if host.name == entry.host for path in host.sessions())
+        return max(
+            (path for path in kept if entry.session in f"{path.parent.name}/{path.name}"), default=given
+        )
+
+    @cached_property
+    def _progress(self) -> Progress:
+        return Progress.model_validate(self._inbox.recall(f"filed-{self._key}"))
+
+    def size(self) -> int | None:
+        return self.transcript.stat().st_size if self.transcript and self.transcript.is_file() else None
+
+    def file(self, entries: list[Entry]) -> int:
+        """File what is new. Gives the number of drawers added."""
+        progress, added = self._progress, 0
+        if self.transcript:
+            drafts, progress.offset = self._read(self.transcript, entries)
+        else:
+            drafts = [draft for entry in entries for draft in _lone(entry)]
+        known = progress.lengths
+        excluded = {name_key(rule) for rule in self._ctx.settings.hooks.exclude}
+        # A turn that has not grown is not filed again, which would undo its deletion or correction.
+        grown = [draft for draft in drafts if len(draft.content) > known.get(str(draft.origin), 0)]
+        wanted = [draft for draft in grown if name_key(draft.wing) not in excluded]
+        for batch in (wanted[at : at + _BATCH] for at in range(0, len(wanted), _BATCH)):
+            for draft, (drawer_id, outcome) in zip(batch, self._deliver(batch), strict=True):
+                added += outcome == "added"
+                if outcome != "forgotten" and draft.origin not in known:
+                    progress.count, progress.wing = progress.count + 1, draft.wing
+                    progress.drawers = [*progress.drawers, drawer_id][-_POINTERS_IN_A_CHECKPOINT:]
+        progress.lengths = {str(d.origin): max(len(d.content), known.get(str(d.origin), 0)) for d in drafts}
+        self._inbox.remember(f"filed-{self._key}", progress.model_dump())
+        if added:
+            unreported = self._inbox.recall("unreported").get("count", 0)
+            self._inbox.remember("unreported", {"count": unreported + added, "at": time.time()})
+        return added
+
+    def checkpoint(self) -> None:
+        """One diary entry for the turns since the last. It quotes none, so forgetting one leaves no copy."""
+        progress, host = self._progress, self._latest.host
+        count, drawers = progress.count, progress.drawers
+        if not drawers:
+            return
+        text = (
+            f"Checkpoint: {count} exchange{'s' * (count != 1)} with {host} in {progress.wing}. "
+            f"{'The latest drawers' if count > len(drawers) else 'Drawers'}: {', '.join(drawers)}."
+        )
+        draft = diary_draft(host.removesuffix("-code"), text, "checkpoint", progress.wing)
+        self._deliver([replace(draft, origin=f"checkpoint/{drawers[-1]}")])
+        progress.count, progress.drawers = 0, []
+        self._inbox.remember(f"filed-{self._key}", progress.model_dump())
+
+    def _read(self, path: Path, entries: list[Entry]) -> tuple[list[Draft], int]:
+        offset, cwd, host = self._progress.offset, self._latest.cwd or None, self._latest.host
+
+        def read(end: int | None, reply: str | None = None) -> tuple[list[Draft], int]:
+            return read_since(path, offset, end=end, reply=reply, cwd=cwd, added_by=host)
+
+        # Once capture is paused, what the transcript gains is no longer ours to read.
+        drafts, last = read(None if self._ctx.settings.hooks.auto_save else self._latest.size)
+        stop = next((entry for entry in reversed(entries) if entry.reply), None)
+        # The hook's copy of the reply belongs to an exchange that was open then, and is new to us.
+        if stop and drafts and last < stop.size and drafts[-1].origin not in self._progress.lengths:
+            drafts = _longest([*drafts, *read(stop.size, stop.reply)[0]])
+        for start, end in self._inbox.recall(f"turns-{self._key}").get("gaps", []):
+            if end > offset:
+                before = {draft.origin for draft in read(start)[0]} if start > offset else set()
+                unwanted = {draft.origin for draft in read(end)[0]} - before
+                drafts = [draft for draft in drafts if draft.origin not in unwanted]
+        return drafts, last
+
+    def _deliver(self, drafts: list[Draft]) -> list[tuple[str, str]]:
+        """Each draft's drawer and outcome."""
+        if url := self._ctx.settings.url:
+            filed = Remote(url, self._ctx.settings.token, _TEAM_SERVER_SECONDS).file_all(drafts)
+            return [(one["drawer_id"], one["outcome"]) for one in filed]
+        return [(one.drawer.drawer_id, one.outcome) for one in filing.file_all(self._ctx, drafts)]
+
+
+def _longest(drafts: list[Draft]) -> list[Draft]:
+    kept: dict[str | None, Draft] = {}
+    for draft in drafts:
+        kept[draft.origin] = max(kept.get(draft.origin, draft), draft, key=lambda one: len(one.content))
+    return list(kept.values())
+
+
+def _lone(entry: Entry) -> list[Draft]:
+    if entry.event != "stop":
+        return []
+    if not entry.prompt:
+        raise Skipped("the host sent neither a transcript nor the prompt")
+    at, wing = dt.datetime.fromtimestamp(entry.at, dt.UTC), project_wing(entry.cwd) or entry.host
+    return lone_exchange(
+        entry.host, entry.id, entry.prompt, entry.reply, at=at, wing=wing, session=entry.session
+    )

@@ -1,0 +1,44 @@
+"""The detached process that a hook starts. It empties the inbox, makes the vectors, and exits."""
+
+import sys
+from contextlib import closing, suppress
+from pathlib import Path
+
+from mempalace.errors import PalaceError
+from mempalace.inbox import Inbox
+
+# While the palace is locked or the team server is away. After these, the next hook or server tries again.
+_RETRY_PAUSES = (2, 8, 20)
+_VECTOR_SECONDS = 20
+
+
+def main(palace: Path) -> None:
+    inbox = Inbox(palace)
+    claim = inbox.claim()
+    if claim is None:
+        return
+    try:
+        # Held during the slow imports, so that a burst of hooks starts one worker and not one each.
+        with claim:
+            from mempalace.config import load_settings
+            from mempalace.context import Context
+            from mempalace.ops.draining import Drain
+
+            settings = load_settings(palace)
+        if settings.read_only:
+            return
+        with closing(Context.open(settings, "hook")) as ctx:
+            drain = Drain(ctx)
+            drain.run(_RETRY_PAUSES)
+            if drain.filed and not settings.url:
+                # Without the model, keywords find the turns until a server has fetched it.
+                with suppress(PalaceError):
+                    ctx.indexer.embedder.load(download=False)
+                    ctx.indexer.catch_up(_VECTOR_SECONDS, thorough=False)
+    except Exception as error:
+        reason = str(error) if isinstance(error, PalaceError) else f"The worker failed: {error!r}."
+        inbox.remember("blocked", {"reason": reason})
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
