@@ -14,7 +14,7 @@ from mempalace.graph import naming
 from mempalace.graph.intervals import joined, overlap, without
 from mempalace.graph.times import When
 from mempalace.records import timestamp
-from mempalace.store import facts
+from mempalace.store import drawers, facts
 from mempalace.store.facts import Fact, shown
 from mempalace.store.names import Entity
 
@@ -66,8 +66,10 @@ def add(ctx: Context, triple: Triple, new: Fact) -> Outcome:
         replace(fact, valid_from=new.valid_from) if not fact.valid_from and fact.end == new.end else fact
         for fact in before
     ]
-    after = joined(dated, new)
-    return Outcome(after[-1], commit(ctx, "kg_add", before, after))
+    *after, whole = joined(dated, new)
+    if new.source_drawer_id and not drawers.get(ctx.db, ctx.scope, whole.source_drawer_id or ""):
+        whole = replace(whole, source_drawer_id=new.source_drawer_id)  # the first source was deleted
+    return Outcome(whole, commit(ctx, "kg_add", before, [*after, whole]))
 
 
 def end(ctx: Context, triple: Triple, when: When, *, is_default: bool) -> Outcome:

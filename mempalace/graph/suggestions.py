@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 
 from mempalace.context import Context
 from mempalace.graph import naming
@@ -12,36 +12,50 @@ from mempalace.language.names import capitalised
 from mempalace.language.terms import terms
 from mempalace.recall import history
 from mempalace.recall.history import History
+from mempalace.recall.timelines import Version
 from mempalace.records import MAX_NAME_CHARACTERS, name_key
-from mempalace.store import facts, passages
+from mempalace.store import facts, figures, passages
 from mempalace.store.facts import Fact
 from mempalace.store.scope import Scope
 
+# An unclear history with more versions than this mixes up several things.
+_FEW = range(1, 4)
+
 
 def proposals(ctx: Context, scope: Scope, most_things: int) -> list[Step]:
-    """Things whose value changed come first, and then those that were stated on most days."""
+    """Things whose value clearly changed come first, and then those that were stated on most days."""
     with ctx.db.snapshot():
-        found = [one for one in history.changes(ctx, scope) if one.versions]
-        found.sort(key=lambda one: (not _is_clear(one), -sum(version.days for version in one.versions)))
+        judged = ((one, _is_clear(ctx, one)) for one in history.changes(ctx, scope))
+        found = [(one, is_clear) for one, is_clear in judged if is_clear or len(one.versions) in _FEW]
+        found.sort(key=lambda pair: (not pair[1], -sum(version.days for version in pair[0].versions)))
         taken: set[tuple[str, str, str]] = set()
-        news = filter(None, (list(_steps(ctx, one, taken)) for one in found))
+        news = filter(None, (list(_steps(ctx, one, is_clear, taken)) for one, is_clear in found))
         return [step for steps in islice(news, most_things) for step in steps]
 
 
-def _is_clear(found: History) -> bool:
-    """Each later value was announced as a change or then repeated, and none came back."""
+def _is_clear(ctx: Context, found: History) -> bool:
+    """Each later value came on a later day, was announced or borne out, and none came back."""
     runs = found.versions
-    is_backed = all(version.days > 1 or version.first.figure.mood == "change" for version in runs[1:])
-    return len(runs) > 1 and is_backed and len({version.key for version in runs}) == len(runs)
+    is_distinct = len({run.key for run in runs}) == len({run.first.date for run in runs}) == len(runs)
+    return len(runs) > 1 and is_distinct and all(_follows(ctx, *pair) for pair in pairwise(runs))
 
 
-def _steps(ctx: Context, found: History, taken: set[tuple[str, str, str]]) -> Iterator[Step]:
+def _follows(ctx: Context, earlier: Version, later: Version) -> bool:
+    old, new = earlier.first.figure, later.first.figure
+    if new.kind in ("date", "weekday", "name"):
+        # Another of these is usually the next occasion, unless it is said to replace the last.
+        beside = figures.in_passages(ctx.db, ctx.scope, [later.first.passage])
+        return any(one.figure.mood == "former" and one.figure.key == old.key for one in beside)
+    is_same_label = old.label == new.label or len(set(old.label) & set(new.label)) > 1
+    return new.mood == "change" or (is_same_label and later.days > 1)
+
+
+def _steps(ctx: Context, found: History, is_sure: bool, taken: set[tuple[str, str, str]]) -> Iterator[Step]:
     subject, predicate = _wording(ctx, found)
     slot = (found.slot.wing, name_key(subject), predicate)
     if slot in taken:
         return
     taken.add(slot)
-    is_sure = _is_clear(found)
     ends = [*(version.first.date for version in found.versions[1:]), None]
     for version, end in zip(found.versions, ends, strict=True):
         stated = version.first
@@ -82,8 +96,8 @@ def _wording(ctx: Context, found: History) -> tuple[str, str]:
     passage = passages.fetch(ctx.db, ctx.scope, [stated.passage])[stated.passage]
     text = f"{passage.text[stated.figure.start : stated.figure.end]}\n{passage.heading}\n{passage.text}"
     owners = set(stated.figure.owners)
-    named = (name.text for name in capitalised(text) if owners.intersection(terms(name.text)))
-    subject = next(named, passage.wing)
+    named = [name.text for name in capitalised(text) if owners.intersection(terms(name.text))]
+    subject = min(named, key=lambda name: not owners.issuperset(terms(name)), default=passage.wing)
     spelt = {term: word for word in reversed(re.findall(r"\w+", text)) for term in terms(word)}
     own = [spelt.get(term, term) for term in stated.figure.label if term not in terms(subject)]
     return subject, name_key(" ".join(dict.fromkeys(own)) or stated.figure.kind)

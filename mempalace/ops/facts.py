@@ -114,6 +114,8 @@ def kg_add(
         new = Fact(*words, valid_from, valid_to, wing, source_drawer_id, source_file, source_closet)
         outcome = changes.add(ctx, triple, new)
     repeated = {} if outcome.changed else {"reason": "already_exists"}
+    if valid_to and outcome.fact.end > new.end:
+        repeated["hint"] = "It is already known to hold for longer. kg_invalidate ends a fact."
     resolved = _resolved({subject: triple.subject, object: triple.object})
     return _recorded(outcome) | repeated | resolved | intake.report()
 

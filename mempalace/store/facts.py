@@ -203,8 +203,9 @@ def last_recorded(db: Database, scope: Scope, limit: int) -> list[Fact]:
 
 
 def with_lost_sources(db: Database, scope: Scope) -> list[Fact]:
+    """Of those that have not ended."""
     is_lost = "source_drawer_id IS NOT NULL AND source_drawer_id NOT IN (SELECT drawer_id FROM drawers)"
-    return timeline(db, believed(scope), (is_lost, []))
+    return timeline(db, believed(scope), (is_lost, []), in_force(timestamp(), NEVER))
 
 
 def count(db: Database, *conditions: Condition) -> int:

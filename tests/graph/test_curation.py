@@ -138,9 +138,10 @@ def test_the_audit_finds_each_kind_of_problem(palace, cli, tmp_path):
     Inbox(tmp_path / "palace").put({"host": "codex"})
     outcome = cli("audit", "--json", "--fail-under", 90)
     found = {finding["kind"]: finding for finding in outcome.json["findings"]}
-    kinds = "overlapping_facts lost_sources lookalike_names lookalike_wings dead_tunnels undated_drawers capture_backlog"
+    kinds = "overlapping_facts lost_sources lookalike_names lookalike_wings dead_tunnels undated_drawers"
     assert {kind: one["count"] for kind, one in found.items()} == dict.fromkeys(kinds.split(), 1) | {
-        "pending_vectors": 3
+        "capture_backlog": 1,
+        "pending_vectors": 3,
     }
     assert (outcome.code, outcome.json["score"]) == (1, 100 - sum(one["points"] for one in found.values()))
     assert "and Globex (from 2024)" in cli("audit").out
@@ -148,3 +149,59 @@ def test_the_audit_finds_each_kind_of_problem(palace, cli, tmp_path):
         assert [one["kind"] for one in limited.audit()["findings"]] == ["pending_vectors"]
     palace.kg_supersede("Ada", "works_at", "Acme", "Globex", at="2024")
     assert "overlapping_facts" not in str(palace.audit())
+
+
+def test_a_lost_source_is_put_right_by_another_or_by_ending_the_fact(palace):
+    lost, other = (
+        palace.add_drawer(wing="work", content=text)["drawer_id"] for text in ("First.", "Second.")
+    )
+    for drink in ("tea", "coffee"):
+        palace.kg_add("Ada", "likes", drink, source_drawer_id=lost)
+    palace.delete_drawer(drawer_id=lost)
+    assert "lost_sources" in str(palace.audit())
+    palace.kg_add("Ada", "likes", "tea", source_drawer_id=other)
+    palace.kg_invalidate("Ada", "likes", "coffee")
+    assert "lost_sources" not in str(palace.audit())
+
+
+def test_suggest_follows_a_value_and_then_only_what_is_new(palace, cli):
+    def file(date, text):
+        return palace.add_drawer(wing="home", content=text, date=date)["drawer_id"]
+
+    def recorded():
+        keys = ("subject", "predicate", "object", "valid_from", "valid_to", "source_drawer_id")
+        return [tuple(fact[key] for key in keys) for fact in palace.kg_timeline()["timeline"]]
+
+    first = file("2026-01-05", "Noor's monthly rent is $1,200.")
+    second = file("2026-03-01", "Noor's monthly rent was raised to $1,350.")
+    file("2026-03-02", "The bicycle budget is $300.")
+    assert "Noor → monthly_rent → $1,200 from 2026-01-05 until 2026-03-01" in cli("kg", "suggest").out
+    plan = Path(palace.kg_suggest()["plan"])
+    plan.write_text(plan.read_text().replace("monthly_rent", "pays"))
+    assert recorded() == []
+    assert palace.kg_suggest(yes=True)["applied"] == 2
+    assert [step["doubtful"] for step in palace.kg_suggest()["steps"]] == [True]
+    third = file("2026-06-01", "Noor's monthly rent was lowered to $1,300.")
+    assert "End Noor → pays → $1,350 on 2026-06-01" in cli("kg", "suggest").out
+    palace.kg_suggest(yes=True)
+    assert recorded() == [
+        ("Noor", "pays", "$1,200", "2026-01-05", "2026-03-01", first),
+        ("Noor", "pays", "$1,350", "2026-03-01", "2026-06-01", second),
+        ("Noor", "pays", "$1,300", "2026-06-01", None, third),
+    ]
+    with Palace(wings="work") as limited:
+        assert limited.kg_suggest(plan=plan.with_name("limited.jsonl"))["steps"] == []
+
+
+def test_the_next_occasion_is_not_a_change_of_date(palace):
+    for day, text in enumerate(
+        ("Updated the Heron log for 2026-03-01.", "Updated the Heron log for 2026-03-02.")
+    ):
+        palace.add_drawer(wing="work", content=text, date=f"2026-03-0{day + 1}")
+    assert all(step.get("doubtful") for step in palace.kg_suggest()["steps"])
+    palace.add_drawer(wing="work", content="Heron's database is Postgres.", date="2026-03-03")
+    palace.add_drawer(
+        wing="work", content="Heron's database moved from Postgres to MySQL.", date="2026-03-09"
+    )
+    sure = [step["object"] for step in palace.kg_suggest()["steps"] if not step.get("doubtful")]
+    assert sure == ["Postgres", "MySQL"]
