@@ -188,6 +188,7 @@ def test_ablations_are_paired_differences(cli, palace, embed, write):
 def test_a_dry_run_lists_the_labels_that_nothing_meets(cli, ids, write, corpus):
     assert cli("eval", write(PEAR), "--dry-run").code == cli("eval", corpus, "--dry-run").code == 0
     faulty = [
+        {"question": "?", "answerable": False, "wing": "hom"},
         PEAR,
         PEAR | {"wing": "hom"},
         PEAR | {"as_of": "2026-03-01"},
@@ -196,7 +197,12 @@ def test_a_dry_run_lists_the_labels_that_nothing_meets(cli, ids, write, corpus):
     for path in (write(*faulty), write(*faulty, name="corpus/questions.jsonl").parent):
         outcome = cli("eval", path, "--dry-run", "--json")
         assert outcome.code == 1
-        assert [problem[:6] for problem in outcome.json["problems"]] == ["line 2", "line 3", "line 4"]
+        assert [problem[:6] for problem in outcome.json["problems"]] == [
+            "line 1",
+            "line 3",
+            "line 4",
+            "line 5",
+        ]
 
 
 def test_labels_are_read_as_people_save_them(tmp_path, write):
@@ -204,6 +210,7 @@ def test_labels_are_read_as_people_save_them(tmp_path, write):
     typed = '\ufeff{"Query": " When was the pear tree pruned?", "Day": "2 March 2026", "wing": "", '
     (tmp_path / "typed").write_bytes(f'{typed}"true until": "2026/03/05", "answer": 7}}\r\n\r\n'.encode())
     assert read_labels(tmp_path / "typed", None) == clean
+    assert read_corpus(write([PEAR], name="list.json"), None).questions[0].labels == clean[0].labels
 
 
 def test_every_faulty_line_is_named(write):
@@ -216,7 +223,9 @@ def test_every_faulty_line_is_named(write):
     ]
     with pytest.raises(PalaceError) as failure:
         read_labels(write(PEAR, *faulty), None)
-    assert [line[:6] for line in failure.value.message.split("\n")[1:]] == [f"Line {n}" for n in range(2, 7)]
+    assert [line[:9] for line in failure.value.message.split("\n")[1:]] == [
+        f"In line {n}" for n in range(2, 7)
+    ]
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,9 @@ def _published(path: Path) -> Corpus | None:
     """Both benchmarks are one JSON list. Anything else is left for `read_labels` to judge."""
     source, corpus, drafts = Source(path), Corpus(), list[Draft]()
     try:
-        if source.shape != "list":
+        if source.shape != "list" or not any(
+            "haystack_sessions" in one or "qa" in one for one in source.head
+        ):
             return None
         for number, record in enumerate(source.records(), 1):
             add = _add_longmemeval if "haystack_sessions" in record else _add_locomo
@@ -74,8 +76,8 @@ def _published(path: Path) -> Corpus | None:
                 add(record, corpus, drafts)
             except (LookupError, TypeError, ValueError, AttributeError) as error:
                 raise PalaceError(
-                    f"Item {number} of {path} is neither LongMemEval's nor LoCoMo's ({error!r:.100}).",
-                    "Labels of your own go one to a line, with no list around them.",
+                    f"Item {number} of {path} is not as LongMemEval and LoCoMo publish theirs ({error!r:.100}).",
+                    "Use the file as it was published.",
                 ) from None
     except Skipped as error:
         raise PalaceError(f"{path}: {error.message}.", "Check the path and the file.") from None

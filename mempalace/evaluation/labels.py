@@ -54,15 +54,14 @@ class _Line(BaseModel):
 def read_labels(path: Path, order: Order | None) -> list[Question]:
     """Every line is checked before any is refused, so that one run shows what to correct."""
     questions, problems = [], []
-    # Not `splitlines`, which also cuts at separators that JSON allows inside a string.
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    for place, entry in _entries(read_text(path)):
         try:
-            questions += [_question(line, number, order)] if line.strip() else []
+            questions.append(_question(entry, place, order))
         except ValidationError as error:
             first = error.errors()[0]
-            problems.append(f"Line {number}, {first['loc'][0]}: {first['msg']}.")
+            problems.append(f"In {place}, {first['loc'][0]}: {first['msg']}.")
         except UsageError as error:
-            problems.append(f"Line {number}: {error}".rstrip())
+            problems.append(f"In {place}: {error}".rstrip())
     if problems:
         more = len(problems) - _PROBLEMS_SHOWN
         shown = problems[:_PROBLEMS_SHOWN] + ([f"And {more} more."] if more > 0 else [])
@@ -79,13 +78,28 @@ def read_text(path: Path) -> str:
         raise PalaceError(f"{path} is not UTF-8.", "Save it as UTF-8.") from None
 
 
-def _question(line: str, number: int, order: Order | None) -> Question:
+def _entries(text: str) -> Iterator[tuple[str, object]]:
+    """Each with its place, in JSON lines or in one JSON list."""
+    if isinstance(whole := _parsed(text), list):
+        return ((f"item {number}", entry) for number, entry in enumerate(whole, 1))
+    # Not `splitlines`, which also cuts at separators that JSON allows inside a string.
+    return (
+        (f"line {number}", _parsed(line)) for number, line in enumerate(text.split("\n"), 1) if line.strip()
+    )
+
+
+def _parsed(text: str) -> object:
     try:
-        written = json.loads(line)
-    except (ValueError, RecursionError):
-        written = None
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        return error
+
+
+def _question(written: object, place: str, order: Order | None) -> Question:
+    if isinstance(written, json.JSONDecodeError):
+        raise UsageError(f"It is not JSON at column {written.colno}: {written.msg}.", "")
     if not isinstance(written, dict):
-        raise UsageError("It is not one JSON object.", "")
+        raise UsageError("It is not a JSON object.", "")
     present = {name_key(key): value for key, value in written.items() if not _is_blank(value)}
     fields = _Line.model_validate(present)
     labels = tuple(dict.fromkeys(_labels(fields, order)))
@@ -97,9 +111,7 @@ def _question(line: str, number: int, order: Order | None) -> Question:
         )
     as_of = parse_day(fields.true_until, order) - DAY if fields.true_until else None
     as_of = parse_day(fields.as_of, order) if fields.as_of else as_of
-    return Question(
-        fields.id or f"line {number}", fields.question, labels, fields.wing, as_of, fields.category
-    )
+    return Question(fields.id or place, fields.question, labels, fields.wing, as_of, fields.category)
 
 
 def _labels(fields: _Line, order: Order | None) -> Iterator[Label]:

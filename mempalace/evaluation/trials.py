@@ -11,7 +11,7 @@ from mempalace.evaluation.corpora import Corpus
 from mempalace.evaluation.labels import Label, Question
 from mempalace.language.spans import DAY
 from mempalace.recall.search import Outcome, Request, search
-from mempalace.store import drawers
+from mempalace.store import drawers, shelves
 from mempalace.store.scope import Scope
 
 
@@ -73,7 +73,13 @@ def unmet_labels(ctx: Context, corpus: Corpus) -> list[str]:
         scope, last = Scope().narrowed(question.wing), question.as_of or dt.date.max
         return any(scope.allows(wing) and day <= last for wing, day in places[label])
 
-    return [
+    wings = (
+        shelves.wing_counts(ctx.db, ctx.scope) if corpus.drafts is None else {d.wing for d in corpus.drafts}
+    )
+    known = Scope().within(wings)
+    # In a misspelt wing, an unanswerable question would be refused for the wrong reason.
+    astray = [one for one in corpus.questions if one.wing and not one.labels and not known.allows(one.wing)]
+    return [f"{question.id}: there is no wing {question.wing}." for question in astray] + [
         f"{question.id}: nothing is filed for the {label.kind} {label.value}"
         + (f" in the wing {question.wing}" if question.wing else "")
         + (f" as of {question.as_of}." if question.as_of else ".")
