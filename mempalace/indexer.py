@@ -38,6 +38,8 @@ class Indexer:
         self.identity = model_files.identity(settings.embedder)
         self.problem: str | None = None
         """Why the last attempt to catch up failed."""
+        # A server has nothing to reopen.
+        self._worth_indexing = 1 if settings.chroma_url else _WORTH_INDEXING
         self._thread: threading.Thread | None = None
         self._woken = threading.Event()
         self._closing = threading.Event()
@@ -176,7 +178,7 @@ class Indexer:
             return True
         must_erase = held is not None and held.epoch != wanted.epoch
         behind = wanted.added - held.added + wanted.removed - held.removed if held else wanted.added
-        if not thorough and not must_erase and behind < _WORTH_INDEXING:
+        if not thorough and not must_erase and behind < self._worth_indexing:
             return True
         if vectors.is_mostly_dead(self._db):
             vectors.schedule_compaction(self._db)
@@ -185,7 +187,7 @@ class Indexer:
             if self._closing.is_set() or time.monotonic() >= deadline:
                 return False
             held = self._advance(held, wanted)
-            if not thorough and held.added + _WORTH_INDEXING > wanted.added:
+            if not thorough and held.added + self._worth_indexing > wanted.added:
                 break
         if wanted.added <= self._settings.exact_limit:
             self.index.close()  # no search will ask it, so free its memory

@@ -17,7 +17,7 @@ from mempalace.ops.registry import Operation
 from mempalace.store import vectors
 
 # For these arguments, "-" reads standard input.
-_PIPED = ("content", "text", "entry", "body")
+_PIPED = ("content", "text", "entry", "body", "goal")
 _LONG_BACKLOG = 200
 
 

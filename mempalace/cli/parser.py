@@ -1,6 +1,7 @@
 """The command line's parser, built from the registry and from `commands/`."""
 
 import argparse
+from pathlib import Path
 from typing import Any
 
 import shtab
@@ -74,15 +75,31 @@ def _add_arguments(parser: argparse.ArgumentParser, operation: Operation) -> Non
         parser.add_argument(f"the_{name}", metavar=name.upper(), nargs=count, help=_help(properties[name]))
     for name, schema in properties.items():
         if name not in operation.positional:
-            flags = [f"--{name.replace('_', '-')}", *filter(None, [operation.flags.get(name)])]
-            parser.add_argument(
-                *flags,
-                dest=f"the_{name}",
-                required=name in required,
-                help=_help(schema),
-                **_kind(name, schema),
-            )
+            _add_flag(parser, name, schema, operation.flags.get(name, ""), name in required)
     parser.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print JSON")
+
+
+def _add_flag(parser: argparse.ArgumentParser, name: str, schema: Json, second: str, required: bool) -> None:
+    flag, common = (
+        f"--{name.replace('_', '-')}",
+        {"dest": f"the_{name}", "help": _help(schema)} | _kind(name, schema),
+    )
+    if second.endswith("-file"):
+        either = parser.add_mutually_exclusive_group(required=required)
+        either.add_argument(flag, **common)
+        either.add_argument(
+            second, dest=f"the_{name}", type=_file_text, metavar="FILE", help="The same, from a file."
+        )
+    else:
+        parser.add_argument(*filter(None, [flag, second]), required=required, **common)
+
+
+def _file_text(path: str) -> str:
+    """Exactly as saved, since a patch needs its line ends. "-" is left for standard input."""
+    try:
+        return path if path == "-" else Path(path).expanduser().read_bytes().decode()
+    except (OSError, UnicodeDecodeError) as error:
+        raise argparse.ArgumentTypeError(f"cannot read {path} as UTF-8: {error}") from None
 
 
 def _kind(name: str, schema: Json) -> Json:

@@ -52,9 +52,17 @@ def warn(message: object) -> None:
 
 
 def call(ctx: Context, operation: str, arguments: Json) -> Any:
-    """Run an operation through the gate, with a progress bar."""
+    """Run an operation through the gate, with a progress bar. With `url` set, tools run on that server."""
+    declared = operations()[operation]
+    if url := ctx.settings.url:
+        if declared.tool and not declared.local:
+            from mempalace.remote import Remote
+
+            return Remote(url, ctx.settings.token, read_only=ctx.read_only).call(operation, arguments)
+        if declared.writes:
+            warn(f"This works on the local palace, {ctx.settings.palace}, and not on {url}.")
     with progress_bar(ctx) as watched:
-        return operations()[operation](watched, arguments)
+        return declared(watched, arguments)
 
 
 def make_vectors(ctx: Context, *, briefly: bool = False) -> None:
@@ -66,7 +74,7 @@ def make_vectors(ctx: Context, *, briefly: bool = False) -> None:
             seconds = _HELPING_SECONDS if briefly else float("inf")
             ctx.indexer.catch_up(seconds, watched.progress, thorough=False)
     except PalaceError as error:
-        if vectors.pending_count(ctx.db, ctx.scope):
+        if ctx.settings.chroma_url or vectors.pending_count(ctx.db, ctx.scope):
             warn(error)
 
 

@@ -26,7 +26,9 @@ _READER_NAME = {"from_agent": "string"}
 _AUTHOR_FLAG = {"writer": "--from-agent"}
 
 
-@operation(writes=True, command="logstream append", flags={"artifact_ids": "--artifact-id"})
+@operation(
+    writes=True, command="logstream append", flags={"artifact_ids": "--artifact-id", "body": "--body-file"}
+)
 def event_append(
     ctx: Context,
     type: str,
@@ -170,7 +172,7 @@ def event_ack(
     )
 
 
-@operation(writes=True, command="artifact put")
+@operation(writes=True, command="artifact put", flags={"content": "--file"})
 def artifact_put(
     ctx: Context,
     kind: Annotated[Literal["patch", "file", "log", "json", "note"], _ANY_CASE],

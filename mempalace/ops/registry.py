@@ -32,7 +32,7 @@ class Operation:
     """Its words on the command line, such as "kg add"."""
     positional: tuple[str, ...] = ()
     flags: Mapping[str, str] = field(default_factory=dict)
-    """A second spelling for an argument's flag."""
+    """A second spelling for an argument's flag. One that ends in "-file" reads the argument from a file."""
     ignored: Mapping[str, str] = field(default_factory=dict)
     """MemPalace 3.x arguments that mean nothing here, with their JSON types."""
 

@@ -21,7 +21,7 @@ _COMMIT = re.compile("[0-9a-f]{7,64}")
 _ROOM = "delegation"
 
 
-@operation(writes=True, command="task create")
+@operation(writes=True, command="task create", flags={"goal": "--goal-file", "done": "--done-file"})
 def task_create(
     ctx: Context,
     project: str,

@@ -49,7 +49,9 @@ def _writes(result: Json) -> Lines:
 
 @view("status")
 def _status(result: Json) -> Lines:
-    yield Text(result["palace"] + (" (read-only)" if result["read_only"] else ""), "bold")
+    yield Text(
+        result.get("palace", "The team server") + (" (read-only)" if result["read_only"] else ""), "bold"
+    )
     if dates := result.get("dates"):
         drawers, days = counted(result["total_drawers"], "drawer"), counted(dates["days"], "day")
         yield f"{drawers} on {days}, from {dates['first']} to {dates['last']}.\n"
