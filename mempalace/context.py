@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from mempalace.config import Settings
 from mempalace.errors import UsageError
+from mempalace.inbox import Inbox
 from mempalace.indexer import Indexer
 from mempalace.language.dates import parse_span
 from mempalace.language.spans import Calendar, Span
@@ -64,6 +65,12 @@ class Context:
     @classmethod
     def open(cls, settings: Settings, actor: str, wings: Iterable[str] | None = None) -> "Context":
         return cls(settings, Resources(settings), actor, settings.read_only, Scope().within(wings))
+
+    def resume(self) -> None:
+        """Take up what other processes left: passages without vectors, and turns in the inbox."""
+        self.indexer.wake()
+        if not self.read_only and (inbox := Inbox(self.settings.palace)).waiting():
+            inbox.wake_worker()
 
     def close(self) -> None:
         self.resources.close()

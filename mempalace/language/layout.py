@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+LIST_MARKER = re.compile(r"^(?:[-*•>]|\d+[.)])\s+")
 _HEADING = re.compile(r"(#{1,6})[ \t]+(\S.{0,200})")
 _FENCE = re.compile(r" {0,3}(```|~~~)")
 _FRONT_MATTER = re.compile(r"\ufeff?---[ \t]*\r?\n(?:.*\n){0,50}?---[ \t]*\r?\n")
@@ -35,8 +36,7 @@ class Section:
 
 def sections(text: str) -> Iterator[Section]:
     """They cover the whole text. A heading with no text of its own joins the section that follows."""
-    front = _FRONT_MATTER.match(text)
-    lines = list(_prose_lines(text, front.end() if front else 0))
+    lines = list(_prose_lines(text, after_front_matter(text)))
     turns = _turns(lines)
     trail: dict[int, str] = {}
     start, speaker, has_body = 0, None, False
@@ -86,6 +86,16 @@ def _trimmed(text: str, start: int, end: int) -> tuple[int, int] | None:
     kept = len(piece.strip())
     start += len(piece) - len(piece.lstrip())
     return (start, start + kept) if kept else None
+
+
+def without_markup(sentence: str) -> str:
+    """Without a list marker or bold type."""
+    return LIST_MARKER.sub("", sentence).replace("**", "")
+
+
+def after_front_matter(text: str) -> int:
+    front = _FRONT_MATTER.match(text)
+    return front.end() if front else 0
 
 
 def after_speaker(text: str) -> int:

@@ -5,6 +5,7 @@ import difflib
 from mempalace import __version__
 from mempalace.context import Context
 from mempalace.errors import PalaceError
+from mempalace.inbox import Inbox
 from mempalace.ops.arguments import Limit
 from mempalace.ops.registry import operation
 from mempalace.protocol import PROTOCOL
@@ -81,4 +82,4 @@ def _vector_problem(ctx: Context) -> Json:
 
 
 def _this_machine(ctx: Context) -> Json:
-    return {"palace": str(ctx.settings.palace)}
+    return {"palace": str(ctx.settings.palace), "capture": Inbox(ctx.settings.palace).summary()}

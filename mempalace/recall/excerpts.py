@@ -9,7 +9,6 @@ from mempalace.language.sentence import terms_of
 Slice = tuple[int, int]
 GAP = "\n[…]\n"
 _DIGIT = re.compile(r"\d")
-_LIST_ITEM = re.compile(r"(?:[-*•>]|\d+[.)])\s")
 
 
 def weigh(text: str, rarity: Mapping[str, float], figure_bonus: float = 0.25) -> dict[Slice, float]:
@@ -19,7 +18,7 @@ def weigh(text: str, rarity: Mapping[str, float], figure_bonus: float = 0.25) ->
     for start, end in layout.sentences(text):
         sentence = text[start:end]
         weight = sum(rarity.get(term, 0) for term in set(terms_of(sentence))) / total
-        if _LIST_ITEM.match(sentence):
+        if layout.LIST_MARKER.match(sentence):
             weight += lead_in * 0.7
         else:
             lead_in = weight if sentence.endswith(":") else 0

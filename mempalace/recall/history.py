@@ -1,9 +1,11 @@
 """A topic's history: the slot that it names, or else what was said about it."""
 
+import datetime as dt
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from mempalace.context import Context
 from mempalace.language.terms import terms
@@ -19,6 +21,7 @@ _ASKING = frozenset(terms("history change much many over project happen"))
 # A term counts in full in a figure's label, and for less the farther off it is.
 _AS_OWNER, _IN_PASSAGE, _AS_KIND = 0.9, 0.6, 0.9
 _LEAST_FIT = 0.62
+_LATEST_DRAWERS, _MOST_SUSPECTS = 60, 10
 # Words that say which kind of value is wanted.
 _KINDS = {
     term: kind
@@ -45,11 +48,17 @@ def topic_terms(topic: str) -> list[str]:
     return [term for term in own if term not in _ASKING] or own
 
 
-def value_history(db: Database, scope: Scope, rarity: dict[str, float]) -> History | None:
+def value_history(
+    db: Database, scope: Scope, rarity: dict[str, float], kind: str | None = None
+) -> History | None:
     """`rarity` has the topic's terms."""
     timelines = Timelines(db, scope)
     nearby = {one.order: one for term in rarity for one in timelines.about(term)}
-    said = [one for _, one in sorted(nearby.items()) if one.figure.mood != "former"]
+    said = [
+        one
+        for _, one in sorted(nearby.items())
+        if one.figure.mood != "former" and kind in (None, one.figure.kind)
+    ]
     fits = _fits(db, said, rarity)
     if not fits:
         return None
@@ -68,16 +77,33 @@ def value_history(db: Database, scope: Scope, rarity: dict[str, float]) -> Histo
     return History(slot, versions(statements), [latest[other] for other in rivals[1:6]])
 
 
-def changes(ctx: Context, scope: Scope, most_slots: int = 400) -> Iterator[History]:
-    """The histories of the things whose values were stated last, newest first. Use it inside a snapshot."""
-    timelines, seen = Timelines(ctx.db, scope), list[Slot]()
-    for stated in reversed(figures.latest(ctx.db, scope, most_slots)):
-        slot = Slot.of(stated)
-        if stated.figure.mood in ("state", "change") and not any(is_same_thing(slot, one) for one in seen):
+def changes(ctx: Context, scope: Scope, most_drawers: int = 400) -> Iterator[History]:
+    """The histories of what the latest drawers give a value to, newest first. Use it inside a snapshot."""
+    return _histories(ctx.db, scope, reversed(figures.latest(ctx.db, scope, most_drawers)))
+
+
+def lately_changed(db: Database, scope: Scope, since: dt.date) -> Iterator[History]:
+    """It looks only where a change is announced or a thing has two values, which keeps it quick."""
+    said = figures.latest(db, scope.narrowed(since=since), _LATEST_DRAWERS)
+    keys = {(Slot.of(one), one.figure.key) for one in said if one.figure.mood == "state"}
+    counts, repeats = Counter(slot for slot, _ in keys), Counter(one.figure.key for one in said)
+    suspects = [one for one in reversed(said) if one.figure.mood == "change" or counts[Slot.of(one)] > 1]
+    # What is said once is news. What is said every day is not.
+    suspects += [one for one in reversed(said) if repeats[one.figure.key] == 1]
+    timelines = Timelines(db, scope)
+    for found in islice(_histories(db, scope, suspects), _MOST_SUSPECTS):
+        if len(found.versions) > 1 and found.versions[-1].first.date >= str(since):
+            before, now = found.versions[-2:]
+            if timelines.revisions(before.last) and not timelines.revisions(now.first):
+                yield found
+
+
+def _histories(db: Database, scope: Scope, said: Iterable[Stated]) -> Iterator[History]:
+    timelines, seen = Timelines(db, scope), list[Slot]()
+    for slot in dict.fromkeys(Slot.of(one) for one in said if one.figure.mood in ("state", "change")):
+        if not any(is_same_thing(slot, one) for one in seen):
             seen.append(slot)
             yield History(slot, versions(timelines.of(slot)), [])
-            if len(seen) == most_slots:
-                return
 
 
 def quote(db: Database, scope: Scope, stated: Stated) -> str:

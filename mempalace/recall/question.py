@@ -111,8 +111,12 @@ def read_question(text: str, calendar: Calendar) -> Question:
     )
 
 
+def asks_for_oldest(text: str) -> bool:
+    return bool(_OLDEST.search(text.lower()))
+
+
 def without_time_words(text: str) -> str:
-    """ "Current" and "original" say which value is wanted, not what it is the value of."""
+    """Words such as "current" say which value is wanted, not what it is the value of."""
     return _NEWEST.sub(" ", _OLDEST.sub(" ", text.lower()))
 
 

@@ -10,18 +10,17 @@ from typing import TYPE_CHECKING, Any
 
 import anyio
 import mcp.types as types
-from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from mempalace import __version__
 from mempalace.errors import PalaceError
 from mempalace.protocol import PROTOCOL
+from mempalace.server.resources import Request, Resources, get_prompt, list_prompts
 
 if TYPE_CHECKING:
     from mempalace.context import Context
     from mempalace.ops.registry import Operation
 
-Request = ServerRequestContext[Any, Any]
 ContextOf = Callable[[Request], "Context"]
 
 _log = logging.getLogger(__name__)
@@ -33,12 +32,18 @@ _THREADS = 256
 def build_server(context_of: ContextOf, *, core_only: bool) -> Server[Any]:
     """`context_of` says who is calling. It runs in a worker thread."""
     tools = Tools(context_of, core_only)
+    resources = Resources(tools.call)
     return Server(
         "mempalace",
         version=__version__,
         instructions=PROTOCOL,
         on_list_tools=tools.list_tools,
         on_call_tool=tools.call_tool,
+        on_list_resources=resources.list_resources,
+        on_list_resource_templates=resources.list_templates,
+        on_read_resource=resources.read,
+        on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
     )
 
 
@@ -57,10 +62,7 @@ class Tools:
 
     async def call_tool(self, request: Request, call: types.CallToolRequestParams) -> types.CallToolResult:
         try:
-            result, failed = (
-                await self.in_thread(partial(self.run, request, call.name, call.arguments)),
-                False,
-            )
+            result, failed = await self.call(request, call.name, call.arguments or {}), False
         except PalaceError as error:
             result, failed = error.report(), True
         except Exception as error:
@@ -71,17 +73,20 @@ class Tools:
         text = json.dumps(result, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
 
+    async def call(self, request: Request, name: str, arguments: dict[str, Any]) -> Any:
+        return await self.in_thread(partial(self.run, request, name, arguments))
+
     async def in_thread(self, work: Callable[[], Any]) -> Any:
         return await anyio.to_thread.run_sync(work, abandon_on_cancel=True, limiter=self._threads)
 
-    def run(self, request: Request, name: str, arguments: dict[str, Any] | None) -> Any:
+    def run(self, request: Request, name: str, arguments: dict[str, Any]) -> Any:
         operation = self._operations().get(name)
         if operation is None:
             more = " More are offered with --tools all." if self._core_only else ""
             raise PalaceError(f"There is no tool {name[:80]!r}.", f"tools/list shows them.{more}")
         ctx = replace(self._context_of(request), progress=partial(_report_progress, request))
         try:
-            return operation(ctx, arguments or {})
+            return operation(ctx, arguments)
         finally:
             # After reads too: another process may have filed drawers and left.
             ctx.indexer.wake()

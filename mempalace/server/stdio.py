@@ -24,7 +24,7 @@ def serve_stdio(settings: Settings, wings: list[str] | None, *, core_only: bool)
         with opening:
             if not opened:
                 opened.append(Context.open(settings, "mcp", wings))
-                opened[0].indexer.wake()
+                opened[0].resume()
         return opened[0]
 
     async def serve() -> None:

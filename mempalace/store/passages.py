@@ -72,6 +72,11 @@ def fetch(db: Database, scope: Scope, ids: Iterable[int]) -> dict[int, Found]:
     return {row[0]: Found(*row) for row in rows}
 
 
+def of_drawer(db: Database, scope: Scope, drawer_id: str, limit: int) -> list[Found]:
+    sql = "SELECT p.id FROM passages p JOIN drawers d ON d.id = p.drawer WHERE drawer_id = ? ORDER BY p.id LIMIT ?"
+    return list(fetch(db, scope, db.column(sql, drawer_id, limit)).values())
+
+
 def holding(db: Database, term: str, ids: Collection[int]) -> set[int]:
     """Those of these passages that hold a term."""
     sql = """SELECT rowid FROM keywords WHERE keywords MATCH ? AND rowid BETWEEN ? AND ?

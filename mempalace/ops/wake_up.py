@@ -1,0 +1,32 @@
+"""Starting a conversation already knowing where things stand."""
+
+from mempalace import environment
+from mempalace.context import Context
+from mempalace.errors import PalaceError
+from mempalace.masking import mask
+from mempalace.ops.arguments import Budget
+from mempalace.ops.registry import operation
+from mempalace.recall.wake_up import wake_up_text
+from mempalace.records import Json
+
+
+@operation(core=True, command="wake-up")
+def wake_up(ctx: Context, wing: str | None = None, budget: Budget = 3200) -> Json:
+    """Where things stand: the user's identity, current facts, recent changes and notes. Call it first.
+
+    Args:
+        budget: Characters at most.
+    """
+    # The identity file is this machine's, and not a remote caller's.
+    return {"text": wake_up_text(ctx, wing, "" if ctx.is_remote else _identity(budget), budget)}
+
+
+def _identity(most: int) -> str:
+    path = environment.identity_path()
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            return mask(file.read(most))[0]
+    except FileNotFoundError:
+        return ""
+    except OSError as error:
+        raise PalaceError(f"Cannot read {path}: {error.strerror}.", "Check its permissions.") from None
