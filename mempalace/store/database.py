@@ -4,7 +4,7 @@ import json
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +18,25 @@ _IDLE_CONNECTIONS = 8
 _REMEDIES = {
     sqlite3.SQLITE_FULL: ("The disk is full", "Free some space and try again. Nothing was lost."),
     sqlite3.SQLITE_IOERR: ("The disk failed or is full", "Check its free space. Nothing filed was lost."),
-    sqlite3.SQLITE_READONLY: ("The palace cannot be written", "Check the permissions of its folder."),
+    sqlite3.SQLITE_READONLY: (
+        "The palace is read-only",
+        "Check its folder's permissions. Nothing was changed.",
+    ),
     sqlite3.SQLITE_CANTOPEN: ("The palace cannot be opened", "Check its path and its folder's permissions."),
     sqlite3.SQLITE_BUSY: ("Another program has locked the palace", "Try again. Nothing was changed."),
-    sqlite3.SQLITE_CORRUPT: ("The database is damaged", "Run `mempalace doctor`, or restore a backup."),
-    sqlite3.SQLITE_NOTADB: ("This is not a palace's database", "Check the path, or restore a backup."),
+    sqlite3.SQLITE_CORRUPT: (
+        "The database is damaged",
+        "Run `mempalace doctor`, or `mempalace restore` a backup.",
+    ),
+    sqlite3.SQLITE_NOTADB: (
+        "This is not a palace's database",
+        "Check the path, or `mempalace restore` a backup.",
+    ),
 }
+
+
+class DamagedError(PalaceError):
+    """The database's file no longer holds what was written to it."""
 
 
 def listed(values: Iterable[object]) -> str:
@@ -75,7 +88,13 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """One durable change. An inner transaction joins the outer one."""
-        with self._writer, self.connection(create=True) as connection, _begun(connection, "IMMEDIATE"):
+        with self.maintenance() as connection, _begun(connection, "IMMEDIATE"):
+            yield connection
+
+    @contextmanager
+    def maintenance(self) -> Iterator[sqlite3.Connection]:
+        """The writer's connection outside a transaction, which `VACUUM` and a restore need."""
+        with self._writer, self.connection(create=True) as connection:
             yield connection
 
     @contextmanager
@@ -95,10 +114,12 @@ class Database:
                 self._thread.connection = connection
                 yield connection
         except sqlite3.DatabaseError as error:
-            remedy = _REMEDIES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-            if remedy is None:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code not in _REMEDIES:
                 raise
-            raise PalaceError(f"{remedy[0]}: {self.path} ({error}).", remedy[1]) from error
+            kind = DamagedError if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) else PalaceError
+            cause, remedy = _REMEDIES[code]
+            raise kind(f"{cause}: {self.path} ({error}).", remedy) from error
         finally:
             self._thread.connection = None
 
@@ -109,42 +130,51 @@ class Database:
     @contextmanager
     def _lent(self, create: bool) -> Iterator[sqlite3.Connection]:
         try:
-            connection, is_real = self._idle.pop(), True
+            connection = self._idle.pop()
         except IndexError:
-            opened = self._open(create and not self.read_only)
-            connection, is_real = opened or _empty_palace(), opened is not None
+            connection = self._open(create and not self.read_only) or _empty_palace()
         try:
             yield connection
         finally:
-            if is_real and len(self._idle) < _IDLE_CONNECTIONS:
+            if not isinstance(connection, _Passing) and len(self._idle) < _IDLE_CONNECTIONS:
                 self._idle.append(connection)
             else:
                 connection.close()
 
     def _open(self, create: bool) -> sqlite3.Connection | None:
         try:
-            if not create and not self.path.exists():
-                return None
             if not self.path.exists():
+                if not create:
+                    return None
                 # SQLite gives its WAL the permissions of this file.
                 private_folder(self.folder).joinpath(FILE_NAME).touch(0o600)
+            with ExitStack() as unless_ready:
+                connection = unless_ready.enter_context(closing(self._connect_file(create)))
+                found = schema.format_of(connection)
+                if found == 0 and not create:
+                    return None
+                if found < schema.FORMAT:
+                    self._migrate(connection)
+                unless_ready.pop_all()
+                return connection
         except OSError as error:
             raise PalaceError(
                 f"The palace cannot be opened at {self.folder}: {error.strerror}.",
                 "Choose a folder that you can write to, with --palace.",
             ) from error
-        connection = _connect(f"{self.path.as_uri()}?mode={'ro' if self.read_only else 'rw'}")
+
+    def _connect_file(self, writing: bool) -> sqlite3.Connection:
         try:
-            found = schema.format_of(connection)
-            if found == 0 and not create:
-                connection.close()
-                return None
-            if found < schema.FORMAT:
-                self._migrate(connection)
-        except BaseException:
-            connection.close()
-            raise
-        return connection
+            return _connect(f"{self.path.as_uri()}?mode={'ro' if self.read_only else 'rw'}")
+        except sqlite3.OperationalError as error:
+            # In a read-only folder SQLite cannot make its WAL files. While there are none, all is in this file.
+            is_unwritable = error.sqlite_errorcode & 0xFF in (
+                sqlite3.SQLITE_READONLY,
+                sqlite3.SQLITE_CANTOPEN,
+            )
+            if writing or not is_unwritable or Path(f"{self.path}-wal").exists():
+                raise
+        return _connect(f"{self.path.as_uri()}?immutable=1", _Passing)
 
     def _migrate(self, connection: sqlite3.Connection) -> None:
         from filelock import FileLock
@@ -155,9 +185,13 @@ class Database:
             schema.migrate(connection)
 
 
-def _connect(uri: str) -> sqlite3.Connection:
+class _Passing(sqlite3.Connection):
+    """It would not see a later write, so it serves one use."""
+
+
+def _connect(uri: str, kind: type[sqlite3.Connection] = sqlite3.Connection) -> sqlite3.Connection:
     connection = sqlite3.connect(
-        uri, uri=True, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        uri, uri=True, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=kind
     )
     connection.row_factory = sqlite3.Row
     # fullfsync: on macOS a plain fsync stops at the drive's cache. secure_delete: `forget` relies on it.
@@ -167,7 +201,7 @@ def _connect(uri: str) -> sqlite3.Connection:
 
 
 def _empty_palace() -> sqlite3.Connection:
-    connection = _connect(":memory:")
+    connection = _connect(":memory:", _Passing)
     schema.migrate(connection)
     connection.execute("PRAGMA query_only = ON")
     return connection
@@ -180,4 +214,5 @@ def _begun(connection: sqlite3.Connection, mode: str) -> Iterator[None]:
         return
     with connection:
         connection.execute(f"BEGIN {mode}")
+        schema.format_of(connection)  # a newer mempalace may have migrated it since it was opened
         yield
