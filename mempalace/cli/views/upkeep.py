@@ -1,0 +1,92 @@
+"""Export, import, erasure and the doctor's findings in a terminal."""
+
+from rich.text import Text
+
+from mempalace.cli.views import Lines, counted, table, view
+from mempalace.records import Json
+
+_COLOURS = {"ok": "green", "fixed": "green", "warning": "yellow", "problem": "bold red"}
+_OUTCOMES = ("read", "added", "updated", "already_here", "forgotten", "other_wing", "refused")
+
+
+@view("export")
+def _exported(result: Json) -> Lines:
+    if "file" in result:
+        yield f"Exported {_amounts(result['records'])} to {result['file']}."
+    if "folder" in result:
+        yield f"Wrote {counted(result['pages'], 'page')} in {result['folder']}."
+    if stale := result.get("stale_pages"):
+        yield Text(
+            f"Left from an earlier export: {counted(len(stale), 'page')}, such as {stale[0]}.", "yellow"
+        )
+    if "hint" in result:
+        yield Text(result["hint"], "yellow")
+
+
+@view("import_from")
+def _imported(result: Json) -> Lines:
+    yield from (f"Read {path}" for path in result.get("files", [result["source"]]))
+    if rows := result.get("rows_in_3x"):
+        left_out = rows.get("empty or markers", 0)
+        yield f"MemPalace 3.x counts {counted(sum(rows.values()), 'row')}, which were joined into whole drawers."
+        yield from [f"{left_out:,} of them held no memory."] if left_out else []
+    records = result["records"]
+    shown = [name for name in _OUTCOMES if name == "added" or any(name in own for own in records.values())]
+    lines = [
+        [_words(f"{kind}s"), *(f"{own.get(name, 0):,}" for name in shown)] for kind, own in records.items()
+    ]
+    yield table(lines, "", *(_words(name).capitalize() for name in shown)) if records else "It holds nothing."
+    if masked := result.get("masked"):
+        yield Text(f"Masked {_amounts(masked)}.", "yellow")
+    yield from (Text(problem, "yellow") for problem in result.get("problems", []))
+    if "hint" in result:
+        yield Text(f"{counted(result['problem_count'], 'problem')}. {result['hint']}", "yellow")
+    yield f"The palace now holds {counted(result['total_drawers'], 'drawer')}."
+
+
+@view("backup")
+def _backed_up(result: Json) -> Lines:
+    yield f"Wrote {result['file']} ({result['bytes'] / 1e6:,.1f} MB). `mempalace restore` puts it back."
+
+
+@view("restore")
+def _restored(result: Json) -> Lines:
+    yield f"Restored {counted(result['total_drawers'], 'drawer')} from {result['file']}."
+    if aside := result.get("set_aside"):
+        yield Text(f"The damaged database is in {aside}. Restart any server that had it open.", "yellow")
+
+
+@view("forget")
+def _forgotten(result: Json) -> Lines:
+    for match in [*result["matches"], *result["related"]] if result["dry_run"] else []:
+        place = "  ".join(filter(None, (_words(match["kind"]), match.get("date"), match["wing"])))
+        yield Text.assemble((f"{place}  ", "bold cyan"), (match.get("drawer_id") or match["id"], "dim"))
+        yield match["text"] + "\n"
+    if not result["counts"]:
+        yield result["hint"]
+    elif result["dry_run"]:
+        yield f"This would erase {_amounts(result['counts'])}. Add --no-dry-run to do it."
+    else:
+        yield f"Erased {_amounts(result['counts'])}. Backups, exports and the hosts' transcripts keep their copies."
+    if unmatched := result.get("unmatched_ids"):
+        yield Text(f"No match: {', '.join(unmatched)}.", "yellow")
+    yield from (Text(f"It does not reach {path}.", "yellow") for path in result.get("out_of_reach", []))
+
+
+@view("doctor")
+def _findings(result: Json) -> Lines:
+    width = max(len(finding["check"]) for finding in result["findings"])
+    for finding in result["findings"]:
+        status = "fixed" if "fixed" in finding else finding["status"]
+        name = (f"{finding['check']:{width}}  ", "bold")
+        yield Text.assemble((f"{status:9}", _COLOURS[status]), name, finding.get("fixed", finding["message"]))
+        if "remedy" in finding:
+            yield " " * (width + 11) + finding["remedy"]
+
+
+def _amounts(counts: dict[str, int]) -> str:
+    return ", ".join(counted(count, _words(kind)) for kind, count in counts.items()) or "nothing"
+
+
+def _words(name: str) -> str:
+    return name.replace("_", " ")

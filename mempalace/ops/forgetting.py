@@ -1,0 +1,91 @@
+"""Erasing memories for good."""
+
+from collections import Counter
+from pathlib import Path
+
+from mempalace.context import Context
+from mempalace.errors import PalaceError, UsageError
+from mempalace.ops.arguments import Ids, Query
+from mempalace.ops.draining import Drain
+from mempalace.ops.overview import place_hint
+from mempalace.ops.registry import operation
+from mempalace.records import Json
+from mempalace.store import drawers, erasure, tunnels
+from mempalace.upkeep.erasure import Doomed, Request, plan
+from mempalace.upkeep.wording import Wording
+
+_MOST_SHOWN = 50
+# What MemPalace 3.x keeps in the same folder, and what `restore` sets aside.
+_COPIES = ("chroma.sqlite3", "damaged-*")
+
+
+@operation(writes=True, destroys=True, core=True, command="forget", positional=("query",))
+def forget(
+    ctx: Context,
+    query: Query | None = None,
+    drawer_ids: Ids | None = None,
+    source_file: str | None = None,
+    wing: str | None = None,
+    dry_run: bool = True,
+) -> Json:
+    """Erase memories and every trace of them, for good. Previews unless dry_run is false.
+
+    Args:
+        query: Words that stand together in them. In quotes, an exact phrase.
+        wing: Alone, the whole wing.
+    """
+    if not (query or drawer_ids or source_file or wing):
+        raise UsageError("Nothing was named to forget.", "Give a query, drawer_ids, source_file or wing.")
+    request = Request(Wording(query) if query else None, frozenset(drawer_ids or ()), source_file, wing)
+    if not (dry_run or drawer_ids or ctx.is_remote):
+        Drain(ctx).run()  # A turn that still waits in its transcript would be filed afterwards.
+    doomed = plan(ctx, request)
+    if source_file and not doomed and not ctx.is_remote:
+        # Mining records absolute paths, and people type relative ones.
+        request = Request(request.wording, request.ids, str(Path(source_file).expanduser().resolve()), wing)
+        doomed = plan(ctx, request)
+    report: Json = {"success": True, "dry_run": dry_run, "forgotten": 0 if dry_run else len(doomed)}
+    report |= _listed(doomed, with_text=dry_run)
+    if unknown := sorted(request.ids - {one.id for one in doomed}):
+        report["unmatched_ids"] = unknown
+    if not doomed:
+        report |= place_hint(ctx, wing) or {"hint": "Nothing matches. It goes by words, not by meaning."}
+    elif dry_run:
+        report["hint"] = "Nothing was erased. Check the matches, then call again with dry_run false."
+    # Even with no match, since what was merely deleted leaves traces too.
+    if not dry_run and (doomed or (ctx.db.path.exists() and not ctx.is_remote)):
+        _erase(ctx, request, doomed)
+    copies = [] if ctx.is_remote else [path for kept in _COPIES for path in ctx.db.folder.glob(kept)]
+    return report | ({"out_of_reach": list(map(str, copies))} if copies else {})
+
+
+def _erase(ctx: Context, request: Request, doomed: list[Doomed]) -> None:
+    with ctx.db.transaction():
+        for one in doomed:
+            one.erase()
+            if one.kind in ("fact", "name", "tunnel"):  # or an old export would bring it back
+                drawers.add_tombstones(ctx.db, [drawers.digest(one.kind, one.id)])
+            ctx.log("forget", "a name" if one.kind == "name" else one.id, one.wing)
+        if request.wing and request.is_whole_wing and ctx.scope.allows(request.wing):
+            tunnels.erase_dismissals(ctx.db, request.wing)
+            erasure.unname_wing(ctx.db, request.wing)
+        erasure.begin(ctx.db)
+    ctx.progress(0, 0, "Removing traces")
+    try:
+        erasure.finish(ctx.db)
+    except PalaceError as error:
+        raise PalaceError(
+            f"{len(doomed)} matches are gone, but traces remain in the database's files. {error.message}",
+            "Once that is put right, run `mempalace doctor --fix`.",
+        ) from error
+
+
+def _listed(doomed: list[Doomed], *, with_text: bool) -> Json:
+    """Once it is erased, the text is not repeated: the host would keep the result in its transcript."""
+    lists: Json = {"matches": [], "related": []}
+    for one in doomed:
+        shown = lists["matches" if one.place else "related"]
+        if len(shown) < _MOST_SHOWN:
+            entry = {"kind": one.kind, "wing": one.wing} | (one.place or {"id": one.id})
+            shown.append(entry | ({"text": one.preview} if with_text else {}))
+    return lists | {"counts": dict(Counter(one.kind for one in doomed))}

@@ -1,0 +1,272 @@
+"""Taking in another palace's records. It adds what is missing, and never deletes or brings back the forgotten."""
+
+import datetime as dt
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cache
+from typing import Any, Literal
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+from mempalace.context import Context
+from mempalace.errors import UsageError
+from mempalace.ingest.passages import split
+from mempalace.masking import mask
+from mempalace.ops import appending, filing
+from mempalace.ops.facts import Intake
+from mempalace.records import Draft, Drawer, Json, timestamp
+from mempalace.store import drawers, erasure, events, facts, names, tunnels
+from mempalace.store.log_records import Artifact, Event
+from mempalace.store.scope import Scope
+from mempalace.upkeep.archive import Entry, Mark, RevisedDrawer
+
+Outcome = Literal["added", "updated", "already_here", "forgotten", "other_wing", "refused"]
+Step = Callable[[], Outcome]
+"""Writes a checked record. The slow work comes before it, while other writers have their turn."""
+
+_BATCH_RECORDS, _BATCH_CHARACTERS = 500, 1_000_000
+_MOST_PROBLEMS = 20
+_PERIOD = re.compile(r"[0-9]{4}(-(0[1-9]|1[0-2]))?")
+
+
+class Importer:
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self._intake = Intake()
+        self._masked: list[str] = []
+        self._counts: dict[str, Counter[str]] = defaultdict(Counter)
+        self._problems: list[str] = []
+        self._twins: dict[str | None, str] = {}
+        """Drawers that this palace already holds under another id."""
+        self._kinds: dict[str, tuple[type, Callable[[Any], Step | Outcome]]] = {
+            "drawer": (RevisedDrawer, self._drawer),
+            "name": (names.Name, self._name),
+            "fact": (facts.Fact, self._fact),
+            "tunnel": (tunnels.Tunnel, self._tunnel),
+            "deleted_hallway": (Mark, self._deleted_hallway),
+            "artifact": (Artifact, self._logged),
+            "event": (Event, self._logged),
+            "log_tombstone": (Mark, self._log_tombstone),
+            "tombstone": (Mark, self._tombstone),
+        }
+
+    def run(self, entries: Iterable[Entry]) -> None:
+        batch: list[tuple[Entry, Step | Outcome]] = []
+        size = 0
+        for number, entry in enumerate(entries):
+            size += len(str(entry.fields.get("content", "")))
+            if batch and (
+                entry.kind != batch[-1][0].kind or len(batch) >= _BATCH_RECORDS or size > _BATCH_CHARACTERS
+            ):
+                self._write(batch)
+                self._ctx.progress(number, 0, f"Importing: {number:,} records")
+                batch, size = [], 0
+            batch.append((entry, self._attempt(entry, lambda: self._check(entry))))  # noqa: B023
+        if batch:
+            self._write(batch)
+
+    def complain(self, problem: str) -> None:
+        self._problems.append(problem)
+
+    def report(self) -> Json:
+        counts = {kind: {"read": own.total(), **own} for kind, own in self._counts.items()}
+        report: Json = {"success": not self._problems, "records": counts}
+        if masked := self._masked + self._intake.report().get("masked", []):
+            report["masked"] = dict(Counter(masked))
+        if self._problems:
+            report |= {"problems": self._problems[:_MOST_PROBLEMS], "problem_count": len(self._problems)}
+            report["hint"] = (
+                "Everything else was imported. It is safe to import again once these are corrected."
+            )
+        return report
+
+    def _write(self, batch: list[tuple[Entry, Step | Outcome]]) -> None:
+        with self._ctx.db.transaction():
+            for entry, step in batch:
+                kind = entry.kind if entry.kind in self._kinds else "unknown"
+                self._counts[kind][self._attempt(entry, step) if callable(step) else step] += 1
+
+    def _attempt(self, entry: Entry, act: Callable[[], Any]) -> Any:
+        try:
+            return act()
+        except ValidationError as error:
+            first = error.errors()[0]
+            self.complain(f"{entry.where}: {'.'.join(map(str, first['loc']))}: {first['msg']}.")
+        except (UsageError, ValueError, OverflowError) as error:
+            self.complain(f"{entry.where}: {str(error)[:300]}")
+        return "refused"
+
+    def _check(self, entry: Entry) -> Step | Outcome:
+        if entry.kind not in self._kinds:
+            raise UsageError(f"{entry.kind[:40]!r} is no kind of record.", "A newer mempalace may read it.")
+        shape, check = self._kinds[entry.kind]
+        record = _adapter(shape).validate_python(entry.fields)
+        wings = (record.source_wing, record.target_wing) if entry.kind == "tunnel" else (record.wing,)
+        return check(record) if all(map(self._ctx.scope.allows, wings)) else "other_wing"
+
+    def _drawer(self, given: RevisedDrawer) -> Step:
+        fields = {name: getattr(given, name) for name in Draft.__dataclass_fields__}
+        fields |= {
+            "date": dt.date.fromisoformat(given.date),
+            "said_at": dt.datetime.fromisoformat(given.said_at),
+        }
+        drawer, masked = filing.prepare(self._ctx, Draft(**fields))
+        drawer = replace(drawer, drawer_id=_id(given.drawer_id), filed_at=_instant(given.filed_at))
+        revisions = [
+            drawers.Revision(_instant(one.replaced_at), mask(one.content)[0]) for one in given.revisions
+        ]
+        cut = None if self._own_copy(drawer) else split(drawer)
+
+        def write() -> Outcome:
+            kept = [one for one in revisions if not self._is_forgotten("text", one.content)]
+            if own := self._own_copy(drawer):
+                return self._merge(own, drawer, kept) if self._ctx.scope.allows(own.wing) else "other_wing"
+            if drawers.was_forgotten(self._ctx.db, drawer):
+                return "forgotten"
+            filing.store(self._ctx, drawer, "import", cut)
+            for revision in kept:
+                drawers.add_revision(self._ctx.db, drawer.drawer_id, revision)
+            self._masked += masked
+            return "added"
+
+        return write
+
+    def _own_copy(self, drawer: Drawer) -> Drawer | None:
+        db = self._ctx.db
+        return drawers.get(db, Scope(), drawer.drawer_id) or drawers.duplicate_of(db, Scope(), drawer)
+
+    def _merge(self, own: Drawer, other: Drawer, others: list[drawers.Revision]) -> Outcome:
+        """The text that was written last stays current, and every other text becomes a revision."""
+        db = self._ctx.db
+        if own.drawer_id != other.drawer_id:
+            self._twins[other.drawer_id] = own.drawer_id
+        if own.content != other.content and self._is_forgotten("text", other.content):
+            return "forgotten"
+        owns = drawers.revisions(db, own.drawer_id)
+        own_since, other_since = (
+            max((one.replaced_at for one in side), default="") for side in (owns, others)
+        )
+        rewritten = replace(own, content=other.content)
+        is_newer = other_since > own_since and drawers.duplicate_of(db, Scope(), rewritten) in (None, own)
+        winner, loser = (rewritten, own) if is_newer else (own, other)
+        revisions = sorted({*owns, *others})
+        if loser.content not in (winner.content, *(one.content for one in revisions)):
+            revisions.append(drawers.Revision(max(own_since, other_since, own.filed_at), loser.content))
+        if winner == own and revisions == sorted(owns):
+            return "already_here"
+        filing.store(self._ctx, winner, "import")
+        for revision in drawers.revisions(db, own.drawer_id):
+            erasure.delete_revision(db, own.drawer_id, revision.content)
+        for revision in revisions:
+            drawers.add_revision(db, own.drawer_id, revision)
+        return "updated"
+
+    def _name(self, given: names.Name) -> Step:
+        name = replace(
+            self._cleaned(given, "name", "kind", "wing"),
+            aliases=tuple(self._intake.name("alias", one) for one in given.aliases),
+        )
+        return self._step("name", name.name, name.wing, lambda: names.save(self._ctx.db, name))
+
+    def _fact(self, given: facts.Fact) -> Step:
+        predicate = self._intake.predicate(given.predicate)
+        fact = replace(
+            self._cleaned(given, "subject", "wing", texts=("source_file", "source_closet")),
+            triple_id=_id(given.triple_id),
+            predicate=predicate,
+            object=self._intake.value(predicate, given.object),
+            valid_from=_bound(given.valid_from),
+            valid_to=_bound(given.valid_to),
+            source_drawer_id=self._twins.get(given.source_drawer_id, given.source_drawer_id),
+            recorded_at=_instant(given.recorded_at),
+            retired_at=given.retired_at and _instant(given.retired_at),
+        )
+        return self._step(
+            "fact", fact.triple_id, fact.wing, lambda: facts.save(self._ctx.db, fact, overwrite=False)
+        )
+
+    def _tunnel(self, given: tunnels.Tunnel) -> Step:
+        places = ("source_wing", "source_room", "target_wing", "target_room", "kind")
+        tunnel = replace(
+            self._cleaned(given, *places, texts=("label",)),
+            source_drawer_id=self._twins.get(given.source_drawer_id, given.source_drawer_id),
+            target_drawer_id=self._twins.get(given.target_drawer_id, given.target_drawer_id),
+            created_at=_instant(given.created_at),
+            last_activated=_instant(given.last_activated),
+        )
+        return self._step(
+            "tunnel", tunnel.tunnel_id, None, lambda: tunnels.save(self._ctx.db, tunnel, overwrite=False)
+        )
+
+    def _deleted_hallway(self, mark: Mark) -> Step:
+        return lambda: _added(tunnels.dismiss_hallway(self._ctx.db, _id(mark.id), mark.wing or ""))
+
+    def _logged(self, record: Event | Artifact) -> Step:
+        if isinstance(record, Event):
+            return lambda: _added(appending.receive_event(self._ctx, record))
+        return lambda: _added(appending.receive_artifact(self._ctx, record))
+
+    def _log_tombstone(self, mark: Mark) -> Step:
+        def write() -> Outcome:
+            new = events.unknown(self._ctx.db, [_id(mark.id)])
+            events.add_tombstones(self._ctx.db, [(one, mark.wing) for one in new])
+            return _added(bool(new))
+
+        return write
+
+    def _tombstone(self, mark: Mark) -> Step:
+        def write() -> Outcome:
+            is_new = not erasure.has_tombstone(self._ctx.db, digest := bytes.fromhex(mark.id))
+            drawers.add_tombstones(self._ctx.db, [digest])
+            return _added(is_new)
+
+        return write
+
+    def _step(self, kind: str, own_id: str, wing: str | None, save: Callable[[], bool]) -> Step:
+        def write() -> Outcome:
+            if self._is_forgotten(kind, own_id):
+                return "forgotten"
+            if is_new := save():
+                self._ctx.log("import", "a name" if kind == "name" else own_id, wing)
+            return _added(is_new)
+
+        return write
+
+    def _is_forgotten(self, kind: str, value: str) -> bool:
+        return erasure.has_tombstone(self._ctx.db, drawers.digest(kind, value))
+
+    def _cleaned(self, record: Any, *short: str, texts: tuple[str, ...] = ()) -> Any:
+        given = {field: value for field, value in vars(record).items() if value is not None}
+        changes = {field: self._intake.name(field, given[field]) for field in short if field in given}
+        return replace(
+            record, **changes, **{field: self._intake.text(given[field]) for field in texts if field in given}
+        )
+
+
+@cache
+def _adapter(shape: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(
+        shape | None, config=ConfigDict(allow_inf_nan=False)
+    )  # a bare dataclass takes no config
+
+
+def _added(is_new: bool) -> Outcome:
+    return "added" if is_new else "already_here"
+
+
+def _id(text: str) -> str:
+    if not 0 < len(text) <= 512 or not text.isprintable():
+        raise ValueError(f"{text[:40]!r} cannot be an id.")
+    return text
+
+
+def _instant(text: str) -> str:
+    return timestamp(dt.datetime.fromisoformat(text))
+
+
+def _bound(text: str | None) -> str | None:
+    if not text or _PERIOD.fullmatch(text):
+        return text or None
+    return _instant(text) if ":" in text else str(dt.date.fromisoformat(text))

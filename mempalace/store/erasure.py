@@ -1,0 +1,97 @@
+"""Finding what holds some words, and getting deleted text out of the database's files."""
+
+import secrets
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+
+from mempalace.errors import PalaceError
+from mempalace.records import name_key
+from mempalace.store import vectors
+from mempalace.store.database import Database
+from mempalace.store.scope import Scope
+
+_WAIT_FOR_READERS_SECONDS = 20
+_TRY_MILLISECONDS = 500
+
+
+def drawers_with(db: Database, scope: Scope, terms: Sequence[str]) -> list[str]:
+    """The ids of the drawers that have every one of these terms, in any of their passages."""
+    visible, parameters = scope.condition()
+    holders = (
+        "SELECT drawer FROM keywords CROSS JOIN passages p ON p.id = keywords.rowid WHERE keywords MATCH ?"
+    )
+    sql = f"SELECT drawer_id FROM drawers d WHERE id IN ({' INTERSECT '.join([holders] * len(terms))})"
+    return db.column(f"{sql} AND {visible} ORDER BY id", *(f'"{term}"' for term in terms), *parameters)
+
+
+def revisions(db: Database, scope: Scope) -> Iterator[sqlite3.Row]:
+    """Each one's drawer id and text. Use it inside a snapshot."""
+    visible, parameters = scope.condition()
+    sql = f"SELECT drawer_id, r.content FROM revisions r CROSS JOIN drawers d ON d.id = r.drawer WHERE {visible}"
+    return db.stream(sql, *parameters)
+
+
+def delete_revision(db: Database, drawer_id: str, content: str) -> None:
+    sql = "DELETE FROM revisions WHERE drawer = (SELECT id FROM drawers WHERE drawer_id = ?) AND content = ?"
+    db.execute(sql, drawer_id, content)
+
+
+def tombstones(db: Database, scope: Scope) -> list[bytes]:
+    """They belong to no wing."""
+    return db.column("SELECT digest FROM forgotten") if scope.allows(None) else []
+
+
+def has_tombstone(db: Database, digest: bytes) -> bool:
+    return bool(db.value("SELECT 1 FROM forgotten WHERE digest = ?", digest))
+
+
+def unname_wing(db: Database, wing: str) -> None:
+    """Take a wing's name out of the write log. The ids of MemPalace 3.x spell it too, before their hash."""
+    sql = "UPDATE writes SET wing = NULL, target = iif(instr(lower(target), ?1), substr(target, -12), target)"
+    db.execute(f"{sql} WHERE wing = ?1", name_key(wing))
+
+
+def begin(db: Database) -> None:
+    """Call it in the transaction that deletes, so that a crash cannot leave traces unnoticed."""
+    db.execute("INSERT OR REPLACE INTO meta VALUES ('erasing', ?)", secrets.token_hex(8))
+    if db.value("SELECT 1 FROM removals"):
+        vectors.schedule_compaction(db)
+
+
+def unfinished(db: Database) -> str | None:
+    mark: str | None = db.value("SELECT value FROM meta WHERE key = 'erasing'")
+    return mark
+
+
+def finish(db: Database) -> None:
+    """Write the database afresh, while others have it open. It takes time in proportion to the palace."""
+    mark = unfinished(db)
+    # FTS5 keeps deleted terms until they are merged away, and `optimize` does not always do so.
+    rebuild_keywords(db)
+    with db.maintenance() as connection:
+        # `secure_delete` misses the old copies that a row leaves behind when it moves between pages.
+        connection.execute("VACUUM")
+    deadline = time.monotonic() + _WAIT_FOR_READERS_SECONDS
+    while not _emptied_wal(db):
+        if time.monotonic() > deadline:
+            raise PalaceError(
+                "Another program is in the middle of a long read, such as an export.", "Let it end."
+            )
+        time.sleep(0.2)
+    db.execute("DELETE FROM meta WHERE key = 'erasing' AND value = ?", mark)
+
+
+def rebuild_keywords(db: Database) -> None:
+    db.execute("INSERT INTO keywords (keywords) VALUES ('rebuild')")
+
+
+def _emptied_wal(db: Database) -> bool:
+    """Writers are held up while this waits for readers, so it waits only briefly."""
+    with db.maintenance() as connection:
+        patience = db.value("PRAGMA busy_timeout")
+        connection.execute(f"PRAGMA busy_timeout = {_TRY_MILLISECONDS}")
+        try:
+            return not db.value("PRAGMA wal_checkpoint(TRUNCATE)")
+        finally:
+            connection.execute(f"PRAGMA busy_timeout = {patience}")

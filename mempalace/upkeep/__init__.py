@@ -1,0 +1,1 @@
+"""Keeping a palace for years: export, moving in, erasure and repair."""

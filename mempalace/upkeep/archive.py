@@ -1,0 +1,150 @@
+"""The export format: a header, one JSON record a line, and a last line that counts them."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic_core import from_json
+
+from mempalace import __version__
+from mempalace.errors import PalaceError
+from mempalace.records import Drawer, Json, timestamp
+from mempalace.store import artifacts, drawers, erasure, events, facts, names, tunnels
+from mempalace.store.database import Database
+from mempalace.store.scope import Scope
+
+FORMAT, VERSION = "mempalace-export", 1
+_LONGEST_HEADER = 4096
+
+Complain = Callable[[str], None]
+
+
+class Entry(NamedTuple):
+    """A record that is still to be checked."""
+
+    kind: str
+    fields: Json
+    where: str = ""
+
+
+@dataclass(frozen=True)
+class Revision:
+    replaced_at: str
+    content: str
+
+
+@dataclass(frozen=True)
+class RevisedDrawer(Drawer):
+    revisions: tuple[Revision, ...] = ()
+
+
+@dataclass(frozen=True)
+class Mark:
+    """An id that must stay gone."""
+
+    id: str
+    wing: str | None = None
+
+
+def _drawers(db: Database, scope: Scope) -> Iterator[RevisedDrawer]:
+    for drawer in drawers.in_written_order(db, scope):
+        revisions = tuple(Revision(*one) for one in drawers.revisions(db, drawer.drawer_id))
+        yield RevisedDrawer(**vars(drawer), revisions=revisions)
+
+
+# In the order of import: artifacts before the events that name them, and tombstones last, since what was
+# forgotten may have been filed again on purpose.
+_KINDS: dict[str, Callable[[Database, Scope], Iterable[object]]] = {
+    "drawer": _drawers,
+    "name": names.everything,
+    "fact": facts.everything,
+    "tunnel": tunnels.everything,
+    "deleted_hallway": lambda db, scope: (
+        Mark(*one) for one in tunnels.dismissed_hallways(db, scope).items()
+    ),
+    "artifact": artifacts.every,
+    "event": events.every,
+    "log_tombstone": lambda db, scope: (Mark(*one) for one in events.tombstones(db, scope)),
+    "tombstone": lambda db, scope: (Mark(one.hex()) for one in erasure.tombstones(db, scope)),
+}
+
+
+def entries(db: Database, scope: Scope) -> Iterator[Entry]:
+    """Streamed, so use it inside a snapshot."""
+    for kind, every in _KINDS.items():
+        for number, record in enumerate(every(db, scope), 1):
+            # An event's place in the log is its place in the export.
+            fields = {name: value for name, value in vars(record).items() if name != "seq"}
+            yield Entry(kind, fields, f"{kind} {number}")
+
+
+def write(records: Iterable[Entry], path: Path) -> Counter[str]:
+    def line(kind: str, fields: Json) -> str:
+        return json.dumps({"record": kind, **fields}, ensure_ascii=False, default=vars) + "\n"
+
+    counts: Counter[str] = Counter()
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.write(
+            line("header", {"format": FORMAT, "version": VERSION, "by": __version__, "at": timestamp()})
+        )
+        for kind, fields, _ in records:
+            file.write(line(kind, fields))
+            counts[kind] += 1
+        file.write(line("end", {"records": counts.total()}))
+    return counts
+
+
+def read(path: Path, complain: Complain) -> Iterator[Entry]:
+    """A bad line costs only itself."""
+    with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
+        _check_header(
+            path, next((one for one in iter(lambda: file.readline(_LONGEST_HEADER), "") if one.strip()), "")
+        )
+        file.seek(0)
+        count, has_ended = 0, False
+        for number, line in enumerate(file, 1):
+            if not line.strip():
+                continue
+            kind, fields = _parsed(line)
+            has_ended = kind == "end"
+            if kind == "header":  # several exports may have been joined
+                _check_header(path, line)
+                count = 0
+            elif has_ended:
+                if fields.get("records") != count:
+                    complain(
+                        f"line {number}: {fields.get('records')} records were exported, and {count} are here."
+                    )
+            else:
+                count += 1
+                if kind:
+                    yield Entry(kind, fields, f"line {number}")
+                else:
+                    complain(f"line {number}: it is not a record in UTF-8 JSON.")
+    if not has_ended:
+        complain("The file lacks its last line, so it may have been cut short.")
+
+
+def _parsed(line: str) -> tuple[str, Json]:
+    try:
+        fields: Any = from_json(line.encode(), allow_inf_nan=False)
+    except ValueError:
+        return "", {}
+    return (str(fields.pop("record", "")), fields) if isinstance(fields, dict) else ("", {})
+
+
+def _check_header(path: Path, line: str) -> None:
+    _, header = _parsed(line)
+    if header.get("format") != FORMAT or not isinstance(header.get("version"), int):
+        raise PalaceError(
+            f"{path} does not begin with the header of an export, in UTF-8.",
+            "Import takes an export, a backup or a MemPalace 3.x palace. For notes and chats, use `mempalace mine`.",
+        )
+    if header["version"] > VERSION:
+        raise PalaceError(
+            f"{path} is an export of version {header['version']}, and this mempalace reads up to {VERSION}.",
+            "Upgrade mempalace.",
+        )

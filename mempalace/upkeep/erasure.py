@@ -1,0 +1,176 @@
+"""What `forget` would erase: the drawers that were asked for, and all else that holds their words."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from mempalace.context import Context
+from mempalace.inbox import Inbox, read_record
+from mempalace.ingest.projects import project_wing
+from mempalace.records import Drawer, Json
+from mempalace.store import artifacts, drawers, erasure, events, facts, names, tunnels
+from mempalace.upkeep.wording import Wording, excerpt, is_distinctive, quoted_in
+
+
+@dataclass(frozen=True)
+class Request:
+    """Whatever is given must hold."""
+
+    wording: Wording | None
+    ids: frozenset[str]
+    source_file: str | None
+    wing: str | None
+
+    @property
+    def is_whole_wing(self) -> bool:
+        return not (self.wording or self.ids or self.source_file)
+
+
+@dataclass(frozen=True)
+class Doomed:
+    kind: str
+    id: str
+    wing: str | None
+    preview: str
+    erase: Callable[[], object]
+    place: Json = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _Record:
+    """Anything but a drawer."""
+
+    doomed: Doomed
+    text: str
+    quote: Sequence[str] = ()
+    """If all of these stand in an erased text, it quotes that text."""
+    source_drawer_id: str | None = None
+    source_file: str | None = None
+
+
+def plan(ctx: Context, request: Request) -> list[Doomed]:
+    with ctx.db.snapshot():
+        scope = ctx.narrowed(request.wing, source_file=request.source_file)
+        wording = request.wording
+        ids = erasure.drawers_with(ctx.db, scope, wording.sure_terms) if wording else sorted(request.ids)
+        ids = ids if wording or request.ids else drawers.ids(ctx.db, scope)
+        found = (drawers.get(ctx.db, scope, one) for one in ids if not request.ids or one in request.ids)
+        whole = {
+            drawer.drawer_id: _drawer("drawer", drawer, drawer.content, wording, partial(_erase_drawer, ctx))
+            for drawer in filter(None, found)
+            if not wording or wording.is_in(drawer.content)
+        }
+        # A drawer that was corrected keeps its present text: only the revision goes.
+        revisions = [
+            _drawer("revision", drawer, text, wording, partial(_erase_revision, ctx, text))
+            for one, text in (erasure.revisions(ctx.db, scope) if wording else ())
+            if one not in whole and (not request.ids or one in request.ids)
+            if wording and wording.is_in(text) and (drawer := drawers.get(ctx.db, scope, one))
+        ]
+        return [*whole.values(), *revisions, *_related(ctx, request, whole)]
+
+
+def _drawer(
+    kind: str, drawer: Drawer, text: str, wording: Wording | None, erase: Callable[[str], None]
+) -> Doomed:
+    place = {"drawer_id": drawer.drawer_id, "room": drawer.room, "date": drawer.date}
+    return Doomed(
+        kind, drawer.drawer_id, drawer.wing, excerpt(text, wording), partial(erase, drawer.drawer_id), place
+    )
+
+
+def _erase_drawer(ctx: Context, drawer_id: str) -> None:
+    if drawer := drawers.get(ctx.db, ctx.scope, drawer_id):
+        earlier = [drawers.digest("text", one.content) for one in drawers.revisions(ctx.db, drawer_id)]
+        drawers.add_tombstones(ctx.db, [*drawers.tombstones(drawer), *earlier])
+        drawers.delete(ctx.db, drawer_id)
+
+
+def _erase_revision(ctx: Context, text: str, drawer_id: str) -> None:
+    drawers.add_tombstones(ctx.db, [drawers.digest("text", text)])
+    erasure.delete_revision(ctx.db, drawer_id, text)
+
+
+def _related(ctx: Context, request: Request, erased: dict[str, Doomed]) -> list[Doomed]:
+    def is_asked_for(record: _Record) -> bool:
+        in_wing = ctx.narrowed(request.wing).allows(record.doomed.wing)
+        return (
+            (in_wing or (not request.is_whole_wing and record.doomed.wing is None))
+            and (not request.ids or record.doomed.id in request.ids)
+            and request.source_file in (None, record.source_file)
+            and (not request.wording or request.wording.is_in(record.text))
+        )
+
+    def erased_texts() -> Iterator[str]:
+        for drawer in filter(None, (drawers.get(ctx.db, ctx.scope, one) for one in erased)):
+            yield drawer.content
+            yield from (revision.content for revision in drawers.revisions(ctx.db, drawer.drawer_id))
+
+    doomed, doubtful = [], []
+    for record in (one for kind in (_facts, _links, _log, _inbox) for one in kind(ctx, request)):
+        if record.source_drawer_id in erased or is_asked_for(record):
+            doomed.append(record.doomed)
+        elif record.quote and erased:
+            doubtful.append(record)
+    quoting = quoted_in(erased_texts(), [record.quote for record in doubtful])
+    doomed += [doubtful[position].doomed for position in sorted(quoting)]
+    # Several versions of one fact are one fact.
+    return list({(one.kind, one.id, one.wing): one for one in doomed}.values())
+
+
+def _facts(ctx: Context, request: Request) -> Iterator[_Record]:
+    for fact in facts.everything(ctx.db, ctx.scope):
+        erase = partial(facts.erase, ctx.db, [fact.triple_id])
+        quote = [fact.object] if is_distinctive(fact.object) else [fact.subject, fact.object]
+        # One that came from another drawer quotes that drawer.
+        has_source = fact.source_drawer_id and drawers.get(ctx.db, ctx.scope, fact.source_drawer_id)
+        yield _Record(
+            Doomed("fact", fact.triple_id, fact.wing, fact.sentence, erase),
+            f"{fact.sentence}\n{fact.source_closet or ''}",
+            () if has_source else quote,
+            fact.source_drawer_id,
+            fact.source_file,
+        )
+    for name in names.everything(ctx.db, ctx.scope):
+        text = ", ".join([name.name, *name.aliases])
+        yield _Record(Doomed("name", name.name, name.wing, text, partial(names.erase, ctx.db, name)), text)
+
+
+def _links(ctx: Context, request: Request) -> Iterator[_Record]:
+    for tunnel in tunnels.everything(ctx.db, ctx.scope):
+        ends = (tunnel.source_wing, tunnel.target_wing)
+        wing = max(ends, key=ctx.narrowed(request.wing).allows)
+        erase = partial(tunnels.delete, ctx.db, tunnel.tunnel_id)
+        doomed = Doomed("tunnel", tunnel.tunnel_id, wing, tunnel.label or " to ".join(ends), erase)
+        yield _Record(doomed, tunnel.label, [tunnel.label] if is_distinctive(tunnel.label) else ())
+
+
+def _log(ctx: Context, request: Request) -> Iterator[_Record]:
+    def record(kind: str, own_id: str, wing: str | None, text: str, *more: object) -> _Record:
+        doomed = Doomed(kind, own_id, wing, excerpt(text), partial(events.erase, ctx.db, [own_id]))
+        return _Record(doomed, f"{text}\n{json.dumps(more, ensure_ascii=False)}")
+
+    in_wing: set[str] = set()
+    for event in events.every(ctx.db, ctx.scope):
+        in_wing.update(event.artifact_ids if ctx.narrowed(request.wing).allows(event.wing) else ())
+        yield record("event", event.id, event.wing, event.body, event.topic, event.branch, event.metadata)
+    for artifact in artifacts.every(ctx.db, ctx.scope):
+        if ctx.scope.allows(artifact.wing):
+            wing = artifact.wing or (request.wing if artifact.id in in_wing else None)
+            yield record("artifact", artifact.id, wing, artifact.content, artifact.metadata)
+
+
+def _inbox(ctx: Context, request: Request) -> Iterator[_Record]:
+    inbox = Inbox(ctx.settings.palace)
+    for path in [*inbox.waiting(), *sorted(inbox.failed.glob("*.json"))]:
+        record = read_record(path)
+        entry = record.get("entry") or record
+        said = [str(entry[part]) for part in ("prompt", "reply") if entry.get(part)]
+        wing = project_wing(str(entry.get("cwd") or "")) or entry.get("host")
+        if ctx.scope.allows(wing):
+            text = "\n".join(said)
+            doomed = Doomed(
+                "queued_turn", path.stem, wing, excerpt(text), partial(path.unlink, missing_ok=True)
+            )
+            yield _Record(doomed, text, said if is_distinctive(text) else (), None, entry.get("transcript"))

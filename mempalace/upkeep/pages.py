@@ -1,0 +1,53 @@
+"""The palace as Markdown: one page a day."""
+
+import datetime as dt
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+
+from mempalace.context import Context
+from mempalace.errors import PalaceError
+from mempalace.files import write_atomically
+from mempalace.records import Drawer, Json
+from mempalace.store import drawers, shelves
+from mempalace.store.scope import Scope
+
+# Daily notes have the same names, and must never be overwritten.
+_MARK = "<!-- Exported by mempalace. The next export replaces this page. -->"
+
+
+def write(ctx: Context, scope: Scope, folder: Path) -> Json:
+    with ctx.db.snapshot():
+        pages = {folder / f"{day}.md" for day in shelves.filled_days(ctx.db, scope)}
+        if foreign := sorted(page for page in pages if page.exists() and not _is_ours(page)):
+            raise PalaceError(
+                f"{foreign[0]} is not from an export.", "Choose another folder. Nothing was written."
+            )
+        days = groupby(drawers.in_written_order(ctx.db, scope), lambda drawer: drawer.date)
+        for done, (day, own) in enumerate(days):
+            ctx.progress(done, len(pages), "Writing pages")
+            write_atomically(folder / f"{day}.md", "\n\n".join(_blocks(day, own)) + "\n")
+    stale = sorted(page.name for page in folder.glob("????-??-??.md") if page not in pages and _is_ours(page))
+    return {"folder": str(folder), "pages": len(pages)} | ({"stale_pages": stale} if stale else {})
+
+
+def _is_ours(page: Path) -> bool:
+    return page.is_file() and page.read_bytes().startswith(_MARK.encode())
+
+
+def _blocks(day: str, own: Iterable[Drawer]) -> Iterator[str]:
+    date = dt.date.fromisoformat(day)
+    yield f"{_MARK}\n# {date:%A}, {date:%B} {date.day}, {date.year}"
+    for drawer in own:
+        place = drawer.wing if drawer.room == day else f"{drawer.wing} / {drawer.room}"
+        about = [drawer.added_by, drawer.source_file, *(f"#{tag}" for tag in drawer.tags), drawer.drawer_id]
+        yield f"---\n\n## {_code(place)}"
+        yield " · ".join(_code(one) for one in about if one)
+        yield drawer.content
+        # A block of code that a drawer leaves open would swallow the rest of the day.
+        if sum(line.lstrip().startswith("```") for line in drawer.content.splitlines()) % 2:
+            yield "```"
+
+
+def _code(name: str) -> str:
+    return "`" + " ".join(name.replace("`", "'").split()) + "`"

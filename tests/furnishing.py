@@ -1,0 +1,56 @@
+"""Fills a palace with one of everything. As a script, it makes `fixtures/palace-format-1.sqlite3.xz`.
+
+That fixture stands for the palaces that users already have. Once format 1 is released, never make it again.
+"""
+
+import lzma
+import os
+import tempfile
+from pathlib import Path
+
+from mempalace import Palace
+
+FORMAT_1 = Path(__file__).with_name("fixtures") / "palace-format-1.sqlite3.xz"
+AWKWARD = "  Line one\r\n\ttabbed \0 and \u2028 会議は木曜日 → Привет 🌱\n\n"
+PATCH = "--- a/menu\n+++ b/menu\n@@ -1 +1 @@\n-rye\n+spelt\n"
+FORGOTTEN = "The alarm code is quokka-5512."
+
+
+def furnish(palace):
+    def add(wing, content, **more):
+        return palace.add_drawer(wing=wing, content=content, **more)["drawer_id"]
+
+    rent = add("Bake-Shop", "The rent is $900.", date="2025-03-04", tags=["money"], importance=7)
+    palace.update_drawer(drawer_id=rent, content="The rent is $950.")
+    add("Bake-Shop", "Mira Voss and Tomas Lind repaired the oven.", room="Ovens", date="2025-03-05")
+    add("home", "The spaniel had his rabies booster.", date="2025-03-05", source_file="vet.md")
+    add("home", AWKWARD, room="odd", date="2025-03-06")
+    palace.diary_write(agent_name="wren", entry="I checked the flour order.", topic="orders")
+
+    palace.kg_name(name="Mira Voss", kind="person", aliases=["Mimi"])
+    home_town = {"subject": "Mira Voss", "predicate": "lives_in"}
+    palace.kg_add(**home_town, object="Ghent", valid_from="2020-01-01")
+    palace.kg_supersede(**home_town, old_object="Ghent", new_object="Leiden", at="2024-06-01")
+    palace.kg_add(subject="The shop", predicate="pays", object="$950", source_drawer_id=rent)
+    palace.create_tunnel(
+        source_wing="Bake-Shop", source_room="Ovens", target_wing="home", target_room="odd", label="Repairs"
+    )
+
+    palace.patch_submit(content=PATCH, from_agent="wren", stream="project/bake-shop", body="A new loaf")
+    palace.task_create(
+        project="bake-shop", from_agent="finch", to_agent="wren", goal="Order rye", done="It came"
+    )
+
+    add("home", FORGOTTEN, source_file="alarm.md")
+    palace.event_append(type="note", stream="project/home", room="r", from_agent="wren", body=FORGOTTEN)
+    palace.kg_add(subject="The alarm", predicate="code", object="quokka-5512")
+    palace.forget(query="quokka-5512", dry_run=False)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["MEMPALACE_CONFIG_DIR"] = folder
+        with Palace(Path(folder, "palace")) as made:
+            furnish(made)
+            made.reconnect()
+        FORMAT_1.write_bytes(lzma.compress(Path(folder, "palace", "palace.sqlite3").read_bytes()))

@@ -1,0 +1,43 @@
+"""Starting Chroma takes a second or two, so the suite harms three files. With ALL_DAMAGE=1 it tries them all."""
+
+import os
+import random
+
+import pytest
+
+from mempalace import Palace
+from mempalace.models.embedder import Embedder
+from mempalace.store import vectors
+
+HARMS = {
+    "deleted": lambda file: file.unlink(),
+    "cut": lambda file: file.write_bytes(file.read_bytes()[: file.stat().st_size // 2]),
+    "garbled": lambda file: file.write_bytes(random.Random(1).randbytes(file.stat().st_size)),
+}
+FILES = "state.json chroma.sqlite3 data_level0.bin header.bin length.bin link_lists.bin index_metadata.pickle"
+CASES = [("data_level0.bin", "garbled"), ("index_metadata.pickle", "cut"), ("chroma.sqlite3", "deleted")]
+if os.environ.get("ALL_DAMAGE"):
+    CASES = [(name, harm) for name in FILES.split() for harm in HARMS]
+
+
+def test_a_damaged_index_is_rebuilt_from_the_stored_vectors(palace, ctx, embed, monkeypatch):
+    palace.add_drawer(wing="home", content="The spaniel had his rabies booster.")
+    embed()
+    # Chroma writes its own vector files only after a thousand.
+    palace.add_drawer(wing="home", content="".join(f"# Part {number}\nText.\n" for number in range(1100)))
+    noise = random.Random(1)
+    pending = vectors.next_pending(ctx.db, 2000)
+    vectors.save(ctx.db, ctx.indexer.identity, [(passage, noise.randbytes(384)) for passage in pending])
+    monkeypatch.setattr(Embedder, "passages", lambda *_: pytest.fail("a vector was made again"))
+    monkeypatch.setenv("MEMPALACE_EXACT_LIMIT", "0")
+    palace.reconnect()
+    for name, harm in CASES:
+        [file] = (ctx.db.folder / "index").rglob(name)
+        HARMS[harm](file)
+        with Palace() as server:
+            indexer = server._ctx.indexer
+            assert "spaniel" in server.search("dog vaccination")["results"][0]["text"]
+            indexer.index.position(check=True)  # waits for the opening that the search began
+            indexer.catch_up(thorough=False)  # as a server does after each call
+            found, position = indexer.index.nearest(indexer.embedder.query("dog vaccination").tolist(), 500)
+            assert (found[0], position) == (1, vectors.position(ctx.db)), (name, harm)
