@@ -155,7 +155,9 @@ def launch(palace, cli, workspace):
     """Launch a new task with a runner that saves what it was given and exits with `code`."""
 
     def launched(code=0, claimed=False, **fields):
-        script = f"import json, sys; json.dump([sys.argv[1:], input() + sys.stdin.read()], open('given', 'w')); exit({code})"
+        script = (
+            f"import json, sys; json.dump([sys.argv[1:], sys.stdin.read()], open('given', 'w')); exit({code})"
+        )
         save_settings({"runners": {"probe": [sys.executable, "-c", script, "$HOME"]}})
         fields = {"to_agent": "bo", "base_commit": git(workspace, "rev-parse", "--short", "HEAD")} | fields
         task_id = create(palace, **fields)["correlation_id"]
