@@ -49,17 +49,22 @@ def kg_normalize(
     if yes:
         return _apply(ctx, path, {"merge": "kg_merge"})
     by_model = llm and bool(ctx.settings.llm.url)
-    return _propose(ctx, path, merges.proposals(ctx, by_model=by_model))
+    steps = merges.proposals(ctx, by_model=by_model)
+    if wing:
+        steps = [step._replace(arguments=step.arguments | {"wing": wing}) for step in steps]
+    return _propose(ctx, path, steps)
 
 
 @operation(writes=True, tool=False, command="kg merge", positional=("what", "old", "into"))
-def kg_merge(ctx: Context, what: Literal["name", "predicate"], old: Query, into: Query) -> Json:
+def kg_merge(
+    ctx: Context, what: Literal["name", "predicate"], old: Query, into: Query, wing: str | None = None
+) -> Json:
     """Rewrite the facts that use one name or predicate to use another. The old name becomes an alias.
 
     Args:
         what: name or predicate.
     """
-    intake = Intake()
+    ctx, intake = within(ctx, wing), Intake()
     old, into = (intake.name("entity", t) if what == "name" else intake.predicate(t) for t in (old, into))
     if name_key(old) == name_key(into):
         raise UsageError(f"{old!r} and {into!r} are already one {what}.", "Give two different ones.")

@@ -55,7 +55,7 @@ def kg_query(
     as_of: str | None = None,
     direction: Literal["outgoing", "incoming", "both"] = "both",
     known_at: str | None = None,
-    wing: str | None = None,
+    wing: Query | None = None,
 ) -> Json:
     """The facts about a person or thing, current ones first.
 
@@ -91,8 +91,8 @@ def kg_add(
     object: Query,
     valid_from: str | None = None,
     valid_to: str | None = None,
-    source_drawer_id: str | None = None,
-    wing: str | None = None,
+    source_drawer_id: Query | None = None,
+    wing: Query | None = None,
     source_file: Query | None = None,
     source_closet: Query | None = None,
 ) -> Json:
@@ -127,7 +127,7 @@ def kg_invalidate(
     predicate: Query,
     object: Query,
     ended: str | None = None,
-    wing: str | None = None,
+    wing: Query | None = None,
 ) -> Json:
     """End a fact. It stays in the timeline, unless it ends as it starts and so never held.
 
@@ -161,8 +161,8 @@ def kg_supersede(
     old_object: Query,
     new_object: Query,
     at: str | None = None,
-    source_drawer_id: str | None = None,
-    wing: str | None = None,
+    source_drawer_id: Query | None = None,
+    wing: Query | None = None,
 ) -> Json:
     """Replace a fact's value from `at` (default: now). The old one stays in history."""
     intake = Intake()
@@ -187,7 +187,11 @@ def kg_supersede(
 
 @operation(command="kg timeline", positional=("entity",))
 def kg_timeline(
-    ctx: Context, entity: Query | None = None, limit: Limit = 100, offset: Offset = 0, wing: str | None = None
+    ctx: Context,
+    entity: Query | None = None,
+    limit: Limit = 100,
+    offset: Offset = 0,
+    wing: Query | None = None,
 ) -> Json:
     """Facts in the order that they began: those about one person or thing, or all."""
     ctx = within(ctx, wing)
@@ -205,7 +209,7 @@ def kg_timeline(
 
 
 @operation(command="kg stats")
-def kg_stats(ctx: Context, wing: str | None = None) -> Json:
+def kg_stats(ctx: Context, wing: Query | None = None) -> Json:
     """How many facts there are, and which predicates they use."""
     scope, now = within(ctx, wing).scope, timestamp()
     believed = facts.believed(scope)
@@ -229,7 +233,7 @@ def kg_name(
     name: Query,
     kind: Query | None = None,
     aliases: list[Query] | None = None,
-    wing: str | None = None,
+    wing: Query | None = None,
     remove: bool = False,
 ) -> Json:
     """Declare a name and its aliases, which then find its facts.
@@ -254,7 +258,7 @@ def kg_name(
 
 
 @operation(tool=False, command="kg names")
-def kg_names(ctx: Context, wing: str | None = None) -> Json:
+def kg_names(ctx: Context, wing: Query | None = None) -> Json:
     """The declared names, with their aliases."""
     declared = names.everything(ctx.db, within(ctx, wing).scope)
     return {"names": [vars(name) | {"aliases": list(name.aliases)} for name in declared]}

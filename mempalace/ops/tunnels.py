@@ -21,7 +21,7 @@ from mempalace.store.tunnels import Tunnel
 
 @operation(command="tunnels traverse", positional=("start_room",))
 def traverse(
-    ctx: Context, start_room: Query, max_hops: Annotated[int, clamped(1, 10)] = 2, wing: str | None = None
+    ctx: Context, start_room: Query, max_hops: Annotated[int, clamped(1, 10)] = 2, wing: Query | None = None
 ) -> list[Json]:
     """Up to 50 rooms near one. A hop leads to another room of the same wing, or through a tunnel.
 
@@ -59,8 +59,8 @@ def create_tunnel(
     target_wing: Query,
     target_room: Query,
     label: Query | None = None,
-    source_drawer_id: str | None = None,
-    target_drawer_id: str | None = None,
+    source_drawer_id: Query | None = None,
+    target_drawer_id: Query | None = None,
 ) -> Json:
     """Link two rooms that exist. If they are linked already, this changes the label or the drawers.
 
@@ -87,7 +87,7 @@ def create_tunnel(
 
 
 @operation(command="tunnels list")
-def list_tunnels(ctx: Context, wing: str | None = None) -> list[Json]:
+def list_tunnels(ctx: Context, wing: Query | None = None) -> list[Json]:
     """The stored tunnels, or those with an end in one wing."""
     scope = ctx.narrowed(wing)
     return [_described(one) for one in _stored(ctx).values() if any(scope.allows(own) for own, _ in one.ends)]
@@ -140,7 +140,7 @@ def prune_tunnels(ctx: Context, yes: bool = False) -> Json:
 
 @operation(command="hallways")
 def list_hallways(
-    ctx: Context, wing: str | None = None, limit: Annotated[int, clamped(1, 500)] = 100, offset: Offset = 0
+    ctx: Context, wing: Query | None = None, limit: Annotated[int, clamped(1, 500)] = 100, offset: Offset = 0
 ) -> Json:
     """Pairs of names that occur together in two drawers or more, commonest first."""
     found = hallways.hallways(ctx, ctx.narrowed(wing))

@@ -205,3 +205,12 @@ def test_the_next_occasion_is_not_a_change_of_date(palace):
     )
     sure = [step["object"] for step in palace.kg_suggest()["steps"] if not step.get("doubtful")]
     assert sure == ["Postgres", "MySQL"]
+
+
+def test_a_plan_for_one_wing_changes_no_other(palace):
+    for wing in ("work", "club"):
+        for name, firm in (("Ada", "Acme"), ("Bo", "Acme Inc.")):
+            palace.kg_add(name, "works_at", firm, wing=wing)
+    palace.kg_normalize(wing="work")
+    palace.kg_normalize(yes=True)
+    assert sentences(palace, "Bo") == ["Bo works_at Acme", "Bo works_at Acme Inc."]
