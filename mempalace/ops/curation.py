@@ -9,7 +9,7 @@ from mempalace.errors import PalaceError, UsageError
 from mempalace.graph import hallways, merges, plans, suggestions
 from mempalace.graph.plans import Step
 from mempalace.ops.arguments import Query, clamped
-from mempalace.ops.facts import Intake, within
+from mempalace.ops.intake import Intake, within
 from mempalace.ops.registry import operation, operations
 from mempalace.ops.tunnels import palace_map
 from mempalace.records import Json, name_key
@@ -19,7 +19,7 @@ Most = Annotated[int, clamped(1, 10_000)]
 
 @operation(writes="yes", local=True, tool=False, command="kg suggest")
 def kg_suggest(
-    ctx: Context, wing: str | None = None, limit: Most = 20, plan: str | None = None, yes: bool = False
+    ctx: Context, wing: Query | None = None, limit: Most = 20, plan: str | None = None, yes: bool = False
 ) -> Json:
     """Propose facts from the values that drawers give to things, each with its source drawer.
 
@@ -36,7 +36,7 @@ def kg_suggest(
 
 @operation(writes="yes", local=True, tool=False, command="kg normalize")
 def kg_normalize(
-    ctx: Context, wing: str | None = None, llm: bool = True, plan: str | None = None, yes: bool = False
+    ctx: Context, wing: Query | None = None, llm: bool = True, plan: str | None = None, yes: bool = False
 ) -> Json:
     """Propose merges of predicates and of names that mean the same.
 
@@ -57,7 +57,7 @@ def kg_normalize(
 
 @operation(writes=True, tool=False, command="kg merge", positional=("what", "old", "into"))
 def kg_merge(
-    ctx: Context, what: Literal["name", "predicate"], old: Query, into: Query, wing: str | None = None
+    ctx: Context, what: Literal["name", "predicate"], old: Query, into: Query, wing: Query | None = None
 ) -> Json:
     """Rewrite the facts that use one name or predicate to use another. The old name becomes an alias.
 

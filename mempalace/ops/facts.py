@@ -1,51 +1,21 @@
 """The knowledge graph: facts, with when they held and when they were recorded."""
 
-from dataclasses import replace
 from typing import Literal
 
 from mempalace.context import Context
-from mempalace.errors import NotFoundError, UsageError
 from mempalace.graph import changes, naming, times
 from mempalace.graph.changes import Outcome, Triple, arrows
-from mempalace.masking import mask
 from mempalace.ops.arguments import Limit, Offset, Query
-from mempalace.ops.drawers import find
-from mempalace.ops.filing import checked_name, writable_wing
+from mempalace.ops.intake import Intake, home, within
 from mempalace.ops.registry import operation
 from mempalace.records import Json, name_key, timestamp
-from mempalace.store import facts, names, shelves
+from mempalace.store import facts
 from mempalace.store.facts import Fact, shown
-from mempalace.store.names import Entity, Name
+from mempalace.store.names import Entity
 
 # Hosts cut a longer result. kg_timeline pages through the rest.
 _MOST_FACTS = 100
 _TRIPLE = ("subject", "predicate", "object")
-
-
-class Intake:
-    """Masks and checks the words that are about to be stored."""
-
-    def __init__(self) -> None:
-        self._masked: list[str] = []
-
-    def text(self, text: str) -> str:
-        text, kinds = mask(text)
-        self._masked += kinds
-        return text
-
-    def name(self, what: str, text: str) -> str:
-        return checked_name(what, " ".join(self.text(text).split()))
-
-    def predicate(self, text: str) -> str:
-        return name_key(self.name("predicate", text))
-
-    def value(self, predicate: str, text: str) -> str:
-        """Read after its predicate, since only that tells a password from any other word."""
-        label = f"{predicate}="
-        return self.name("object", self.text(label + text.strip()).removeprefix(label))
-
-    def report(self) -> Json:
-        return {"masked": self._masked} if self._masked else {}
 
 
 @operation(core=True, command="kg query", positional=("entity",))
@@ -225,65 +195,6 @@ def kg_stats(ctx: Context, wing: Query | None = None) -> Json:
             "future_facts": total - begun,
             "relationship_types": facts.predicates(ctx.db, scope),
         }
-
-
-@operation(writes=True, tool=False, command="kg name", positional=("name",))
-def kg_name(
-    ctx: Context,
-    name: Query,
-    kind: Query | None = None,
-    aliases: list[Query] | None = None,
-    wing: Query | None = None,
-    remove: bool = False,
-) -> Json:
-    """Declare a name and its aliases, which then find its facts.
-
-    Args:
-        kind: Such as person or project.
-        remove: Drop the name's kind and aliases instead. Its facts stay.
-    """
-    intake = Intake()
-    others = tuple(intake.name("alias", alias) for alias in aliases or () if alias.strip())
-    with ctx.db.transaction():
-        wing = home(ctx, wing and intake.text(wing), None)
-        declared = Name(intake.name("entity", name), kind and intake.name("kind", kind), others, wing)
-        changed = names.erase(ctx.db, declared) if remove else names.save(ctx.db, declared)
-        if remove and not changed:
-            raise NotFoundError(
-                f"{declared.name!r} is not declared there.", "`mempalace kg names` lists them."
-            )
-        if changed:
-            ctx.log("kg_name", declared.name_id, wing)
-    return {"success": True, "name": declared.name} | ({} if changed else {"noop": True}) | intake.report()
-
-
-@operation(tool=False, command="kg names")
-def kg_names(ctx: Context, wing: Query | None = None) -> Json:
-    """The declared names, with their aliases."""
-    declared = names.everything(ctx.db, within(ctx, wing).scope)
-    return {"names": [vars(name) | {"aliases": list(name.aliases)} for name in declared]}
-
-
-def within(ctx: Context, wing: str | None) -> Context:
-    return replace(ctx, scope=facts.scope_for(ctx.scope, wing))
-
-
-def home(ctx: Context, wing: str | None, source_drawer_id: str | None) -> str | None:
-    """The wing of a new fact. It may have none only if its writer could then still see it."""
-    if source_drawer_id:
-        own = find(ctx, source_drawer_id).wing
-        if wing and name_key(wing) != name_key(own):
-            raise UsageError(
-                f"The source drawer is in the wing {own!r}, not {wing[:40]!r}.", "Leave out wing."
-            )
-        return own
-    if not wing and ctx.scope.wings is None:
-        return None
-    if not wing and len(ctx.scope.wings or ()) != 1:
-        allowed = ", ".join(sorted(ctx.scope.wings or ()))
-        raise UsageError("It is not clear which wing this belongs to.", f"Give wing, one of: {allowed}.")
-    wing = writable_wing(ctx, wing or min(ctx.scope.wings or ()))
-    return next(iter(shelves.wing_counts(ctx.db, ctx.scope.narrowed(wing))), wing)
 
 
 def _looked_up(ctx: Context, text: str) -> tuple[frozenset[str], Json]:

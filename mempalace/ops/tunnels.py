@@ -10,8 +10,8 @@ from mempalace.graph import hallways, rooms
 from mempalace.graph.rooms import PalaceMap
 from mempalace.ops.arguments import Offset, Query, clamped
 from mempalace.ops.drawers import find, preview
-from mempalace.ops.facts import Intake
 from mempalace.ops.filing import room_date
+from mempalace.ops.intake import Intake
 from mempalace.ops.overview import place_hint
 from mempalace.ops.registry import operation
 from mempalace.records import Drawer, Json, name_key
