@@ -4,6 +4,7 @@ It prints one JSON object and exits 0 whatever happens, since hosts read anythin
 block. Capture only enqueues and imports little, not even `argparse` or `typing`: it runs on every turn.
 """
 
+import gc
 import json
 import os
 import sys
@@ -49,6 +50,7 @@ def main(arguments: list[str] | None = None) -> int:
         answer = {}
         _report(harness, str(error) if isinstance(error, PalaceError) else f"The hook failed: {error!r}.")
     print(json.dumps(answer))
+    gc.freeze()  # Collecting on the way out would only keep the host waiting.
     return 0
 
 

@@ -14,12 +14,12 @@ import time
 import zlib
 from pathlib import Path
 
+from mempalace import environment
 from mempalace.errors import PalaceError
 from mempalace.files import private_folder, private_opener, write_atomically
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
     from typing import BinaryIO
 
     from mempalace.records import Json
@@ -77,27 +77,6 @@ class Inbox:
             if "event" in entry:
                 write_atomically(self.folder / f"{_new_name()}.json", json.dumps(entry))
             (self.failed / name).unlink(missing_ok=True)
-
-    def drop(
-        self, texts: "Iterable[str]" = (), sources: "Iterable[str]" = (), *, dry_run: bool = False
-    ) -> int:
-        """Remove the entries that hold one of `texts`, or point to one of `sources`. Gives their number."""
-        wanted = [text.casefold() for text in texts if text.strip()]
-        pointed_to = set(sources)
-        dropped = 0
-        for path in [*self.waiting(), *(self.failed / name for name in _names(self.failed))]:
-            record = read_record(path)
-            entry = record.get("entry") or record
-            held = [text.casefold().strip() for text in _texts(entry).values()]
-            # A drawer's text is longer than the entry that it came from: it names the speakers.
-            if str(entry.get("transcript")) in pointed_to or any(
-                held and (any(text in part for part in held) or all(part in text for part in held))
-                for text in wanted
-            ):
-                dropped += 1
-                if not dry_run:
-                    path.unlink(missing_ok=True)
-        return dropped
 
     def recall(self, name: str) -> "Json":
         """A small record that hooks or the worker keep between runs."""
@@ -166,22 +145,20 @@ class Inbox:
         if claim is None:
             return
         claim.close()
+        _start_detached([sys.executable, "-P", "-m", "mempalace.worker", str(self.folder.parent)])
+
+
+def _start_detached(command: list[str]) -> None:
+    """A host waits for every pipe that it gave its hook, and may end the hook's process group."""
+    if sys.platform == "win32":
         import subprocess
 
-        if sys.platform == "win32":
-            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-        else:
-            flags = 0
-        # A host waits for every pipe that it gave the hook, and may end the hook's process group.
-        subprocess.Popen(
-            [sys.executable, "-P", "-m", "mempalace.worker", str(self.folder.parent)],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            cwd=self.folder.anchor,
-            start_new_session=True,
-            creationflags=flags,
-        )
+        flags, nothing = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP, subprocess.DEVNULL
+        subprocess.Popen(command, stdin=nothing, stdout=nothing, stderr=nothing, creationflags=flags)
+    else:
+        # Importing `subprocess` would be a sixth of a hook's time.
+        streams = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
+        os.posix_spawn(command[0], command, environment.variables(), file_actions=streams, setpgroup=0)
 
 
 def read_record(path: Path) -> "Json":

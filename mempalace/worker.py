@@ -1,5 +1,6 @@
 """The detached process that a hook starts. It empties the inbox, makes the vectors, and exits."""
 
+import os
 import sys
 from contextlib import closing, suppress
 from pathlib import Path
@@ -41,4 +42,7 @@ def main(palace: Path) -> None:
 
 
 if __name__ == "__main__":
+    # Hold on to nothing of the host's: neither its pipes nor its folder.
+    os.closerange(3, 256)
+    os.chdir(Path(sys.argv[1]).anchor)
     main(Path(sys.argv[1]))

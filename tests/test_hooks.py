@@ -206,7 +206,7 @@ def test_whatever_is_wrong_the_host_gets_json_and_status_shows_it(
     assert hook.main(flags.split()) == 0
     assert capsys.readouterr().out == "{}\n"
     palace.drain_inbox()
-    (failure,) = palace.status()["inbox"]["failures"]
+    (failure,) = palace.status()["capture"]["failures"]
     assert reason in failure["reason"]
 
 
@@ -230,7 +230,7 @@ def test_turns_wait_while_the_palace_refuses_and_bad_entries_are_set_aside(
     )
     assert list(summary["last_heard"]) == ["claude-code"]
     assert filed() == said("one")
-    assert queue.drop(["of a turn"]) == 1
+    assert "of a turn" in next(queue.failed.iterdir()).read_text()
 
 
 def test_a_failed_entry_can_be_tried_again(chat, palace):
@@ -241,7 +241,7 @@ def test_a_failed_entry_can_be_tried_again(chat, palace):
     assert exchanges(palace) == said("one")
 
 
-def test_the_inbox_is_bounded_and_can_forget(chat, queue, monkeypatch):
+def test_the_inbox_is_bounded(chat, queue, monkeypatch):
     monkeypatch.setattr(inbox, "MAX_ENTRIES", 2)
     monkeypatch.setattr(inbox, "MAX_NOTES", 3)
     chat.fire()
@@ -251,9 +251,6 @@ def test_the_inbox_is_bounded_and_can_forget(chat, queue, monkeypatch):
     for _ in range(5):
         queue.note_failure("codex", "junk")
     assert queue.summary()["failed"] == 3
-    assert queue.drop(["heron"], dry_run=True) == queue.drop(["heron"]) == 1
-    assert queue.drop(sources=[str(chat.path)]) == 1
-    assert queue.waiting() == []
 
 
 def test_cursor_is_known_by_its_message_even_through_claude_codes_hooks(tmp_path, palace, queue):
@@ -364,7 +361,7 @@ def test_an_entry_that_arrives_as_the_worker_finishes_is_not_missed(chat, ctx, p
         return is_left
 
     monkeypatch.setattr(draining.Drain, "one_pass", then_a_hook)
-    monkeypatch.setattr(subprocess, "Popen", lambda *_, **__: pytest.fail("a second worker"))
+    monkeypatch.setattr(inbox, "_start_detached", lambda command: pytest.fail("a second worker"))
     chat.turn("one")
     chat.fire()
     draining.Drain(ctx).run()
