@@ -1,0 +1,32 @@
+"""Look at your memory in a browser. The page is served to this machine alone, behind a token."""
+
+import argparse
+from dataclasses import replace
+
+from mempalace.context import Context
+from mempalace.mcp_server import wing_names
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--wings", type=wing_names, metavar="A,B", help="show only these wings")
+    parser.add_argument("--port", type=int, default=0, metavar="N", help="default: any free port")
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+
+
+def run(ctx: Context, options: argparse.Namespace) -> int:
+    import threading
+    import webbrowser
+
+    from mempalace.recall.search import Request, search
+    from mempalace.ui.app import open_viewer
+
+    ctx = replace(ctx, scope=ctx.scope.within(options.wings))
+    # The first search loads the model and the catalogue. Better now than at the first keystroke.
+    search(ctx, Request("memory", ctx.scope))
+    address, serve = open_viewer(ctx, options.port)
+    print(f"The viewer is at {address}\nKeep that address to yourself. Ctrl+C stops it.", flush=True)
+    if not options.no_browser:
+        # A browser that runs in the terminal does not return until it is closed.
+        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+    serve()
+    return 0

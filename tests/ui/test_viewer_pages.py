@@ -1,0 +1,259 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from mempalace.inbox import Inbox
+
+MARKUP = "<img src=x onerror=alert(1)>\"'><script>alert(2)</script>"
+
+
+def visit(page, address, where=""):
+    """Open a page afresh, and wait until it is drawn."""
+    page.goto(address)
+    page.locator("main[aria-busy=false]").wait_for()
+    if where:
+        go(page, where)
+
+
+def go(page, where):
+    page.evaluate(
+        """where => new Promise(drawn => {
+            addEventListener("hashchange", drawn, {once: true});
+            location.hash = `#/${where}`;
+        })""",
+        where,
+    )
+    page.locator("main[aria-busy=false]").wait_for()
+
+
+@pytest.fixture
+def journal(palace):
+    """The ids of a few drawers, by day."""
+    entries = {
+        "2026-03-02": "The rent is $900. Ana Ruiz and Tom Hale signed.",
+        "2026-03-04": "Planted tulips by the gate with Ana Ruiz and Tom Hale.",
+        "2026-03-11": "The rent is now $1,800. Ana Ruiz told Tom Hale.",
+        "2026-04-01": "The rent is now $1,350.",
+    }
+    return {
+        date: palace.add_drawer(wing="home", content=text, date=date, source_file="diary.md")["drawer_id"]
+        for date, text in entries.items()
+    }
+
+
+def test_a_day_opens_from_the_calendar_by_keyboard(page, serve, palace, journal):
+    palace.update_drawer(journal["2026-03-04"], content="Planted crocuses by the gate.")
+    for number in range(26):
+        palace.add_drawer(wing="home", content=f"Note {number}", date="2026-03-04")
+    visit(page, serve())
+    assert "token" not in page.url
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("link", name="Wednesday, April 1, 2026: 1 drawer")).to_be_focused()
+    for key in ("ArrowLeft", "ArrowLeft", "Enter"):
+        page.keyboard.press(key)
+    expect(page.get_by_role("heading", level=1)).to_have_text("Wednesday, March 4, 2026")
+    page.get_by_role("button", name="Show more (2 left)").click()
+    texts = ["Planted crocuses by the gate.", *(f"Note {number}" for number in range(26))]
+    expect(page.locator(".drawer > .text")).to_have_text(texts)
+    expect(page.locator(".drawer").first).to_contain_text("From diary.md")
+    page.get_by_text("1 earlier revision").press("Enter")
+    expect(page.get_by_text("Planted tulips")).to_be_visible()
+    page.keyboard.press("/")
+    expect(page.get_by_label("Question")).to_be_focused()
+
+
+def test_search_shows_its_working_as_you_type(page, serve, journal):
+    visit(page, serve(), "search")
+    page.keyboard.type("tulip planting on March 4")
+    expect(page.get_by_role("status")).to_contain_text(re.compile("Strong evidence.*2026"))
+    best = page.locator(".hit").first
+    expect(best.locator("mark")).to_have_text(["Planted tulips"])
+    best.get_by_text("Why it ranks here").click()
+    expect(best.locator("dd.number").first).to_have_text(re.compile(r"\+\d"))
+
+    page.get_by_label("Question").fill("rent")
+    expect(page.locator(".hit", has_text="rent is $900").locator(".revised")).to_contain_text(
+        "$1,800 on Mar 11"
+    )
+    page.get_by_label("As of").fill("2026-03-05")
+    expect(page.locator(".hit", has_text="rent is now")).to_have_count(0)
+    page.reload()
+    best.get_by_role("link", name="Mar 2, 2026").click()
+    expect(page.locator(".drawer mark")).to_contain_text("The rent is $900.")
+
+    go(page, "search?query=zxqv+flurble")
+    expect(page.get_by_role("status")).to_have_text("No evidence")
+
+
+def test_history_is_drawn_to_scale_and_each_step_opens_its_quotation(page, serve, journal):
+    visit(page, serve(), "history?topic=rent")
+    expect(page.locator(".step strong")).to_have_text(["$900", "$1,800", "$1,350"])
+    low, high, middle = (area.bounding_box()["height"] for area in page.locator(".area").all())
+    assert middle == pytest.approx((low + high) / 2, abs=1)
+    assert low == pytest.approx(high / 2, abs=3)
+    page.locator(".step").first.click()
+    expect(page.locator("figure")).to_contain_text("The rent is $900.")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("figure")).to_contain_text("The rent is now $1,800.")
+    page.get_by_label("Topic").fill("tulips")
+    expect(page.locator(".answers")).to_contain_text(re.compile("no value to chart.*Planted tulips"))
+
+
+def test_facts_map_tasks_and_capture(page, serve, palace, ctx, journal):
+    palace.kg_add(subject="Ana", predicate="lives_in", object="Leeds", valid_from="2020", valid_to="2022")
+    palace.kg_add(subject="Ana", predicate="lives_in", object="York", valid_from="2024-06-01")
+    palace.kg_add(subject="Tom", predicate="keeps", object="bees")
+    palace.add_drawer(wing="work", room="desk", content="A desk was ordered.")
+    rooms = {"source_wing": "home", "source_room": "2026-03-02", "target_wing": "work", "target_room": "desk"}
+    palace.create_tunnel(**rooms, label="The home office")
+    task = palace.task_create(
+        project="work", from_agent="a", to_agent="b", goal="Build the desk", done="It stands"
+    )
+    palace.task_claim(task_id=task["task"]["correlation_id"], agent="b")
+    inbox = Inbox(ctx.settings.palace)
+    inbox.heard("codex")
+    inbox.note_failure("cursor", "The transcript is missing.")
+
+    visit(page, serve(), "facts?entity=Ana")
+    expect(page.locator(".timeline li")).to_contain_text(["Ana lives in Leeds", "Ana lives in York"])
+    ended, current = (
+        page.locator(".span:not(.current)").bounding_box(),
+        page.locator(".current").bounding_box(),
+    )
+    assert ended["x"] + ended["width"] < current["x"]
+    go(page, "map")
+    expect(page.locator("line.tunnel")).to_have_count(1)
+    expect(page.locator("main")).to_contain_text(re.compile("The home office.*Ana Ruiz and Tom Hale"))
+    go(page, "tasks")
+    expect(page.locator("section", has_text="Under way")).to_contain_text("Build the desk")
+    go(page, "capture")
+    expect(page.locator("main")).to_contain_text(re.compile("1 failed.*cursor.*transcript is missing.*codex"))
+
+
+def test_editing_sends_only_what_changed(page, serve, palace):
+    drawer_id = palace.add_drawer(wing="home", content="One\r\nTwo", date="2026-03-02", tags=["a,b"])[
+        "drawer_id"
+    ]
+    visit(page, serve(), "day?date=2026-03-02")
+    page.get_by_role("button", name="Edit").click()
+    page.get_by_label("Date").fill("2026-03-03")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Tuesday, March 3, 2026")
+    moved = palace.get_drawer(drawer_id)
+    assert (moved["content"], moved["room"], moved["metadata"]["tags"]) == (
+        "One\r\nTwo",
+        "2026-03-03",
+        ["a,b"],
+    )
+
+    page.get_by_role("button", name="Edit").click()
+    page.get_by_label("Text").fill(" ")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("alert")).to_contain_text("blank")
+    page.get_by_label("Text").fill("One\nThree")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("1 earlier revision")).to_be_visible()
+    assert palace.get_drawer(drawer_id)["content"] == "One\nThree"
+
+
+def test_nothing_is_forgotten_unseen(page, serve, palace, journal):
+    visit(page, serve(), "day?date=2026-03-04")
+    page.get_by_role("button", name="Forget…").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Planted tulips")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert palace.status()["total_drawers"] == 4
+
+    go(page, "forget")
+    page.keyboard.type("tulips\n")
+    expect(page.get_by_role("dialog")).to_contain_text("Forget 1 drawer?")
+    palace.add_drawer(wing="home", content="More tulips came.")
+    page.get_by_role("button", name="Forget for good").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Forget 2 drawers?")
+    assert palace.status()["total_drawers"] == 5
+    page.get_by_role("button", name="Forget for good").click()
+    expect(page.get_by_role("status")).to_have_text("Forgot 2 drawers.")
+    assert palace.status()["total_drawers"] == 3
+    assert "tulips" not in page.url
+
+
+def test_markup_stays_text_and_fits_a_phone(page, serve, palace, ctx):
+    place = {"wing": MARKUP, "room": MARKUP, "date": "2026-03-02"}
+    names = {"tags": [MARKUP], "source_file": MARKUP, "added_by": MARKUP}
+    drawer_id = palace.add_drawer(content=f"Before {MARKUP}", **place, **names)["drawer_id"]
+    palace.update_drawer(
+        drawer_id, content=f"The rent {MARKUP} matters. The rent is $900 {MARKUP} {'x' * 300}"
+    )
+    palace.add_drawer(wing="__proto__", room=MARKUP, content=MARKUP, date="2024-01-01")
+    palace.kg_add(subject=MARKUP, predicate="likes", object=f"{MARKUP}!", source_drawer_id=drawer_id)
+    rooms = {"source_wing": MARKUP, "source_room": MARKUP, "target_wing": "__proto__", "target_room": MARKUP}
+    palace.create_tunnel(**rooms, label=MARKUP)
+    palace.task_create(project="home", from_agent="a", to_agent="b", goal=MARKUP, done=MARKUP)
+    Inbox(ctx.settings.palace).note_failure("codex", MARKUP)
+    page.set_viewport_size({"width": 360, "height": 740})
+    visit(page, serve())
+    for where in (
+        *(
+            "calendar?year=2024",
+            "search?query=rent",
+            "history?topic=rent",
+            "facts",
+            "map",
+            "tasks",
+            "capture",
+        ),
+        *("forget", f"drawer?id={MARKUP}", f"drawer?id={drawer_id}", "day?date=2026-03-02"),
+    ):
+        go(page, where)
+        assert MARKUP in page.locator("main").text_content().replace("\\'", "'"), where
+        assert page.locator("main img, main script").count() == 0, where
+        assert page.evaluate("document.documentElement.scrollWidth") == 360, where
+    # Wing, room, tag, source, author, twice in the text, and the revision.
+    assert page.locator(".drawer").text_content().count(MARKUP) == 8
+    page.get_by_role("button", name="Forget…").click()
+    expect(page.get_by_role("dialog")).to_contain_text(MARKUP)
+    with pytest.raises(Exception, match="TrustedHTML"):
+        page.evaluate("document.body.innerHTML = '<b>'")
+
+
+def test_read_only_offers_no_change(page, serve, journal):
+    visit(page, serve(read_only=True), "day?date=2026-03-04")
+    expect(page.locator(".drawer")).to_contain_text("Planted tulips")
+    expect(page.get_by_text("Read-only")).to_be_visible()
+    expect(page.locator("main").get_by_role("button")).to_have_count(0)
+    go(page, "forget")
+    expect(page.locator("main")).to_contain_text("open read-only")
+    expect(page.locator("main form")).to_have_count(0)
+
+
+def test_an_empty_palace_says_what_to_do_next(page, serve, ctx):
+    address = serve()
+    visit(page, address.partition("#")[0])
+    expect(page.get_by_role("alert")).to_contain_text("address that mempalace ui printed")
+    page.goto(address)
+    expect(page.locator(".empty")).to_contain_text("mempalace init")
+    for where, advice in {
+        "facts": "kg add",
+        "map": "mine DIR",
+        "tasks": "task create",
+        "capture": "init",
+    }.items():
+        go(page, where)
+        expect(page.locator(".empty")).to_contain_text(advice)
+    assert not ctx.settings.palace.exists()
+
+
+def test_colours_follow_the_system_until_they_are_chosen(page, serve):
+    def is_dark():
+        return (
+            int(re.findall(r"\d+", page.evaluate("getComputedStyle(document.body).backgroundColor"))[0]) < 128
+        )
+
+    visit(page, serve())
+    assert not is_dark()
+    page.emulate_media(color_scheme="dark")
+    assert is_dark()
+    page.get_by_role("button", name="Light / dark").click()
+    page.reload()
+    assert not is_dark()
