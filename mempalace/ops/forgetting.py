@@ -1,10 +1,12 @@
 """Erasing memories for good."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from mempalace.context import Context
 from mempalace.errors import PalaceError, UsageError
+from mempalace.graph import plans
 from mempalace.ops.arguments import Ids, Query
 from mempalace.ops.draining import Drain
 from mempalace.ops.overview import place_hint
@@ -37,12 +39,12 @@ def forget(
     if not (query or drawer_ids or source_file or wing):
         raise UsageError("Nothing was named to forget.", "Give a query, drawer_ids, source_file or wing.")
     request = Request(Wording(query) if query else None, frozenset(drawer_ids or ()), source_file, wing)
-    if not (dry_run or drawer_ids or ctx.is_remote):
+    if not (dry_run or drawer_ids or ctx.is_remote or ctx.settings.url):
         Drain(ctx).run()  # A turn that still waits in its transcript would be filed afterwards.
     doomed = plan(ctx, request)
     if source_file and not doomed and not ctx.is_remote:
         # Mining records absolute paths, and people type relative ones.
-        request = Request(request.wording, request.ids, str(Path(source_file).expanduser().resolve()), wing)
+        request = replace(request, source_file=str(Path(source_file).expanduser().resolve()))
         doomed = plan(ctx, request)
     report: Json = {"success": True, "dry_run": dry_run, "forgotten": 0 if dry_run else len(doomed)}
     report |= _listed(doomed, with_text=dry_run)
@@ -70,6 +72,9 @@ def _erase(ctx: Context, request: Request, doomed: list[Doomed]) -> None:
             tunnels.erase_dismissals(ctx.db, request.wing)
             erasure.unname_wing(ctx.db, request.wing)
         erasure.begin(ctx.db)
+    # Proposals quote drawers and facts, and can be made again.
+    for proposal in (ctx.db.folder / plans.FOLDER).glob("*.jsonl"):
+        proposal.unlink(missing_ok=True)
     ctx.progress(0, 0, "Removing traces")
     try:
         erasure.finish(ctx.db)

@@ -15,7 +15,7 @@ from mempalace.errors import UsageError
 from mempalace.ingest.passages import split
 from mempalace.masking import mask
 from mempalace.ops import appending, filing
-from mempalace.ops.facts import Intake
+from mempalace.ops.intake import Intake
 from mempalace.records import Draft, Drawer, Json, timestamp
 from mempalace.store import drawers, erasure, events, facts, names, tunnels
 from mempalace.store.log_records import Artifact, Event
@@ -109,8 +109,8 @@ class Importer:
     def _drawer(self, given: RevisedDrawer) -> Step:
         fields = {name: getattr(given, name) for name in Draft.__dataclass_fields__}
         fields |= {
-            "date": dt.date.fromisoformat(given.date),
-            "said_at": dt.datetime.fromisoformat(given.said_at),
+            "date": _iso(given.date).date(),
+            "said_at": _iso(given.said_at),
         }
         drawer, masked = filing.prepare(self._ctx, Draft(**fields))
         drawer = replace(drawer, drawer_id=_id(given.drawer_id), filed_at=_instant(given.filed_at))
@@ -263,10 +263,17 @@ def _id(text: str) -> str:
 
 
 def _instant(text: str) -> str:
-    return timestamp(dt.datetime.fromisoformat(text))
+    return timestamp(_iso(text))
+
+
+def _iso(text: str) -> dt.datetime:
+    try:
+        return dt.datetime.fromisoformat(text)
+    except ValueError:
+        raise ValueError(f"{text[:40]!r} is not a date like 2026-03-14 or 2026-03-14T09:30:00Z.") from None
 
 
 def _bound(text: str | None) -> str | None:
     if not text or _PERIOD.fullmatch(text):
         return text or None
-    return _instant(text) if ":" in text else str(dt.date.fromisoformat(text))
+    return _instant(text) if ":" in text else str(_iso(text).date())

@@ -138,7 +138,7 @@ def _parsed(line: str) -> tuple[str, Json]:
 
 def _check_header(path: Path, line: str) -> None:
     _, header = _parsed(line)
-    if header.get("format") != FORMAT or not isinstance(header.get("version"), int):
+    if header.get("format") != FORMAT or not isinstance(header.get("version"), int | float):
         raise PalaceError(
             f"{path} does not begin with the header of an export, in UTF-8.",
             "Import takes an export, a backup or a MemPalace 3.x palace. For notes and chats, use `mempalace mine`.",

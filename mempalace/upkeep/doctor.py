@@ -155,7 +155,7 @@ def _index(ctx: Context) -> Finding:
     if held and not (index.position(check=True) and _finds_its_own(ctx, held)):
         return Finding("problem", "It is damaged, or lacks vectors that it should hold.", _FIX, rebuild)
     if pending := vectors.pending_count(ctx.db, Scope()):
-        catch_up = partial(ctx.indexer.catch_up, progress=ctx.progress)
+        catch_up = partial(ctx.indexer.catch_up, progress=ctx.progress, thorough=False)
         return Finding("warning", f"{pending:,} passages are found only by keywords so far.", _FIX, catch_up)
     return Finding("ok", "It agrees with the record." if held else "Stored vectors are compared exactly.")
 
@@ -164,10 +164,12 @@ def _finds_its_own(ctx: Context, held: vectors.Position) -> bool:
     """Whether the index answers a stored vector with itself. It is approximate, so a few may miss."""
     starts = range(0, held.added, max(held.added // _PROBES, 1))
     samples = {one for at in starts for one in vectors.added_after(ctx.db, at, 1) if one.serial <= held.added}
-    misses = 0
+    index, misses = ctx.indexer.index, 0
     for sample in samples:
-        found = ctx.indexer.index.nearest(memoryview(sample.vector).cast("b").tolist(), _NEIGHBOURS)
-        misses += found is not None and not health.any_has_vector(ctx.db, found[0], sample.vector)
+        ask = partial(index.nearest, memoryview(sample.vector).cast("b").tolist(), _NEIGHBOURS)
+        # It does not answer while another process writes, or afterwards until it is opened again.
+        found = ask() or (index.position(check=True) and ask())
+        misses += not (found and health.any_has_vector(ctx.db, found[0], sample.vector))
     return misses <= len(samples) // 10
 
 

@@ -74,7 +74,7 @@ def plan(ctx: Context, request: Request) -> list[Doomed]:
 def _drawer(
     kind: str, drawer: Drawer, text: str, wording: Wording | None, erase: Callable[[str], None]
 ) -> Doomed:
-    place = {"drawer_id": drawer.drawer_id, "room": drawer.room, "date": drawer.date}
+    place = {"drawer_id": drawer.drawer_id, "room": drawer.room, "date": drawer.date, "characters": len(text)}
     return Doomed(
         kind, drawer.drawer_id, drawer.wing, excerpt(text, wording), partial(erase, drawer.drawer_id), place
     )

@@ -94,13 +94,15 @@ class Reader:
 
 
 def _graph(path: Path) -> Iterator[Entry]:
+    seen: Counter[str] = Counter()
     with old_palace.opened(path) as graph:
         yield from (Entry("name", row, "an entity") for row in old_palace.typed_entities(graph))
         for row in old_palace.triples(graph):
             fields = row | {"subject": row["subject_name"], "object": row["object_name"]}
             fields |= {"valid_from": _bound(row["valid_from"], 0), "valid_to": _bound(row["valid_to"], 1)}
-            # Its own ids spell out the fact, and the write log holds no content.
-            fields["triple_id"] = f"fact_{drawers.digest(row['id'])[:10].hex()}"
+            # Its own ids spell out the fact, and differ for a fact that stands in both files.
+            seen[same := str([row[key] for key in ("subject", "predicate", "object", "valid_from")])] += 1
+            fields["triple_id"] = f"fact_{drawers.digest(same, str(seen[same]))[:10].hex()}"
             fields["recorded_at"] = f"{row.get('extracted_at') or '1970-01-01 00:00'}Z"
             yield Entry("fact", fields, f"fact {row['id']}")
 

@@ -1,4 +1,4 @@
-"""Starting Chroma takes a second or two, so the suite harms three files. With ALL_DAMAGE=1 it tries them all."""
+"""Starting Chroma takes a second or two, so the suite harms two files. With ALL_DAMAGE=1 it tries them all."""
 
 import os
 import random
@@ -15,7 +15,7 @@ HARMS = {
     "garbled": lambda file: file.write_bytes(random.Random(1).randbytes(file.stat().st_size)),
 }
 FILES = "state.json chroma.sqlite3 data_level0.bin header.bin length.bin link_lists.bin index_metadata.pickle"
-CASES = [("data_level0.bin", "garbled"), ("index_metadata.pickle", "cut"), ("chroma.sqlite3", "deleted")]
+CASES = [("data_level0.bin", "garbled"), ("index_metadata.pickle", "cut")]
 if os.environ.get("ALL_DAMAGE"):
     CASES = [(name, harm) for name in FILES.split() for harm in HARMS]
 
@@ -41,3 +41,18 @@ def test_a_damaged_index_is_rebuilt_from_the_stored_vectors(palace, ctx, embed, 
             indexer.catch_up(thorough=False)  # as a server does after each call
             found, position = indexer.index.nearest(indexer.embedder.query("dog vaccination").tolist(), 500)
             assert (found[0], position) == (1, vectors.position(ctx.db)), (name, harm)
+
+
+def test_the_doctor_finds_vectors_that_the_index_lost_without_a_word(model, monkeypatch):
+    def index_finding(fix=False):
+        return next(one for one in palace.doctor(fix=fix)["findings"] if one["check"] == "index")
+
+    monkeypatch.setenv("MEMPALACE_EXACT_LIMIT", "0")
+    with Palace() as palace:
+        for text in ("The spaniel had his booster.", "The rent is due."):
+            palace.add_drawer(wing="home", content=text)
+        palace.reconnect()
+        assert index_finding()["message"] == "It agrees with the record."
+        index = palace._ctx.indexer.index
+        index.apply([], [1], index.position())
+        assert "lacks vectors" in index_finding(fix=True)["fixed"]

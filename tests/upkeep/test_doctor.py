@@ -47,8 +47,7 @@ def test_a_new_or_healthy_palace_has_no_fault(cli, palace, ctx, embed):
         ("DELETE FROM vectors", "passages"),
     ],
 )
-def test_what_is_derived_is_repaired(filled, ctx, monkeypatch, embed, harm, check):
-    monkeypatch.setattr(ctx.indexer, "_update_index", lambda *_: True)  # spares starting Chroma
+def test_what_is_derived_is_repaired(filled, ctx, harm, check):
     ctx.db.execute(harm)
     report = filled.doctor()
     assert (report["ok"], faults(report)[check]["remedy"]) == (False, "Run `mempalace doctor --fix`.")

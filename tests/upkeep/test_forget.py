@@ -9,6 +9,7 @@ from support import ServerProcess
 
 from mempalace import Palace
 from mempalace.errors import PalaceError, UsageError
+from mempalace.graph import plans
 from mempalace.inbox import Inbox
 from mempalace.store import erasure, vectors
 from mempalace.upkeep.wording import Wording
@@ -74,6 +75,7 @@ def test_no_trace_is_left_while_another_server_is_open(palace, ctx):
         palace.kg_name(name="Zephyrine Quillfeather", aliases=["Zeph"])
         palace.patch_submit(content=f"+{SECRET}\n", from_agent="wren", stream="s", body=SECRET)
         assert server.call("search", query="xylograph")["results"]
+        plans.write(ctx.db.folder / plans.FOLDER / "facts.jsonl", [plans.Step("kg_add", {}, SECRET)])
         Inbox(ctx.db.folder).note_failure("hermes", "A failure", {"host": "hermes", "prompt": SECRET})
 
         report = palace.forget("Quillfeather", dry_run=False)
@@ -197,3 +199,15 @@ def test_the_command_shows_what_would_go(cli, palace):
     assert all(words in cli("forget", "xylograph").out for words in (SECRET, "--no-dry-run"))
     assert cli("forget", "xylograph", "--no-dry-run").out.startswith("Erased 1 drawer.")
     assert cli("forget", "xylograph", "--no-dry-run").out.startswith("Nothing matches.")
+
+
+def test_a_turn_that_waits_in_its_transcript_is_forgotten_too(palace, ctx, tmp_path):
+    transcript = tmp_path / "chat.jsonl"
+    transcript.write_bytes(chats.claude_code([("Who is owed?", SECRET)]))
+    turn = {"event": "stop", "host": "claude-code", "at": 0.0, "transcript": str(transcript)}
+    Inbox(ctx.db.folder).put(turn | {"session": "first"})
+    assert palace.forget("xylograph", dry_run=False)["forgotten"] == 1
+    Inbox(ctx.db.folder).put(turn | {"session": "resumed"})
+    assert palace.drain_inbox()["filed"] == 0
+    ctx.db.close()
+    assert holders(ctx.db.folder, *TRACES) == []

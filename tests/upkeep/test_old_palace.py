@@ -114,3 +114,15 @@ def test_damage_in_the_source_is_named(palace, ctx, old):
     (old / "chroma.sqlite3").write_bytes(b"junk" * 1000)
     with pytest.raises(PalaceError, match=r"chroma\.sqlite3 cannot be read"):
         palace.import_from(old)
+
+
+def test_a_fact_in_both_files_is_one_fact(palace, home, old):
+    with closing(sqlite3.connect(home / ".mempalace" / "knowledge_graph.sqlite3")) as graph, graph:
+        graph.execute(
+            "INSERT INTO triples (subject, predicate, object) VALUES ('bruno_ohare', 'sells_at', 'quay_market')"
+        )
+        graph.execute(
+            "INSERT INTO entities (id, name) VALUES ('bruno_ohare', 'Bruno O''Hare'), ('quay_market', 'Quay Market')"
+        )
+    palace.import_from(old)
+    assert palace.kg_query("Quay Market")["count"] == 1

@@ -61,7 +61,9 @@ def _forgotten(result: Json) -> Lines:
     for match in [*result["matches"], *result["related"]] if result["dry_run"] else []:
         place = "  ".join(filter(None, (_words(match["kind"]), match.get("date"), match["wing"])))
         yield Text.assemble((f"{place}  ", "bold cyan"), (match.get("drawer_id") or match["id"], "dim"))
-        yield match["text"] + "\n"
+        yield match["text"]
+        is_cut = "characters" in match and "…" in (match["text"][0], match["text"][-1])
+        yield Text(f"All of its {match['characters']:,} characters would go.\n" if is_cut else "", "yellow")
     if not result["counts"]:
         yield result["hint"]
     elif result["dry_run"]:
