@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 import secrets
+import time
 from dataclasses import replace
 from typing import Any
 
@@ -24,6 +25,7 @@ _EVENT_NAMES = (
     *("correlation_id", "branch", "base_commit", "status"),
 )
 _MOST_ARTIFACTS = 100
+_CLOCK_SKEW_SECONDS = 86_400
 
 
 def append(ctx: Context, **fields: Any) -> Json:
@@ -77,6 +79,14 @@ def put_artifact(
 
 def receive_event(ctx: Context, event: Event) -> bool:
     """Take an event from another palace, after its artifacts. False if it is already here or was forgotten."""
+    # Later events here count on from these two, so one wild value would disorder every wing's tasks.
+    if (event.hlc or "") > f"{(time.time() + _CLOCK_SKEW_SECONDS) * 1000:.0f}" or not 0 <= (
+        event.origin_seq or 0
+    ) < 2**53:
+        raise UsageError(
+            f"The event {event.id[:60]!r} is stamped in the future.",
+            "Check both machines' clocks, or forget it in the palace that it came from.",
+        )
     return _insert(ctx, _checked(ctx, event)[0], "receive")
 
 

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator
 
 from mempalace.context import Context
 from mempalace.errors import NotFoundError
+from mempalace.masking import mask
 from mempalace.ops import appending
 from mempalace.ops.arguments import clamped
 from mempalace.ops.registry import operation
@@ -225,7 +226,9 @@ def patch_submit(
         correlation_id: The task that it answers, which is then ready.
     """
     with ctx.db.transaction():
-        patch = appending.put_artifact(ctx, "patch", content, from_agent, stream_wing(stream), metadata)
+        patch = appending.put_artifact(
+            ctx, "patch", content, from_agent, stream_wing(mask(stream)[0]), metadata
+        )
         appended = event_append(
             *(
                 ctx,

@@ -19,7 +19,8 @@ from mempalace.errors import PalaceError
 from mempalace.inbox import Inbox
 from mempalace.protocol import PROTOCOL
 from mempalace.remote import Remote, UnreachableError, result_of, token_for
-from mempalace.server.app import Request, Tools
+from mempalace.server.app import Tools
+from mempalace.server.resources import Request
 
 _PASSED_ON: dict[str, tuple[Any, Any]] = {
     "resources/list": (types.PaginatedRequestParams, types.ListResourcesResult),

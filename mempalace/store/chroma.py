@@ -37,7 +37,7 @@ class ChromaIndex:
                 self._call("open")
             except PalaceError:
                 return None
-        return state.position if state else None
+        return state.position if state else self._remains()
 
     def reset(self, position: Position) -> None:
         self.close()
@@ -51,7 +51,7 @@ class ChromaIndex:
         if state is None or not self._pipe.acquire(timeout=_PATIENCE_SECONDS):
             return None
         try:
-            if state.generation == self._opened:
+            if state.generation == self._opened and self._child and self._child.poll() is None:
                 found: tuple[list[int], Position] | None = self._exchange("nearest", vector, count)
                 return found
             threading.Thread(target=self.position, kwargs={"check": True}, daemon=True).start()
@@ -75,6 +75,18 @@ class ChromaIndex:
             child.wait()
         child.stdout.close()
 
+    def _remains(self) -> Position | None:
+        """Files that a crash left may hold forgotten vectors. An epoch that matches none has them erased."""
+        if not any(self._folder.glob("*")):
+            return None
+        from filelock import FileLock
+
+        # While another process holds the lock, the state is absent only for the time being.
+        with suppress(OSError), FileLock(self._folder.with_name("index.lock"), timeout=0, mode=0o600):
+            state = IndexState.read(self._folder)
+            return state.position if state else Position("")
+        return None
+
     def _call(self, method: str, *arguments: object) -> None:
         with self._pipe:
             self._exchange(method, *arguments)
@@ -89,6 +101,10 @@ class ChromaIndex:
         except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
             failure = f"its process ended ({error})"
         if failure:
+            if method == "nearest" and self._child:
+                # Damage that `open` did not meet would otherwise fail every search.
+                with suppress(OSError):
+                    IndexState.discard(self._folder)
             self.close()
             raise PalaceError(
                 f"The vector index failed: {failure}.", "It is rebuilt from the stored vectors."

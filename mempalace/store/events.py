@@ -57,7 +57,7 @@ def insert(db: Database, scope: Scope, event: Event) -> bool:
                 "INSERT INTO event_artifacts SELECT seq, ? FROM events WHERE id = ?",
                 [(artifact, event.id) for artifact in artifacts.held(db, scope, event.artifact_ids)],
             )
-        if event.correlation_id:
+        if event.correlation_id and (event.status or event.type == tasks.REQUEST):
             tasks.refresh(db, event.stream, event.correlation_id)
     return True
 

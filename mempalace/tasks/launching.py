@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from mempalace import environment
 from mempalace.config import Settings
 from mempalace.errors import PalaceError, UsageError
 from mempalace.records import Json
@@ -15,6 +16,8 @@ from mempalace.records import Json
 # Both read their prompt from standard input.
 _KNOWN_RUNNERS = {"claude": ["claude", "--print"], "codex": ["codex", "exec", "-"]}
 _GRACE_SECONDS = 10
+# Short, so that a task is soon open again if this machine dies. It is renewed while the runner works.
+LEASE_SECONDS = 900
 
 
 def runner_command(settings: Settings, name: str) -> list[str]:
@@ -64,17 +67,18 @@ def prompt(task: Json, agent: str, how_to_report: str) -> str:
     return "\n\n".join(parts)
 
 
-def run(command: list[str], workspace: Path, text: str, renew: Callable[[], None], every: float) -> int:
+def run(settings: Settings, command: list[str], workspace: Path, text: str, renew: Callable[[], None]) -> int:
     """The runner's exit status. No word of the task goes into its arguments, and there is no shell."""
+    variables = environment.variables() | {"MEMPALACE_PALACE_PATH": str(settings.palace)}  # where it reports
     with tempfile.TemporaryFile() as given:  # a pipe would fill up if the runner never read it
         given.write(text.encode())
         given.seek(0)
         # Its output goes to standard error, which leaves standard output for our own report.
-        child = subprocess.Popen(command, cwd=workspace, stdin=given, stdout=sys.__stderr__)
+        child = subprocess.Popen(command, cwd=workspace, env=variables, stdin=given, stdout=sys.__stderr__)
     try:
         while True:
             with suppress(subprocess.TimeoutExpired):
-                return child.wait(every)
+                return child.wait(LEASE_SECONDS / 3)
             renew()
     finally:
         child.terminate()

@@ -39,6 +39,8 @@ async def test_a_host_that_starts_offline_works_once_the_server_is_there(palace,
             assert await host.tools() == offline_tools and "event_list" not in offline_tools
             await host.call("add_drawer", wing="shop", content="Привет 🌱")
             assert (await host.call("status"))["wings"] == {"shop": 1}
+            woken = (await client.read_resource("mempalace://wake-up")).contents[0].text
+            assert "Привет" in woken and "Not for" not in woken
     assert [one["content_preview"] for one in palace.list_drawers(wing="shop")["drawers"]] == ["Привет 🌱"]
     assert not local.exists()
 
@@ -52,6 +54,16 @@ def test_the_bridge_keeps_read_only_and_exits_during_a_wait(ctx):
         assert bridge.call("event_wait", timeout_ms=200)["timed_out"]
         assert bridge.close() == 0
         ctx.resources.closing.set()
+
+
+def test_commands_use_the_server_and_never_a_local_palace(palace, ctx, cli, tmp_path, monkeypatch):
+    add = ("add", "From a shell.", "--wing", "shop", "--palace", tmp_path / "local")
+    with serving(ctx) as url:
+        monkeypatch.setenv("MEMPALACE_URL", url)
+        monkeypatch.setenv("MEMPALACE_TOKEN", OWNER)
+        assert cli(*add).code == 0
+    assert "Nothing was sent" in cli(*add).err
+    assert palace.status()["total_drawers"] == 1 and not (tmp_path / "local").exists()
 
 
 @pytest.mark.parametrize("reply", [b"", b"HTTP/1.1 502 Bad Gateway\r\nContent-Length: 0\r\n\r\n"])

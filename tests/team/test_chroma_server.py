@@ -6,7 +6,7 @@ from pathlib import Path
 
 import httpx2
 import pytest
-from support import DEADLINE
+from support import DEADLINE, ServerProcess
 from team_support import free_port
 
 from mempalace import Palace
@@ -108,11 +108,23 @@ def test_an_outage_stops_nothing_and_is_caught_up_without_a_rebuild(chroma):
             palace.add_drawer(wing="home", content="The spaniel had a rabies booster.")
             report = palace.reconnect()
             assert report["pending"] and "Chroma server cannot be used" in report["reason"]
+            assert "spaniel" in palace.search("dog vaccination")["results"][0]["text"]
         finally:
             chroma.start()
         assert palace.reconnect()["pending"] == 0
         assert chroma.counts() == {collection: 2}
         assert "spaniel" in nearest_text(palace, "dog vaccination")
+
+
+def test_status_and_search_say_that_the_server_is_down(palace, monkeypatch):
+    monkeypatch.setenv("MEMPALACE_CHROMA_URL", f"http://127.0.0.1:{free_port()}")
+    with ServerProcess() as server:
+        server.call("add_drawer", wing="home", content="The boiler was serviced.")
+        deadline = time.monotonic() + DEADLINE
+        while "problem" not in server.call("status")["vectors"] and time.monotonic() < deadline:
+            time.sleep(0.1)
+        assert "Chroma server cannot be used" in server.call("status")["vectors"]["problem"]
+        assert server.call("search", query="boiler")["results"]
 
 
 def test_the_token_goes_with_every_request(chroma, monkeypatch):

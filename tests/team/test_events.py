@@ -117,6 +117,14 @@ def test_an_artifact_comes_back_to_the_byte(palace, cli, tmp_path):
         palace.artifact_put(kind="log", content="x" * (2**22 + 1), created_by="bo")
 
 
+def test_a_file_is_stored_as_saved(cli, tmp_path):
+    (tmp_path / "fix.patch").write_bytes(PATCH.encode())
+    put = cli(
+        "artifact", "put", "--kind", "patch", "--created-by", "bo", "--file", tmp_path / "fix.patch", "--json"
+    )
+    assert put.json["artifact"]["sha256"] == hashlib.sha256(PATCH.encode()).hexdigest()
+
+
 def test_a_refused_patch_leaves_no_artifact(palace):
     with pytest.raises(UsageError):
         palace.patch_submit(content=PATCH, from_agent="bo", stream="project/shop", body="x" * 2**19)

@@ -123,6 +123,12 @@ def test_a_synced_event_cannot_borrow_another_wings_artifact(palace, url):
         limited.post("sync/take_events", {"batch": [private["event"] | {"id": "evt_2"}]})
 
 
+@pytest.mark.parametrize("wild", [{"hlc": "9999999999999-ffffff-rep_x"}, {"origin_seq": 2**63 - 1}])
+def test_an_event_from_the_future_is_refused(palace, laptop, wild):
+    with pytest.raises(PalaceError, match="future"):
+        peers.STEPS["take_events"](palace._ctx, {"batch": [patch(laptop, "early")["event"] | wild]})
+
+
 def test_replicas_agree_on_the_earlier_of_two_claims_and_both_keep_the_outcome(palace, laptop, url):
     request = palace.task_create(project="shop", from_agent="ana", goal="Count.", done="Counted.")["task"]
     laptop.logstream_sync(peer=url, token=OWNER)

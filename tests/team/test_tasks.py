@@ -11,6 +11,7 @@ from mempalace.config import save_settings
 from mempalace.errors import NotFoundError, PalaceError, UsageError
 from mempalace.records import timestamp
 from mempalace.store import events, tasks
+from mempalace.tasks import launching
 
 GOAL = "Fix the $(touch owned) rounding; bug"
 
@@ -175,6 +176,20 @@ def test_launch_runs_without_a_shell_and_records_the_exit(palace, launch, worksp
     arguments, prompt = json.loads((workspace / "given").read_text())
     assert arguments == ["$HOME"] and GOAL in prompt and not (workspace / "owned").exists()
     assert palace.event_list(type="task.exit")["events"][0]["metadata"]["exit_code"] == code
+
+
+def test_launch_renews_the_lease_until_the_runner_has_reported(palace, cli, workspace, monkeypatch):
+    monkeypatch.setattr(launching, "LEASE_SECONDS", 1)
+    monkeypatch.setattr(tasks, "_lease", lambda _: dt.timedelta(hours=1))  # renew often, but never lapse
+    request = create(palace, to_agent="bo")
+    script = f'''import mempalace
+with mempalace.Palace() as palace:
+    first = palace.event_list(type="task.claim", order="asc")["events"][0]
+    assert palace.event_wait(type="task.claim", since_event_id=first["id"])["events"]
+    palace.event_ack("{request["id"]}", from_agent="bo", status="failed", body="No such file.")'''
+    save_settings({"runners": {"probe": [sys.executable, "-c", script]}})
+    launched = cli("task", "launch", request["correlation_id"], "--runner", "probe", "--workspace", workspace)
+    assert (launched.code, state(palace)) == (0, ("failed", "bo"))
 
 
 def test_launch_refuses_before_it_claims_or_runs(palace, launch, workspace):

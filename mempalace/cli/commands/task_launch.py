@@ -9,10 +9,6 @@ from mempalace.errors import NotFoundError, PalaceError, UsageError
 from mempalace.records import Json
 from mempalace.tasks import launching
 
-# Short, so that a task is soon open again if this machine dies. It is renewed while the runner works.
-_LEASE_SECONDS = 900
-_RENEWAL_SECONDS = 300
-
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("task_id", metavar="TASK_ID")
@@ -29,7 +25,7 @@ def run(ctx: Context, options: argparse.Namespace) -> int:
     task = _present(ctx, options.task_id)
     agent, workspace = _worker(task, options.agent), options.workspace.expanduser().absolute()
     launching.check_workspace(workspace, task["base_commit"])
-    claim = {"task_id": task["task_id"], "agent": agent, "lease_seconds": _LEASE_SECONDS}
+    claim = {"task_id": task["task_id"], "agent": agent, "lease_seconds": launching.LEASE_SECONDS}
     claimed = terminal.call(ctx, "task_claim", claim)
     if claimed["renewed"]:
         raise PalaceError(
@@ -45,7 +41,7 @@ def run(ctx: Context, options: argparse.Namespace) -> int:
 
     text = launching.prompt(task, agent, claimed["next"])
     try:
-        code = launching.run(command, workspace, text, renew, _RENEWAL_SECONDS)
+        code = launching.run(ctx.settings, command, workspace, text, renew)
     except (OSError, KeyboardInterrupt):
         _record(ctx, task, agent, options.runner, None)
         raise
