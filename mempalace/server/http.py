@@ -23,7 +23,6 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from mempalace import __version__, environment
 from mempalace.context import Context
 from mempalace.errors import PalaceError, UsageError
-from mempalace.inbox import Inbox
 from mempalace.ops import filing
 from mempalace.ops.peers import STEPS
 from mempalace.ops.registry import Operation
@@ -51,9 +50,7 @@ def serve_http(ctx: Context, options: argparse.Namespace) -> None:
     host = f"[{options.host}]" if ":" in options.host else options.host
     url = f"{'https' if options.tls_cert else 'http'}://{host}:{listener.getsockname()[1]}/mcp"
     print(f"Serving {ctx.settings.palace} at {url}", file=sys.stderr, flush=True)
-    ctx.indexer.wake()
-    if not ctx.read_only and (inbox := Inbox(ctx.settings.palace)).waiting():
-        inbox.wake_worker()
+    ctx.resume()
     listening.run(app, listener, ctx.resources.closing, options.tls_cert, options.tls_key)
 
 
