@@ -142,6 +142,12 @@ def test_compaction_and_the_end_leave_one_checkpoint_that_points_to_the_turns(ch
     (drawer,) = palace.list_drawers(room="2026-03-02")["drawers"]
     assert entry["topic"] == "checkpoint"
     assert drawer["drawer_id"] in entry["content"]
+    chat.turn("two")
+    chat.turn("three")
+    chat.fire("session-end")
+    palace.drain_inbox()
+    assert drawer["drawer_id"] not in palace.diary_read("claude")["entries"][0]["content"]
+    assert "Changed lately" not in palace.wake_up()["text"]
 
 
 @settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])

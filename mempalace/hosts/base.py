@@ -14,6 +14,9 @@ from mempalace.files import write_atomically
 from mempalace.hosts.launch import Launch
 from mempalace.hosts.parts import Part
 
+# For a linked file, which is emptied where any other would be deleted.
+_EMPTY = {".json": "{}\n", ".yml": "[]\n"}
+
 
 @dataclass(frozen=True)
 class Change:
@@ -30,13 +33,13 @@ class Change:
         target = self.path.resolve()
         backup = None
         mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o600
-        if self.before and (self.after or not self.ours):
+        if self.before and self.after:
             stamp = time.strftime("%Y%m%d-%H%M%S")
             backup = self.path.with_name(f"{self.path.name}.mempalace-{stamp}.bak")
             if not backup.exists():
                 shutil.copy2(target, backup)
         if self.after or self.path.is_symlink():
-            write_atomically(target, self.after or "{}\n")
+            write_atomically(target, self.after or _EMPTY.get(self.path.suffix, ""))
             target.chmod(mode)
         else:
             target.unlink()

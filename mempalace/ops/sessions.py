@@ -49,9 +49,8 @@ class Progress(BaseModel):
     offset: int = 0
     lengths: dict[str, int] = {}
     """Of each exchange from `offset` on, by origin."""
-    count: int = 0
-    """Exchanges since the last checkpoint, of which `drawers` are the latest."""
     drawers: list[str] = []
+    """The latest since the last checkpoint."""
     wing: str = ""
 
 
@@ -98,7 +97,7 @@ class Session:
             for draft, (drawer_id, outcome) in zip(batch, self._deliver(batch), strict=True):
                 added += outcome == "added"
                 if outcome != "forgotten" and draft.origin not in known:
-                    progress.count, progress.wing = progress.count + 1, draft.wing
+                    progress.wing = draft.wing
                     progress.drawers = [*progress.drawers, drawer_id][-_POINTERS_IN_A_CHECKPOINT:]
         progress.lengths = {str(d.origin): max(len(d.content), known.get(str(d.origin), 0)) for d in drafts}
         self._inbox.remember(f"filed-{self._key}", progress.model_dump())
@@ -110,16 +109,14 @@ class Session:
     def checkpoint(self) -> None:
         """One diary entry for the turns since the last. It quotes none, so forgetting one leaves no copy."""
         progress, host = self._progress, self._latest.host
-        count, drawers = progress.count, progress.drawers
+        drawers = progress.drawers
         if not drawers:
             return
-        text = (
-            f"Checkpoint: {count} exchange{'s' * (count != 1)} with {host} in {progress.wing}. "
-            f"{'The latest drawers' if count > len(drawers) else 'Drawers'}: {', '.join(drawers)}."
-        )
+        # No count: a figure here would read as a value that changes from one session to the next.
+        text = f"Checkpoint of a {host} session in {progress.wing}. Its latest turns are in {', '.join(drawers)}."
         draft = diary_draft(host.removesuffix("-code"), text, "checkpoint", progress.wing)
         self._deliver([replace(draft, origin=f"checkpoint/{drawers[-1]}")])
-        progress.count, progress.drawers = 0, []
+        progress.drawers = []
         self._inbox.remember(f"filed-{self._key}", progress.model_dump())
 
     def _read(self, path: Path, entries: list[Entry]) -> tuple[list[Draft], int]:
