@@ -30,8 +30,11 @@ def scores(found_at: Sequence[float]) -> dict[str, float]:
 
 def estimate(values: Sequence[float]) -> Json:
     """The mean, with its 95% percentile bootstrap interval (Efron, 1979). Seeded, so runs can be compared."""
-    sample, generator = np.array(values, float), np.random.default_rng(0)
-    means = [generator.choice(sample, len(sample)).mean() for _ in range(_RESAMPLES)]
+    sample = np.array(values, float)
+    # Scores take few values, so drawing how often each occurs is the same as resampling, and far quicker.
+    distinct, counts = np.unique(sample, return_counts=True)
+    drawn = np.random.default_rng(0).multinomial(len(sample), counts / len(sample), _RESAMPLES)
+    means = drawn @ distinct / len(sample)
     low, high = np.percentile(means, [2.5, 97.5])
     return {
         "mean": round(float(sample.mean()), 4),
