@@ -45,6 +45,7 @@ def test_the_model_may_add_words_but_not_numbers(palace, rewrite):
 def test_rewritten_lines_never_answer(palace, rewrite):
     rewrite("boiler, furnace, by Quentin Marsh")
     assert all(hit["text"] in NOTE for hit in palace.search("boiler furnace")["results"][:1])
+    assert not palace.verify("The boiler was serviced by Quentin Marsh.")["ok"]
 
 
 @pytest.mark.parametrize("reply", ["I cannot help.", Raw(500)])

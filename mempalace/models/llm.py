@@ -27,6 +27,8 @@ class ToolCall:
 class Reply:
     text: str
     calls: tuple[ToolCall, ...]
+    is_cut: bool
+    """The server stopped it at its limit on length."""
 
     def message(self) -> Json:
         """The reply as the next request must repeat it."""
@@ -59,20 +61,22 @@ def chat(settings: LlmSettings, messages: Sequence[Json], tools: Sequence[Json] 
     url = settings.url.rstrip("/") + "/chat/completions"
     answer = endpoint.post(url, settings.api_key, body, timeout=settings.timeout)
     try:
-        return _reply(answer["choices"][0]["message"])
+        return _reply(answer["choices"][0])
     except (LookupError, TypeError, AttributeError):
         raise PalaceError(
             f"{mask(url)[0]} did not answer with a chat completion.", "Check that `llm.url` ends in /v1."
         ) from None
 
 
-def _reply(message: Json) -> Reply:
+def _reply(choice: Json) -> Reply:
+    message = choice["message"]
     content = message.get("content") or ""
     if isinstance(content, list):
         content = "".join(part.get("text", "") for part in content)
     calls = tuple(_call(call, number) for number, call in enumerate(message.get("tool_calls") or ()))
     # JSON can spell a lone surrogate, which can be neither stored nor sent back.
-    return Reply(_THOUGHTS.sub("", content).strip().encode(errors="replace").decode(), calls)
+    text = _THOUGHTS.sub("", content).strip().encode(errors="replace").decode()
+    return Reply(text, calls, choice.get("finish_reason") == "length")
 
 
 def _call(call: Json, number: int) -> ToolCall:
