@@ -15,6 +15,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections import Counter, defaultdict
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
@@ -41,7 +42,9 @@ def server():
     command = [*SERVER, "--transport", "http", "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
-            yield re.search(r"http://\S+", process.stderr.readline())[0]
+            url = re.search(r"http://\S+", process.stderr.readline())[0]
+            threading.Thread(target=sys.stderr.writelines, args=[process.stderr], daemon=True).start()
+            yield url
         finally:
             process.kill()  # not politely: whatever it acknowledged must survive this
 
@@ -179,7 +182,8 @@ async def measure_race(palace, agents, count):
         (event["correlation_id"], event["from_agent"]) for event in every_event(palace, "task.claim")
     )
     once = sum(len(winners[one]) == 1 and logged[one, winners[one][0]] == 1 for one in ids)
-    shares = sorted(Counter(agent for won in winners.values() for agent in won).values())
+    wins = Counter(agent for won in winners.values() for agent in won)
+    shares = [wins[agent] for _, agent in clients]
     print(
         f"{agents} agents, {count} tasks, {elapsed:.1f} s: {once} claimed exactly once; wins by agent {shares}"
     )
