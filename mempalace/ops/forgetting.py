@@ -80,7 +80,7 @@ def _erase(ctx: Context, request: Request, doomed: list[Doomed]) -> None:
         erasure.finish(ctx.db)
     except PalaceError as error:
         raise PalaceError(
-            f"{len(doomed)} matches are gone, but traces remain in the database's files. {error.message}",
+            f"What matched is gone, but traces remain in the database's files. {error.message}",
             "Once that is put right, run `mempalace doctor --fix`.",
         ) from error
 

@@ -1,7 +1,5 @@
 """Taking in another palace's records. It adds what is missing, and never deletes or brings back the forgotten."""
 
-import datetime as dt
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -16,11 +14,11 @@ from mempalace.ingest.passages import split
 from mempalace.masking import mask
 from mempalace.ops import appending, filing
 from mempalace.ops.intake import Intake
-from mempalace.records import Draft, Drawer, Json, timestamp
+from mempalace.records import Draft, Drawer, Json
 from mempalace.store import drawers, erasure, events, facts, names, tunnels
 from mempalace.store.log_records import Artifact, Event
 from mempalace.store.scope import Scope
-from mempalace.upkeep.archive import Entry, Mark, RevisedDrawer
+from mempalace.upkeep.archive import Entry, Mark, RevisedDrawer, read_bound, read_id, read_instant, read_time
 
 Outcome = Literal["added", "updated", "already_here", "forgotten", "other_wing", "refused"]
 Step = Callable[[], Outcome]
@@ -28,7 +26,6 @@ Step = Callable[[], Outcome]
 
 _BATCH_RECORDS, _BATCH_CHARACTERS = 500, 1_000_000
 _MOST_PROBLEMS = 20
-_PERIOD = re.compile(r"[0-9]{4}(-(0[1-9]|1[0-2]))?")
 
 
 class Importer:
@@ -109,13 +106,13 @@ class Importer:
     def _drawer(self, given: RevisedDrawer) -> Step:
         fields = {name: getattr(given, name) for name in Draft.__dataclass_fields__}
         fields |= {
-            "date": _iso(given.date).date(),
-            "said_at": _iso(given.said_at),
+            "date": read_time(given.date).date(),
+            "said_at": read_time(given.said_at),
         }
         drawer, masked = filing.prepare(self._ctx, Draft(**fields))
-        drawer = replace(drawer, drawer_id=_id(given.drawer_id), filed_at=_instant(given.filed_at))
+        drawer = replace(drawer, drawer_id=read_id(given.drawer_id), filed_at=read_instant(given.filed_at))
         revisions = [
-            drawers.Revision(_instant(one.replaced_at), mask(one.content)[0]) for one in given.revisions
+            drawers.Revision(read_instant(one.replaced_at), mask(one.content)[0]) for one in given.revisions
         ]
         cut = None if self._own_copy(drawer) else split(drawer)
 
@@ -174,14 +171,14 @@ class Importer:
         predicate = self._intake.predicate(given.predicate)
         fact = replace(
             self._cleaned(given, "subject", "wing", texts=("source_file", "source_closet")),
-            triple_id=_id(given.triple_id),
+            triple_id=read_id(given.triple_id),
             predicate=predicate,
             object=self._intake.value(predicate, given.object),
-            valid_from=_bound(given.valid_from),
-            valid_to=_bound(given.valid_to),
+            valid_from=read_bound(given.valid_from),
+            valid_to=read_bound(given.valid_to),
             source_drawer_id=self._twins.get(given.source_drawer_id, given.source_drawer_id),
-            recorded_at=_instant(given.recorded_at),
-            retired_at=given.retired_at and _instant(given.retired_at),
+            recorded_at=read_instant(given.recorded_at),
+            retired_at=given.retired_at and read_instant(given.retired_at),
         )
         return self._step(
             "fact", fact.triple_id, fact.wing, lambda: facts.save(self._ctx.db, fact, overwrite=False)
@@ -193,15 +190,15 @@ class Importer:
             self._cleaned(given, *places, texts=("label",)),
             source_drawer_id=self._twins.get(given.source_drawer_id, given.source_drawer_id),
             target_drawer_id=self._twins.get(given.target_drawer_id, given.target_drawer_id),
-            created_at=_instant(given.created_at),
-            last_activated=_instant(given.last_activated),
+            created_at=read_instant(given.created_at),
+            last_activated=read_instant(given.last_activated),
         )
         return self._step(
             "tunnel", tunnel.tunnel_id, None, lambda: tunnels.save(self._ctx.db, tunnel, overwrite=False)
         )
 
     def _deleted_hallway(self, mark: Mark) -> Step:
-        return lambda: _added(tunnels.dismiss_hallway(self._ctx.db, _id(mark.id), mark.wing or ""))
+        return lambda: _added(tunnels.dismiss_hallway(self._ctx.db, read_id(mark.id), mark.wing or ""))
 
     def _logged(self, record: Event | Artifact) -> Step:
         if isinstance(record, Event):
@@ -210,7 +207,7 @@ class Importer:
 
     def _log_tombstone(self, mark: Mark) -> Step:
         def write() -> Outcome:
-            new = events.unknown(self._ctx.db, [_id(mark.id)])
+            new = events.unknown(self._ctx.db, [read_id(mark.id)])
             events.add_tombstones(self._ctx.db, [(one, mark.wing) for one in new])
             return _added(bool(new))
 
@@ -254,26 +251,3 @@ def _adapter(shape: Any) -> TypeAdapter[Any]:
 
 def _added(is_new: bool) -> Outcome:
     return "added" if is_new else "already_here"
-
-
-def _id(text: str) -> str:
-    if not 0 < len(text) <= 512 or not text.isprintable():
-        raise ValueError(f"{text[:40]!r} cannot be an id.")
-    return text
-
-
-def _instant(text: str) -> str:
-    return timestamp(_iso(text))
-
-
-def _iso(text: str) -> dt.datetime:
-    try:
-        return dt.datetime.fromisoformat(text)
-    except ValueError:
-        raise ValueError(f"{text[:40]!r} is not a date like 2026-03-14 or 2026-03-14T09:30:00Z.") from None
-
-
-def _bound(text: str | None) -> str | None:
-    if not text or _PERIOD.fullmatch(text):
-        return text or None
-    return _instant(text) if ":" in text else str(_iso(text).date())

@@ -15,6 +15,7 @@ from mempalace.store import schema
 FILE_NAME = "palace.sqlite3"
 _BUSY_SECONDS = 60
 _IDLE_CONNECTIONS = 8
+_UNWRITABLE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL)
 _REMEDIES = {
     sqlite3.SQLITE_FULL: ("The disk is full", "Free some space and try again. Nothing was lost."),
     sqlite3.SQLITE_IOERR: ("The disk failed or is full", "Check its free space. Nothing filed was lost."),
@@ -167,12 +168,13 @@ class Database:
         try:
             return _connect(f"{self.path.as_uri()}?mode={'ro' if self.read_only else 'rw'}")
         except sqlite3.OperationalError as error:
-            # In a read-only folder SQLite cannot make its WAL files. While there are none, all is in this file.
-            is_unwritable = error.sqlite_errorcode & 0xFF in (
-                sqlite3.SQLITE_READONLY,
-                sqlite3.SQLITE_CANTOPEN,
-            )
-            if writing or not is_unwritable or Path(f"{self.path}-wal").exists():
+            # A read-only folder or a full disk has no room for SQLite's WAL files. While they are empty, all is here.
+            wal = Path(f"{self.path}-wal")
+            if (
+                writing
+                or error.sqlite_errorcode & 0xFF not in _UNWRITABLE
+                or (wal.exists() and wal.stat().st_size)
+            ):
                 raise
         return _connect(f"{self.path.as_uri()}?immutable=1", _Passing)
 

@@ -1,6 +1,8 @@
 """The export format: a header, one JSON record a line, and a last line that counts them."""
 
+import datetime as dt
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -18,6 +20,7 @@ from mempalace.store.scope import Scope
 
 FORMAT, VERSION = "mempalace-export", 1
 _LONGEST_HEADER = 4096
+_PERIOD = re.compile(r"[0-9]{4}(-(0[1-9]|1[0-2]))?")
 
 Complain = Callable[[str], None]
 
@@ -126,6 +129,29 @@ def read(path: Path, complain: Complain) -> Iterator[Entry]:
                     complain(f"line {number}: it is not a record in UTF-8 JSON.")
     if not has_ended:
         complain("The file lacks its last line, so it may have been cut short.")
+
+
+def read_id(text: str) -> str:
+    if not 0 < len(text) <= 512 or not text.isprintable():
+        raise ValueError(f"{text[:40]!r} cannot be an id.")
+    return text
+
+
+def read_instant(text: str) -> str:
+    return timestamp(read_time(text))
+
+
+def read_time(text: str) -> dt.datetime:
+    try:
+        return dt.datetime.fromisoformat(text)
+    except ValueError:
+        raise ValueError(f"{text[:40]!r} is not a date like 2026-03-14 or 2026-03-14T09:30:00Z.") from None
+
+
+def read_bound(text: str | None) -> str | None:
+    if not text or _PERIOD.fullmatch(text):
+        return text or None
+    return read_instant(text) if ":" in text else str(read_time(text).date())
 
 
 def _parsed(line: str) -> tuple[str, Json]:

@@ -120,6 +120,17 @@ print([main([command, sys.argv[1]]) for command in ("export", "backup")])"""
     assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["the last one"]
 
 
+@posix
+def test_a_palace_on_a_full_disk_can_still_be_read(filled, ctx):
+    ctx.db.close()
+    script = """import resource
+from mempalace import Palace
+resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+print(Palace().list_wings()["wings"])"""
+    ran = subprocess.run([sys.executable, "-B", "-c", script], capture_output=True, text=True)
+    assert ran.stdout == "{'home': 1}\n"
+
+
 @contextmanager
 def unprivileged():
     """Permissions do not bind root."""
