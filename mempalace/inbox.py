@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 MAX_ENTRIES = 5_000
 MAX_NOTES = 100
 MAX_ENTRY_CHARACTERS = 4_000_000
+_OVERDUE_SECONDS = 10
+_OVERDUE = "The palace is busy, or the worker was stopped. Run `mempalace hook drain`."
 
 
 class Inbox:
@@ -104,9 +106,11 @@ class Inbox:
         notes = (read_record(self.failed / name) for name in _names(self.failed))
         failures = sorted(filter(None, notes), key=lambda note: note["at"], reverse=True)
         heard = sorted(self.state.glob("heard-*"))
+        oldest = waiting and read_record(waiting[0]).get("at")
+        is_overdue = isinstance(oldest, float) and time.time() - oldest > _OVERDUE_SECONDS
         details = {
-            "oldest": waiting and instant(read_record(waiting[0]).get("at")),
-            "blocked": waiting and self.recall("blocked").get("reason"),
+            "oldest": instant(oldest),
+            "blocked": waiting and (self.recall("blocked").get("reason") or (is_overdue and _OVERDUE)),
             "failures": [
                 {"at": instant(note["at"]), "host": note["host"], "reason": note["reason"]}
                 for note in failures[:5]

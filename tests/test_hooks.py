@@ -239,6 +239,19 @@ def test_turns_wait_while_the_palace_refuses_and_bad_entries_are_set_aside(
     assert "of a turn" in next(queue.failed.iterdir()).read_text()
 
 
+def test_a_server_that_starts_takes_up_what_a_killed_worker_left(chat, ctx, queue, monkeypatch):
+    chat.turn("one")
+    chat.fire()
+    assert "blocked" not in queue.summary()
+    monkeypatch.setattr(inbox, "_OVERDUE_SECONDS", -1)
+    assert "worker was stopped" in queue.summary()["blocked"]
+    started = []
+    monkeypatch.setattr(Inbox, "wake_worker", WAKE_WORKER)
+    monkeypatch.setattr(inbox, "_start_detached", started.append)
+    ctx.resume()
+    assert [command[-2:] for command in started] == [["mempalace.worker", str(ctx.settings.palace)]]
+
+
 def test_a_failed_entry_can_be_tried_again(chat, palace):
     chat.fire()
     assert palace.drain_inbox()["failed"] == 1

@@ -16,6 +16,7 @@ from mempalace.files import write_atomically
 from mempalace.hosts.base import Change
 from mempalace.hosts.handshake import handshake
 from mempalace.masking import mask
+from mempalace.store import vectors
 
 
 def run_wizard(ctx: Context, options: argparse.Namespace) -> int:
@@ -108,6 +109,8 @@ def _fetch_model(ctx: Context, talk: Dialogue) -> None:
     else:
         talk.say("  The model is ready.", "green")
         terminal.make_vectors(ctx, briefly=True)
+        if pending := vectors.pending_count(ctx.db, ctx.scope):
+            talk.say(f"  Keywords find {pending:,} passages until the server has made their vectors.")
 
 
 def _connect(talk: Dialogue, chosen: list[hosts.Host], launch: hosts.Launch | None) -> list[hosts.Host]:
