@@ -177,6 +177,11 @@ def test_nothing_is_forgotten_unseen(page, serve, palace, journal):
     assert palace.status()["total_drawers"] == 3
     assert "tulips" not in page.url
 
+    go(page, f"drawer?id={journal['2026-04-01']}")
+    page.get_by_role("button", name="Forget…").click()
+    page.get_by_role("button", name="Forget for good").click()
+    expect(page.locator("main")).to_contain_text("Nothing is filed on this day")
+
 
 def test_markup_stays_text_and_fits_a_phone(page, serve, palace, ctx):
     place = {"wing": MARKUP, "room": MARKUP, "date": "2026-03-02"}

@@ -2,6 +2,8 @@
 
 import argparse
 import shlex
+import subprocess
+import sys
 import tempfile
 import tomllib
 from contextlib import ExitStack, closing
@@ -52,9 +54,10 @@ def run(ctx: Context, options: argparse.Namespace) -> int:
         for operation, arguments in _QUESTIONS:
             out.print(Text.assemble("\n", ("$ ", "dim"), (_as_command(operation, arguments), "bold")))
             out.print(_answer(terminal.call(demo, operation, arguments)))
-    look = f"mempalace ui --palace {shlex.quote(folder)}" if options.keep else "mempalace demo --keep DIR"
-    out.print(f"\nLook around it:     {terminal.harmless(look)}", soft_wrap=True)
-    out.print("Start your own:     mempalace init")
+    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+    look = join(["ui", "--palace", folder]) if options.keep else "demo --keep DIR"
+    out.print(f"\nTo see it in a browser:  mempalace {terminal.harmless(look)}", soft_wrap=True)
+    out.print("To start your own:       mempalace init")
     return 0
 
 

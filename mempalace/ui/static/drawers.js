@@ -20,11 +20,12 @@ export function place({ wing, room, date }) {
   return [wingLabel(wing), room !== date && el("bdi.muted", room)];
 }
 
-export function drawerCard(drawer, { whole = false } = {}) {
+/** A long text is folded unless `whole`. `gone` is called once the drawer is forgotten. */
+export function drawerCard(drawer, whole, gone) {
   const card = el("article.card.drawer", { tabindex: -1 });
   const read = () => {
     const edit = () => fill(card, editor(drawer, done)).querySelector("textarea").focus();
-    const forget = () => previewForgetting({ drawer_ids: [drawer.drawer_id] }, () => leave(drawer, whole));
+    const forget = () => previewForgetting({ drawer_ids: [drawer.drawer_id] }, gone);
     const buttons = [
       el("button.quiet", { onclick: edit }, "Edit"),
       el("button.quiet", { onclick: forget }, "Forget…"),
@@ -44,13 +45,9 @@ export function drawerCard(drawer, { whole = false } = {}) {
   return read();
 }
 
-function leave(drawer, whole) {
-  if (whole) location.replace(href("day", { date: drawer.date }));
-  else reload();
-}
-
 function text({ content, drawer_id }, whole) {
   const sought = whole && quotations.get(drawer_id)?.split("\n[…]\n")[0];
+  quotations.delete(drawer_id);
   const at = sought ? content.indexOf(sought) : -1;
   const pieces =
     at < 0 ? content : [content.slice(0, at), el("mark.sought", sought), content.slice(at + sought.length)];

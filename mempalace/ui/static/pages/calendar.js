@@ -74,7 +74,9 @@ function heatMap(wing, entries, start, end) {
   cells.findLast((one) => one.href).tabIndex = 0;
   const months = days.map((day, at) => {
     const column = Math.floor(at / 7) + 1;
-    return day.endsWith("-04") && el("span", { style: { "grid-column": column } }, month(day));
+    return (
+      day.endsWith("-04") && column < weeks && el("span", { style: { "grid-column": column } }, month(day))
+    );
   });
   return el(
     "section.card.heat-map",

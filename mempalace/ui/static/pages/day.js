@@ -1,6 +1,6 @@
 // One day's drawers, in written order.
 
-import { el, link } from "../dom.js";
+import { el, link, reload } from "../dom.js";
 import { drawerCard } from "../drawers.js";
 import { call } from "../palace.js";
 import { empty, heading, paged } from "../parts.js";
@@ -24,7 +24,10 @@ export default async function ({ date = "", wing }) {
     const { results } = await call("get_drawers", {
       drawer_ids: drawers.map((one) => one.drawer_id).reverse(),
     });
-    return { items: results.filter((one) => !one.error).map((one) => drawerCard(one)), total };
+    return {
+      items: results.filter((one) => !one.error).map((one) => drawerCard(one, total === 1, reload)),
+      total,
+    };
   };
   const neighbours = el(
     "nav.tabs",

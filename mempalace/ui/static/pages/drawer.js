@@ -1,6 +1,6 @@
 // One drawer in full, where a quotation leads.
 
-import { link } from "../dom.js";
+import { href, link } from "../dom.js";
 import { drawerCard } from "../drawers.js";
 import { call } from "../palace.js";
 import { heading } from "../parts.js";
@@ -10,6 +10,6 @@ export default async function ({ id }) {
   const drawer = await call("get_drawer", { drawer_id: id });
   return [
     heading(fullDay(drawer.date), ["One drawer · ", link("the whole day", "day", { date: drawer.date })]),
-    drawerCard(drawer, { whole: true }),
+    drawerCard(drawer, true, () => location.replace(href("day", { date: drawer.date }))),
   ];
 }
