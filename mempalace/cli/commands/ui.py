@@ -3,6 +3,7 @@
 import argparse
 from dataclasses import replace
 
+from mempalace.cli import terminal
 from mempalace.context import Context
 from mempalace.mcp_server import wing_names
 
@@ -20,6 +21,8 @@ def run(ctx: Context, options: argparse.Namespace) -> int:
     from mempalace.recall.search import Request, search
     from mempalace.ui.app import open_viewer
 
+    if ctx.settings.url:
+        terminal.warn("This shows the palace on this machine. To see the team's, run it on their server.")
     ctx = replace(ctx, scope=ctx.scope.within(options.wings))
     # The first search loads the model and the catalogue. Better now than at the first keystroke.
     search(ctx, Request("memory", ctx.scope))

@@ -97,9 +97,9 @@ export async function paged(list, load) {
   return [list, more];
 }
 
-/** The left and right arrows, and the others if `column` is a height, move the focus among `cells`. */
-export function arrowKeys(cells, column = 1) {
-  const steps = { ArrowUp: -1, ArrowDown: 1, ArrowLeft: -column, ArrowRight: column };
+/** Arrows move the focus among `cells`, which stand in columns of `height`, skipping the blank ones. */
+export function arrowKeys(cells, height = 1) {
+  const steps = { ArrowUp: -1, ArrowDown: 1, ArrowLeft: -height, ArrowRight: height };
   return (event) => {
     const step = steps[event.key];
     let at = cells.indexOf(event.target);
