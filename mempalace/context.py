@@ -64,7 +64,7 @@ class Context:
 
     @classmethod
     def open(cls, settings: Settings, actor: str, wings: Iterable[str] | None = None) -> "Context":
-        return cls(settings, Resources(settings), actor, settings.read_only, Scope().within(wings))
+        return cls(settings, Resources(settings), actor, settings.read_only, Scope().within(_named(wings)))
 
     def resume(self) -> None:
         """Take up what other processes left: passages without vectors, and turns in the inbox."""
@@ -77,7 +77,7 @@ class Context:
 
     def for_remote(self, actor: str, *, read_only: bool, wings: Iterable[str] | None) -> "Context":
         """The same palace, for a caller who may do no more than this one."""
-        scope, read_only = self.scope.within(wings), self.read_only or read_only
+        scope, read_only = self.scope.within(_named(wings)), self.read_only or read_only
         return replace(self, actor=actor, read_only=read_only, scope=scope, is_remote=True)
 
     @property
@@ -118,3 +118,8 @@ class Context:
             raise UsageError(f"since ({first}) is not earlier than before ({end}).", "`before` is left out.")
         scope = self.scope.narrowed(wing, room, first, end, source_file)
         return scope.narrowed(before=self.span(as_of, wing).end) if as_of else scope
+
+
+def _named(wings: Iterable[str] | None) -> list[str] | None:
+    # A blank name is the key of the facts that have no wing, which a limited caller must not see.
+    return None if wings is None else [wing for wing in wings if wing.strip()]

@@ -11,6 +11,8 @@ Kind = Literal["note", "diary", "exchange", "file", "media"]
 # Where a drawer's date came from. "mtime" is a guess, and "filed" only says when it arrived.
 DateSource = Literal["given", "room", "filed", "front_matter", "filename", "timestamp", "mtime"]
 
+Mood = Literal["state", "change", "event", "former"]
+
 MAX_DRAWER_BYTES = 1_000_000
 MAX_NAME_CHARACTERS = 128
 
@@ -18,6 +20,11 @@ MAX_NAME_CHARACTERS = 128
 def name_key(name: str) -> str:
     """What makes `Shop-API`, `shop_api` and `shop api` one name."""
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).casefold().strip())
+
+
+def well_formed(text: str) -> str:
+    """A lone surrogate is not text, and neither SQLite nor JSON-RPC can carry one."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def timestamp(moment: dt.datetime | None = None) -> str:
@@ -86,9 +93,11 @@ class Figure:
     """The same for every spelling of these values."""
     label: tuple[str, ...]
     """The terms that say what it is the value of, the main noun last."""
+    near: tuple[str, ...]
+    """The other terms of its clause."""
     owners: tuple[str, ...]
     """The terms of the names that say whose it is."""
-    mood: Literal["state", "change", "event", "former"]
+    mood: Mood
     """An event ("ran 5 km") revises nothing, and a former value ("up from $900") is only quoted."""
     start: int
     end: int

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from mempalace.language import layout
 from mempalace.language.dates import Mention
-from mempalace.language.figures import find_figures
+from mempalace.language.figures import FigureReader
 from mempalace.language.names import capitalised
 from mempalace.language.sentence import read_sentence
 from mempalace.language.spans import Calendar
@@ -50,13 +50,15 @@ def first_passage(text: str) -> str:
 def _read(passage: Passage, calendar: Calendar, speaker: list[str], topic: list[str]) -> Passage:
     opening = layout.after_speaker(passage.text) if speaker else 0
     own, names, dates, figures = terms(passage.text[:opening]), [], [], list[Figure]()
+    reader = FigureReader(calendar.today, speaker, topic)
     for start, end in layout.sentences(passage.text, opening):
         sentence = read_sentence(passage.text[start:end], calendar)
         own += sentence.terms
         names += [name.text for name in sentence.names if name.is_sure]
         dates += sentence.dates
-        figures += find_figures(sentence, start, today=str(calendar.today), speaker=speaker, topic=topic)
-    labels = (marker("of", term) for figure in figures for term in figure.label)
+        figures += reader.read(sentence, start)
+    labels = [marker("of", term) for figure in figures for term in figure.label]
+    labels += [marker("near", term) for figure in figures for term in figure.near]
     asks = [marker("has", "question")] if speaker and "?" in passage.text else []
     own += dict.fromkeys([*_date_markers(dates), *labels, *asks])
     return replace(passage, terms=tuple(own), names=tuple(names), figures=tuple(figures))

@@ -79,6 +79,7 @@ def find_values(text: str, dates: list[Mention]) -> list[Value]:
 
 def _date_values(text: str, mention: Mention) -> Iterator[Value]:
     start = mention.start + mention.lead
+    start += 4 * text[start:].lower().startswith("the ")
     words = text[start : mention.end].lower()
     is_relative = re.search(
         rf"\b(?:ago|last|this|next|past|yesterday|to(?:day|night|morrow))\b|^(?:{WEEKDAY})$", words

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, ConfigDict, Field, ValidationError, create_model
 
 from mempalace.errors import UsageError
-from mempalace.records import Json
+from mempalace.records import Json, well_formed
 
 # Some hosts add this to every call.
 _ALWAYS_IGNORED = "wait_for_previous"
@@ -85,6 +85,7 @@ class Arguments:
 
     def _plain(self, name: str, value: Any) -> Any:
         kind = self.properties[name].get("type")
+        value = well_formed(value) if isinstance(value, str) else value
         if kind == "string" and not isinstance(value, str | int | float | bytes | list | dict):
             return str(value)  # a path or a date, from Python
         if kind in ("array", "object") and isinstance(value, str):

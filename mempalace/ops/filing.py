@@ -24,6 +24,7 @@ from mempalace.records import (
     Passage,
     name_key,
     timestamp,
+    well_formed,
 )
 from mempalace.store import drawers, passages
 from mempalace.store.scope import Scope
@@ -64,8 +65,7 @@ def prepare(ctx: Context, draft: Draft) -> tuple[Drawer, list[str]]:
     masked: list[str] = []
 
     def clean(text: str) -> str:
-        # A lone surrogate is not text, and SQLite cannot hold one.
-        text, kinds = mask(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+        text, kinds = mask(well_formed(text))
         masked.extend(kinds)
         return text
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from mempalace.language import layout
-from mempalace.language.figures import find_figures
+from mempalace.language.figures import FigureReader
 from mempalace.language.sentence import read_sentence
 from mempalace.language.spans import Calendar, Span
 from mempalace.language.terms import is_past_tense, terms, words
@@ -54,7 +54,7 @@ def read_claims(draft: str, calendar: Calendar) -> Iterator[Claim]:
                 dates={m.spans[0]: text[m.start + m.lead : m.end] for m in sentence.dates},
                 names=tuple(name.text for name in sentence.names if name.is_sure or _acts(text[name.end :])),
                 quotations=tuple(_QUOTATION.findall(text)),
-                figures=tuple(find_figures(sentence, 0, today="")),
+                figures=tuple(FigureReader().read(sentence, 0)),
                 is_about_the_past=asks_for_oldest(text),
             )
 

@@ -1,38 +1,33 @@
-"""A topic's history: the slot that it names, or else what was said about it."""
+"""The history of the value that a topic names."""
 
 import datetime as dt
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import groupby, islice
 
 from mempalace.context import Context
 from mempalace.language.terms import terms
 from mempalace.recall.question import without_time_words
-from mempalace.recall.timelines import Slot, Timelines, Version, is_same_thing, versions
+from mempalace.recall.timelines import Timelines, Version, is_same_thing, versions
 from mempalace.store import figures, passages
 from mempalace.store.database import Database
-from mempalace.store.figures import Stated
+from mempalace.store.figures import Slot, Stated
 from mempalace.store.scope import Scope
 
 # Words that ask for a history, and are no part of its topic.
-_ASKING = frozenset(terms("history change much many over project happen"))
-# A term counts in full in a figure's label, and for less the farther off it is.
-_AS_OWNER, _IN_PASSAGE, _AS_KIND = 0.9, 0.6, 0.9
-_LEAST_FIT = 0.62
+_ASKING = frozenset(terms("history change much many over project happen take use pay"))
+# Words that only say which kind of value is wanted.
+_KIND_WORDS = {"money": "price cost amount", "time": "time", "date": "date day", "mass": "dose dosage"}
+_KIND_WORDS["number"] = "version number count"
+_KINDS = {term: kind for kind, words in _KIND_WORDS.items() for term in terms(words)}
+# A topic's term counts in full in a figure's label, and for less the farther off it is.
+_AS_OWNER_OR_KIND, _IN_CLAUSE, _IN_PASSAGE = 0.95, 0.8, 0.55
+# Whoever announces a change shortens the name: "the opening is postponed".
+_UNDERSTOOD = 0.5
+_LEAST_FIT = 0.6
 _LATEST_DRAWERS, _MOST_SUSPECTS = 60, 10
-# Words that say which kind of value is wanted.
-_KINDS = {
-    term: kind
-    for kind, words in {
-        "money": "price cost amount",
-        "time": "time",
-        "date": "date day",
-        "mass": "dose dosage",
-    }.items()
-    for term in terms(words)
-} | dict.fromkeys(terms("version number count"), "number")
 
 
 @dataclass(frozen=True)
@@ -52,29 +47,28 @@ def value_history(
     db: Database, scope: Scope, rarity: dict[str, float], kind: str | None = None
 ) -> History | None:
     """`rarity` has the topic's terms."""
+    # A word for the kind is no more telling than the others, even if no drawer has it.
+    usual = min(rarity.values())
+    rarity = {term: usual if term in _KINDS else weight for term, weight in rarity.items()}
     timelines = Timelines(db, scope)
-    nearby = {one.order: one for term in rarity for one in timelines.about(term)}
-    said = [
-        one
-        for _, one in sorted(nearby.items())
-        if one.figure.mood != "former" and kind in (None, one.figure.kind)
-    ]
-    fits = _fits(db, said, rarity)
+    rarest = sorted(rarity, key=lambda term: (term in _KINDS, -rarity[term]))[:3]
+    nearby = {
+        one.order: one for term in rarest for one in timelines.near(term) if kind in (None, one.figure.kind)
+    }
+    fits = _fits(db, [one for _, one in sorted(nearby.items())], rarity)
     if not fits:
         return None
-    weights = Counter[Slot]()
-    for stated, fit in fits.items():
-        weights[Slot.of(stated)] = max(weights[Slot.of(stated)], round(1000 * fit))
-    uses = Counter(map(Slot.of, fits))
-    slots = sorted(weights, key=lambda slot: -(weights[slot] + 15 * math.log(uses[slot])))
-    slot = slots[0]
-    statements = _within(timelines.of(slot), slot, fits) or [one for one in fits if Slot.of(one) == slot]
-    rivals: list[Slot] = [slot]
-    for other in slots:
-        if weights[other] >= weights[slot] - 100 and not any(is_same_thing(other, one) for one in rivals):
+    uses = Counter(one.slot for one in fits)
+    best = {one.slot: fit for one, fit in sorted(fits.items(), key=lambda pair: pair[1])}
+    slot, *rest = sorted(best, key=lambda slot: -(best[slot] + 0.015 * math.log(uses[slot])))
+    own = [one for one in fits if _continues(slot, one, rarity)]
+    asserted = [one for one in own if one.figure.mood != "event"] or own
+    latest, rivals = {one.slot: one for one in fits}, list[Slot]()
+    for other in rest:
+        is_known = latest[other] in own or any(is_same_thing(other, rival) for rival in rivals)
+        if best[other] >= best[slot] - 0.1 and not is_known and len(rivals) < 5:
             rivals.append(other)
-    latest = {Slot.of(one): one for one in fits}
-    return History(slot, versions(statements), [latest[other] for other in rivals[1:6]])
+    return History(slot, versions(_best_of_each_drawer(asserted, fits)), [latest[rival] for rival in rivals])
 
 
 def changes(ctx: Context, scope: Scope, most_drawers: int = 400) -> Iterator[History]:
@@ -83,13 +77,12 @@ def changes(ctx: Context, scope: Scope, most_drawers: int = 400) -> Iterator[His
 
 
 def lately_changed(db: Database, scope: Scope, since: dt.date) -> Iterator[History]:
-    """It looks only where a change is announced or a thing has two values, which keeps it quick."""
-    said = figures.latest(db, scope.narrowed(since=since), _LATEST_DRAWERS)
-    keys = {(Slot.of(one), one.figure.key) for one in said if one.figure.mood == "state"}
-    counts, repeats = Counter(slot for slot, _ in keys), Counter(one.figure.key for one in said)
-    suspects = [one for one in reversed(said) if one.figure.mood == "change" or counts[Slot.of(one)] > 1]
-    # What is said once is news. What is said every day is not.
-    suspects += [one for one in reversed(said) if repeats[one.figure.key] == 1]
+    """It looks only at the likeliest few things, which keeps it quick."""
+    said = figures.latest(db, scope.narrowed(since=since), _LATEST_DRAWERS)[::-1]
+    repeats = Counter(one.figure.key for one in said)
+    # What is announced, or said just once, is news. What is said every day is not.
+    suspects = [one for one in said if one.figure.mood == "change" and repeats[one.figure.key] <= 5]
+    suspects += [one for one in said if repeats[one.figure.key] == 1]
     timelines = Timelines(db, scope)
     for found in islice(_histories(db, scope, suspects), _MOST_SUSPECTS):
         if len(found.versions) > 1 and found.versions[-1].first.date >= str(since):
@@ -98,56 +91,60 @@ def lately_changed(db: Database, scope: Scope, since: dt.date) -> Iterator[Histo
                 yield found
 
 
-def _histories(db: Database, scope: Scope, said: Iterable[Stated]) -> Iterator[History]:
-    timelines, seen = Timelines(db, scope), list[Slot]()
-    for slot in dict.fromkeys(Slot.of(one) for one in said if one.figure.mood in ("state", "change")):
-        if not any(is_same_thing(slot, one) for one in seen):
-            seen.append(slot)
-            yield History(slot, versions(timelines.of(slot)), [])
-
-
 def quote(db: Database, scope: Scope, stated: Stated) -> str:
     passage = passages.fetch(db, scope, [stated.passage])[stated.passage]
     return passage.text[stated.figure.start : stated.figure.end]
 
 
+def _histories(db: Database, scope: Scope, said: Iterable[Stated]) -> Iterator[History]:
+    timelines, seen = Timelines(db, scope), list[Slot]()
+    for slot in dict.fromkeys(one.slot for one in said):
+        if not any(is_same_thing(slot, one) for one in seen):
+            seen.append(slot)
+            yield History(slot, versions(timelines.of(slot)), [])
+
+
 def _fits(db: Database, said: list[Stated], rarity: dict[str, float]) -> dict[Stated, float]:
     """How well each figure answers the topic, for those that do."""
-    total = sum(rarity.values())
+    total = sum(rarity.values()) or 1
     names = {term for one in said for term in one.figure.owners} & rarity.keys()
     holders = {term: passages.holding(db, term, {one.passage for one in said}) for term in rarity}
     fits = {}
     for one in said:
-        label, owners = one.figure.label, one.figure.owners
-        if owners and names and names.isdisjoint([*owners, *label]) and not set(owners).isdisjoint(label):
+        label, near, owners = one.figure.label, one.figure.near, one.figure.owners
+        extra = [term for term in label if term not in rarity and term not in _KINDS]
+        if names and names.isdisjoint([*owners, *label]) and not set(owners).isdisjoint(extra):
             continue  # it is someone else's
-        if not any(term in rarity for term in label if term not in owners) and set(label) != set(owners):
+        if rarity.keys() - names and (rarity.keys() - names).isdisjoint([*label, *near, *_KINDS]):
             continue  # it is theirs, but another thing
         fit = 0.0
         for term, weight in rarity.items():
-            nearness = _AS_OWNER if term in owners else _AS_KIND if _KINDS.get(term) == one.figure.kind else 0
-            fit += (
-                weight
-                / total
-                * (1 if term in label else nearness or _IN_PASSAGE * (one.passage in holders[term]))
-            )
-        fit -= 0.04 * sum(term not in rarity for term in label) + 0.1 * (label[-1] not in rarity)
-        fit -= 0.1 * (one.figure.mood == "event") + 0.05 * (one.figure.kind in ("weekday", "date", "number"))
+            if term in label or term in owners or _KINDS.get(term) == one.figure.kind:
+                fit += weight * (1 if term in label else _AS_OWNER_OR_KIND)
+            elif term in near:
+                fit += weight * _IN_CLAUSE
+            elif one.passage in holders[term] and (term in names or not extra):
+                fit += weight * _IN_PASSAGE
+            elif one.figure.mood == "change" and not extra and term not in names:
+                fit += weight * _UNDERSTOOD
+        fit = (
+            fit / total - 0.03 * len(extra) - 0.1 * (label[-1] in extra) - 0.1 * (one.figure.mood == "event")
+        )
+        fit -= 0.03 * (one.figure.kind in ("weekday", "date", "number"))
         if fit >= _LEAST_FIT:
             fits[one] = fit
     return fits
 
 
-def _within(statements: Sequence[Stated], slot: Slot, fits: dict[Stated, float]) -> list[Stated]:
-    """Without the figures of a longer label, where the palace shows that it is a thing of its own."""
-    keys_by_drawer: dict[str, set[str]] = {}
-    for one in statements:
-        if one.figure.label == slot.label and one.figure.mood != "former":
-            keys_by_drawer.setdefault(one.drawer_id, set()).add(one.figure.key)
-    apart = {
-        one.figure.label
-        for one in statements
-        if one.figure.mood == "state"
-        and one.figure.key not in keys_by_drawer.get(one.drawer_id, [one.figure.key])
-    }
-    return [one for one in statements if one.figure.label not in apart]
+def _continues(slot: Slot, stated: Stated, topic: Iterable[str]) -> bool:
+    figure = stated.figure
+    given = {*figure.label, *figure.near, *figure.owners, *slot.owners}.intersection(topic)
+    return is_same_thing(slot, stated.slot, given=given, is_change=figure.mood == "change")
+
+
+def _best_of_each_drawer(said: list[Stated], fits: dict[Stated, float]) -> Iterator[Stated]:
+    """Where a drawer has the very thing, its look-alikes are other things."""
+    for _, of_drawer in groupby(said, lambda one: one.drawer_id):
+        own = list(of_drawer)
+        least = max(fits[one] for one in own) - 0.02
+        yield from (one for one in own if fits[one] >= least or one.figure.mood == "change")

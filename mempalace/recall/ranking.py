@@ -98,6 +98,10 @@ class Ranking:
 
     def _gather(self) -> Rows:
         view, scores = self._view, self.keywords.scores
+        if self._question.wants_whole_days:
+            # The day's own passages, or failing that those that speak of it.
+            own = view.visible & (self._closeness >= 1)[view.shelf]
+            return np.flatnonzero(own)[: 10 * _FROM_EACH_LIST] if own.any() else self._mentions
         lists = [best_rows(scores, _FROM_EACH_LIST)]
         if self._vector is not None:
             nearest = nearest_rows(self._ctx, view, self._vector, _FROM_EACH_LIST)
@@ -109,7 +113,7 @@ class Ranking:
             near = self._closeness[view.shelf] * view.visible
             lists.append(best_rows(near * (near > 0.1) * (scores + 0.2), 2 * _FROM_EACH_LIST))
             lists.append(self._mentions[best_rows(scores[self._mentions] + 0.01, _FROM_EACH_LIST)])
-        if view.scope.room or self._question.wants_whole_days:
+        if view.scope.room:
             lists.append(best_rows((scores + 1) * view.visible, 10 * _FROM_EACH_LIST))
         # One common word must not crowd out the few passages that hold a rare one.
         lists += [rows for rows in self.keywords.rows.values() if len(rows) <= 10]
@@ -226,5 +230,7 @@ def _closeness(days: np.ndarray, question: Question) -> Scores:
         late = np.maximum(days - period.span.last.toordinal(), 0) / _DAYS_LATE
         early = np.maximum(period.span.first.toordinal() - days, 0) / _DAYS_EARLY
         own = 1 / (1 + (late + early) ** 2) * np.where(late + early > 0, 0.85, 1)
-        closeness = np.maximum(closeness, own * (0.5 if period.is_open else 1)).astype(np.float32)
+        closeness = np.maximum(
+            closeness, own * (0.5 if period.is_open and not question.wants_whole_days else 1)
+        ).astype(np.float32)
     return closeness

@@ -13,7 +13,7 @@ from mempalace.store.database import Database
 from mempalace.store.figures import Stated
 from mempalace.store.scope import Scope
 
-_FIGURES_A_HIT = 4
+_FIGURES_A_HIT = 8
 # What tells a later note from a mere later mention, where neither has a value that can be read.
 _ANNOUNCES_CHANGE = re.compile(
     r"\b(?:switch(?:ed|ing)?|mov(?:ed|ing)|migrat\w+|replac\w+|chang(?:ed|ing)|no longer|instead|now|anymore)\b",
@@ -21,6 +21,7 @@ _ANNOUNCES_CHANGE = re.compile(
 )
 # A rival for first place has at least this share of the leader's score.
 _RIVAL = 0.7
+_NAMED_DAY = 0.9
 
 
 def note_revisions(db: Database, scope: Scope, hits: list[Hit], rarity: Mapping[str, float]) -> None:
@@ -36,10 +37,14 @@ def note_revisions(db: Database, scope: Scope, hits: list[Hit], rarity: Mapping[
             for stated in by_passage.get(one.passage.id, ())
             if any(start < stated.figure.end and stated.figure.start < end for start, end in spans)
         ]
-        for stated in _most_asked(shown, rarity):
+        asked = _most_asked(shown, rarity)
+        for stated, weight in asked:
             if later := timelines.revisions(stated):
-                hit.notes["revised"] = _note(stated, later)
-                break
+                # A change to the figure beside the one asked about must not pass for a change to that one.
+                if "revised" not in hit.notes and weight >= 0.75 * asked[0][1]:
+                    hit.notes["revised"] = _note(stated, later)
+                else:
+                    hit.notes.setdefault("also_revised", []).append(_note(stated, later))
 
 
 def lead_with_latest_word(question: Question, page: list[Candidate]) -> None:
@@ -54,9 +59,16 @@ def lead_with_latest_word(question: Question, page: list[Candidate]) -> None:
     promote(page, choose(rivals or [leader], key=lambda one: (one.passage.date, one.passage.said_at)))
 
 
+def lead_with_named_day(page: list[Candidate]) -> None:
+    """The days around it follow, unless the named day has little to say."""
+    named = next((one for one in page if one.closeness >= 1), None)
+    if named and page[0].closeness > 0.1 and named.score >= _NAMED_DAY * page[0].score:
+        promote(page, named)
+
+
 def promote(page: list[Candidate], chosen: Candidate) -> None:
     if chosen is not page[0]:
-        chosen.adjust("version", page[0].score - chosen.score + 0.01)
+        chosen.adjust("time_asked", page[0].score - chosen.score + 0.01)
         page.sort(key=lambda one: one is not chosen)
 
 
@@ -71,12 +83,14 @@ def summary(version: Version) -> Json:
     }
 
 
-def _most_asked(shown: Iterable[Stated], rarity: Mapping[str, float]) -> list[Stated]:
-    distinct = {
-        (one.figure.label, one.figure.key): one for one in shown if one.figure.mood in ("state", "change")
-    }
-    asked = sorted(distinct.values(), key=lambda one: -sum(rarity.get(term, 0) for term in one.figure.label))
-    return asked[:_FIGURES_A_HIT]
+def _most_asked(shown: Iterable[Stated], rarity: Mapping[str, float]) -> list[tuple[Stated, float]]:
+    """Each with the weight of the query's terms in its label."""
+    distinct = {(one.slot, one.figure.key): one for one in shown if one.figure.mood in ("state", "change")}
+    weighed = [
+        (one, sum(rarity.get(term, 0) for term in {*one.figure.label, *one.figure.owners}))
+        for one in distinct.values()
+    ]
+    return sorted(weighed, key=lambda pair: (-pair[1], pair[0].figure.kind == "weekday"))[:_FIGURES_A_HIT]
 
 
 def _note(stated: Stated, later: list[Version]) -> Json:

@@ -61,9 +61,7 @@ def search(ctx: Context, request: Request, *, by_meaning: bool = True) -> Outcom
     with ctx.indexer.held_back(), ctx.db.snapshot():
         calendar = ctx.calendar(request.scope)
         question = read_question(request.text, replace(calendar, today=request.today or calendar.today))
-        view = ctx.resources.catalogue.view(
-            ctx.db, _days_asked(question, request.scope), with_vectors=by_meaning
-        )
+        view = ctx.resources.catalogue.view(ctx.db, request.scope, with_vectors=by_meaning)
         hints: list[str] = []
         vector = _query_vector(ctx, view, question, hints) if by_meaning else None
         ranking = Ranking(ctx, view, question, vector, request.without)
@@ -78,14 +76,6 @@ def search(ctx: Context, request: Request, *, by_meaning: bool = True) -> Outcom
         else:
             _answer(ctx, request, outcome, ranking, first, pages)
         return outcome
-
-
-def _days_asked(question: Question, scope: Scope) -> Scope:
-    """A date is a hint, except where it is the whole query."""
-    if not question.wants_whole_days:
-        return scope
-    spans = [period.span for period in question.periods]
-    return scope.narrowed(since=min(span.first for span in spans), before=max(span.end for span in spans))
 
 
 def _query_vector(ctx: Context, view: View, question: Question, hints: list[str]) -> Scores | None:
@@ -112,7 +102,9 @@ def _verdict(
     by_meaning: bool,
 ) -> Verdict:
     if question.wants_whole_days:
-        return Verdict("strong") if best else Verdict("none", "Nothing is filed under that date.")
+        if any(one.closeness >= 1 for one in best):
+            return Verdict("strong")
+        return Verdict("weak" if best else "none", "Nothing is filed under that date.")
     wings = {term for wing in shelves.wing_counts(ctx.db, request.scope) for term in terms(wing)}
     strangers = [
         name
@@ -134,7 +126,9 @@ def _answer(
 ) -> None:
     question, rarity = outcome.question, ranking.keywords.rarity
     is_whole = bool(request.scope.room) or question.wants_whole_days
-    if not question.periods and not is_whole and "versions" not in request.without:
+    if question.periods:
+        revisions.lead_with_named_day(first)
+    elif not is_whole and "versions" not in request.without:
         outcome.versions = _order_versions(ctx, request.scope, question, ranking, first)
     budget = request.budget or CHARACTERS_A_HIT * request.limit
     rollup = Rollup(rarity, request.limit, budget, folds=not is_whole and "folding" not in request.without)

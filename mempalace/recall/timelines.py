@@ -1,17 +1,15 @@
 """How one thing's value went: which figures are about the same thing, and the versions that they make."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
-from typing import NamedTuple
 
 from mempalace.language.terms import terms
-from mempalace.records import Figure
 from mempalace.store import figures
 from mempalace.store.database import Database
-from mempalace.store.figures import Stated
+from mempalace.store.figures import Slot, Stated
 from mempalace.store.scope import Scope
 
 # "The dose of aspirin" is "aspirin": these only say that it has a value.
@@ -22,25 +20,8 @@ _ATTRIBUTES = frozenset(
 )
 # Labels that differ by one of these are about two things.
 _CONTRASTS = frozenset(
-    terms(
-        "stretch base min minimum max maximum upper lower first second third next last backup start end extra"
-    )
+    terms("stretch min minimum max maximum upper lower first second third next backup end extra range")
 )
-# The latest passages with a given word in a label. It bounds the work, whatever the palace's size.
-_MOST_PASSAGES = 1500
-
-
-class Slot(NamedTuple):
-    """What a figure is the value of."""
-
-    wing: str
-    kind: str
-    label: tuple[str, ...]
-    owners: tuple[str, ...]
-
-    @classmethod
-    def of(cls, stated: Stated) -> "Slot":
-        return cls(stated.wing, stated.figure.kind, stated.figure.label, stated.figure.owners)
 
 
 @dataclass
@@ -60,36 +41,38 @@ class Timelines:
     def __init__(self, db: Database, scope: Scope) -> None:
         self._source = (db, figures.state(db), scope)
 
-    def about(self, term: str) -> Sequence[Stated]:
-        """The figures with a term in their label, in the order that they were said."""
-        return _about(*self._source, term)
+    def near(self, term: str) -> Sequence[Stated]:
+        """The figures with a term in their clause, in the order that they were said."""
+        return _near(*self._source, term)
 
     def of(self, slot: Slot) -> Sequence[Stated]:
-        """All that was said of one slot, in order."""
+        """All that was said of one thing, in order."""
         return _statements(*self._source, slot)
 
     def revisions(self, stated: Stated) -> list[Version]:
         """The versions that came after this figure. It is empty if the figure stands."""
         figure = stated.figure
-        if figure.mood in ("event", "former"):
+        if (
+            figure.mood in ("event", "former")
+            or _last_rival(*self._source, stated.slot, figure.key) < stated.date
+        ):
             return []
-        said = [one for one in self.of(Slot.of(stated)) if one.order >= stated.order[:2]]
-        own = [one for one in said if one.drawer_id == stated.drawer_id]
+        said = [one for one in self.of(stated.slot) if one.date >= stated.date]
         # Values that stand side by side belong to two things, whatever their labels suggest.
-        beside = {one.figure.key for one in own if one.figure.mood == "state"} - {figure.key}
+        own = (one.figure for one in said if one.drawer_id == stated.drawer_id)
+        beside = {other.key for other in own if other.mood == "state"} - {figure.key}
         later = [one for one in said if one.order > stated.order and one.figure.key not in beside]
-        found = [version for version in versions([stated, *later])[1:] if _revises(version.first, figure)]
-        is_stray = (
-            found and found[-1].key == figure.key and all(v.first.figure.mood != "change" for v in found)
-        )
+        found = [version for version in versions([stated, *later])[1:] if _revises(version.first, stated)]
+        is_announced = any(version.first.figure.mood == "change" for version in found)
+        is_stray = found and found[-1].key == figure.key and not is_announced
         return [] if is_stray or all(version.key == figure.key for version in found) else found
 
 
 def versions(statements: Iterable[Stated]) -> list[Version]:
     """Runs of one value. A drawer that gives several keeps the standing one, unless it announces a change."""
     runs: list[Version] = []
-    current = (one for one in statements if one.figure.mood != "former")
-    for _, of_drawer in groupby(current, lambda one: one.drawer_id):
+    asserted = (one for one in statements if one.figure.mood != "former")
+    for _, of_drawer in groupby(asserted, lambda one: one.drawer_id):
         for stated in _decisive(list(of_drawer), runs[-1].key if runs else None):
             if runs and runs[-1].key == stated.figure.key:
                 runs[-1].days += stated.date != runs[-1].last.date
@@ -99,63 +82,90 @@ def versions(statements: Iterable[Stated]) -> list[Version]:
     return runs
 
 
-def is_same_thing(a: Slot, b: Slot, *, loosely: bool = False) -> bool:
+def is_same_thing(a: Slot, b: Slot, *, given: Collection[str] = (), is_change: bool = False) -> bool:
+    """One label may add words to the other, but not both. Terms in `given` are known to be true of both.
+
+    With `is_change`, `b` announces a change, where a short name will do: "billing moved to MySQL".
+    """
     if (a.wing, a.kind) != (b.wing, b.kind) or (a.owners and b.owners and set(a.owners).isdisjoint(b.owners)):
         return False
-    short, long = sorted((_core(a), _core(b)), key=len)
-    extra = set(long) - set(short)
-    return set(short) <= set(long) and extra.isdisjoint(_CONTRASTS) and (loosely or long[-1] in short)
+    shared = set(a.label) & set(b.label) - _ATTRIBUTES or set(a.label) == set(b.label) or given
+    only_a, only_b = (
+        set(one.label) - {*other.label, *other.owners, *one.owners, *given} - _ATTRIBUTES
+        for one, other in ((a, b), (b, a))
+    )
+    if not shared or (only_a and only_b) or not _CONTRASTS.isdisjoint(only_a | only_b):
+        return False
+    # "The rent deposit" is not the rent.
+    return _head(b) not in only_b and (is_change or _head(a) not in only_a)
 
 
-@lru_cache(maxsize=4096)
-def _core(slot: Slot) -> tuple[str, ...]:
-    """A label without its owner and its empty words, as long as something is left."""
-    unowned = tuple(term for term in slot.label if term not in slot.owners) or slot.label
-    return tuple(term for term in unowned if term not in _ATTRIBUTES) or unowned
+def _head(slot: Slot) -> str:
+    return next((term for term in reversed(slot.label) if term not in _ATTRIBUTES), slot.label[-1])
+
+
+def _anchors(slot: Slot) -> set[str]:
+    """Any label for the same thing has one of these."""
+    own = [term for term in slot.label if term not in _ATTRIBUTES and term not in slot.owners]
+    return {_head(slot), *own[:1]}
 
 
 def _decisive(said: list[Stated], standing: str | None) -> Iterator[Stated]:
+    keys = Counter(one.figure.key for one in said) if len(said) > 1 else None
+    if not keys or len(keys) == 1:
+        yield next((one for one in said if one.figure.mood == "change"), said[0])
+        return
     changes = [one for one in said if one.figure.mood == "change"]
-    if standing is None and changes and said[0].figure.key != changes[-1].figure.key:
+    if changes and standing is None:
         yield said[0]
-    keys = Counter(one.figure.key for one in said)
-    if changes and (len(keys) == 1 or changes[-1].order >= said[-1].order or standing not in keys):
-        key = changes[-1].figure.key
+    if changes and (changes[-1].figure.key == said[-1].figure.key or standing not in keys):
+        yield changes[-1]
     else:
-        key = standing if standing and standing in keys else keys.most_common(1)[0][0]
-    yield next(one for one in said if one.figure.key == key)
+        key = standing if standing in keys else keys.most_common(1)[0][0]
+        yield next(one for one in said if one.figure.key == key)
 
 
-def _revises(later: Stated, figure: Figure) -> bool:
-    """A date that has passed is not revised by the next appointment's, nor is a day's weekday."""
-    if later.figure.mood == "change":
-        return True
-    return figure.kind != "weekday" and (figure.kind != "date" or later.date <= figure.key[:10])
+def _revises(later: Stated, stated: Stated) -> bool:
+    """A date that has passed is not revised by the next appointment's, nor is one day's weekday."""
+    kind, is_bare_name = stated.figure.kind, set(stated.figure.label) <= set(stated.figure.owners)
+    if is_bare_name and kind in ("time", "date", "weekday"):
+        return False
+    if kind == "date":
+        return later.date <= stated.figure.key[:10] or (
+            later.figure.mood == "change" and stated.date < stated.figure.key
+        )
+    return later.figure.mood == "change" or kind != "weekday"
 
 
-@lru_cache(maxsize=64)
-def _about(db: Database, _state: object, scope: Scope, term: str) -> list[Stated]:
-    return figures.labelled(db, scope, term, _MOST_PASSAGES)
+# Each cache is keyed by the palace's state, so a write by any process is seen at once.
+@lru_cache(maxsize=32)
+def _near(db: Database, _state: object, scope: Scope, term: str) -> list[Stated]:
+    return figures.near(db, scope, term)
 
 
-@lru_cache(maxsize=256)
-def _statements(db: Database, state: object, scope: Scope, slot: Slot) -> list[Stated]:
-    core = _core(slot)
-    nearby = {one.order: one for term in {core[0], core[-1]} for one in _about(db, state, scope, term)}
-    is_same = lru_cache(maxsize=None)(lambda other, loosely: is_same_thing(slot, other, loosely=loosely))
-    found = [
+@lru_cache(maxsize=1024)
+def _outline(db: Database, _state: object, scope: Scope, term: str) -> list[figures.Outline]:
+    return figures.outline(db, scope, term)
+
+
+@lru_cache(maxsize=4096)
+def _kindred(db: Database, state: object, scope: Scope, slot: Slot) -> list[figures.Outline]:
+    return [
         one
-        for _, one in sorted(nearby.items())
-        if one.figure.kind == slot.kind and one.figure.mood != "event" and is_same(Slot.of(one), False)
+        for term in _anchors(slot)
+        for one in _outline(db, state, scope, term)
+        if one.slot.kind == slot.kind and is_same_thing(slot, one.slot, is_change=one.is_change)
     ]
-    # "Billing moved from Postgres to MySQL" is about the billing database, if that was Postgres.
-    keys = {one.figure.key for one in found}
-    moves = {
-        (one.passage, one.figure.start, one.figure.label)
-        for one in nearby.values()
-        if one.figure.mood == "former" and one.figure.key in keys and is_same(Slot.of(one), True)
-    }
-    moved = [one for one in nearby.values() if (one.passage, one.figure.start, one.figure.label) in moves]
-    return sorted(
-        {*found, *(one for one in moved if one.figure.kind == slot.kind)}, key=lambda one: one.order
-    )
+
+
+def _last_rival(db: Database, state: object, scope: Scope, slot: Slot, key: str) -> str:
+    """The last day on which the thing had another value. Most never had, which spares reading their figures."""
+    return max((one.last_seen for one in _kindred(db, state, scope, slot) if one.key != key), default="")
+
+
+@lru_cache(maxsize=128)
+def _statements(db: Database, state: object, scope: Scope, slot: Slot) -> list[Stated]:
+    kindred = {(one.slot, one.is_change) for one in _kindred(db, state, scope, slot)}
+    labels = {one.label for one, _ in kindred}
+    found = {one.order: one for term in _anchors(slot) for one in figures.labelled(db, scope, term, labels)}
+    return [one for _, one in sorted(found.items()) if (one.slot, one.figure.mood == "change") in kindred]

@@ -30,7 +30,7 @@ def judge(
     if by_meaning:
         support = max(one.cosine + one.coverage / 2 for one in best)
         # Among more passages, the nearest to an unrelated query is nearer.
-        enough = 0.12 + 0.085 * math.log10(keywords.count + 1)
+        enough = max(0.12 + 0.087 * math.log10(keywords.count + 1), 0.24)
         is_some, is_strong = support >= enough, support >= 0.75 and coverage >= 0.4
     else:
         is_some, is_strong = coverage >= 0.25, coverage >= 0.75

@@ -164,7 +164,7 @@ def _against_sentences(
         if not tracked:
             holder = next((one for one in about if _is_dated(one, span)), None)
             yield holder.finding("supported") if holder else _missing(written, "date", about)
-    if not tracked:
+    if not tracked and not claim.quotations:
         agrees = [
             one
             for one in about

@@ -7,7 +7,21 @@ from typing import NamedTuple
 from mempalace.language.terms import marker
 from mempalace.records import Figure, Passage
 from mempalace.store.database import Database, listed
-from mempalace.store.scope import Scope
+from mempalace.store.scope import Condition, Scope
+
+# Only this many passages are read for one term, the last that were filed, whatever the palace's size.
+MOST_PASSAGES = 1500
+_JOINED = "figures f CROSS JOIN passages p ON p.id = f.passage CROSS JOIN drawers d ON d.id = p.drawer"
+_ASSERTED = "f.mood IN ('state', 'change')"
+
+
+class Slot(NamedTuple):
+    """What a figure is the value of."""
+
+    wing: str
+    kind: str
+    label: tuple[str, ...]
+    owners: tuple[str, ...]
 
 
 class Stated(NamedTuple):
@@ -21,6 +35,19 @@ class Stated(NamedTuple):
     order: tuple[str, str, int, int]
     """Sorts in the order that things were said."""
 
+    @property
+    def slot(self) -> Slot:
+        return Slot(self.wing, self.figure.kind, self.figure.label, self.figure.owners)
+
+
+class Outline(NamedTuple):
+    """One value of one slot, however often it was said."""
+
+    slot: Slot
+    key: str
+    is_change: bool
+    last_seen: str
+
 
 def insert(db: Database, passages: Iterable[tuple[int, Passage]]) -> None:
     rows = (
@@ -28,7 +55,7 @@ def insert(db: Database, passages: Iterable[tuple[int, Passage]]) -> None:
         for row, passage in passages
         for position, figure in enumerate(passage.figures)
     )
-    db.execute_many("INSERT INTO figures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    db.execute_many("INSERT INTO figures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
 def state(db: Database) -> tuple[object, ...]:
@@ -41,30 +68,62 @@ def in_passages(db: Database, scope: Scope, ids: Iterable[int]) -> list[Stated]:
     return _select(db, scope, "f.passage IN (SELECT value FROM json_each(?))", listed(ids))
 
 
-def labelled(db: Database, scope: Scope, term: str, most_passages: int) -> list[Stated]:
-    """The figures with a term in their label, from the passages that were filed last."""
-    visible, parameters = scope.shelf_condition("s")
-    test = f"""f.passage IN (
-        SELECT k.rowid FROM keywords k CROSS JOIN passages p INDEXED BY passage_outlines ON p.id = k.rowid
-        CROSS JOIN shelves s ON s.id = p.shelf WHERE keywords MATCH ? AND {visible} ORDER BY k.rowid DESC LIMIT ?
-    ) AND instr(' ' || f.label || ' ', ?)"""
-    return _select(db, scope, test, f'"{marker("of", term)}"', *parameters, most_passages, f" {term} ")
+def near(db: Database, scope: Scope, term: str) -> list[Stated]:
+    """The figures with a term in their label or their clause."""
+    test, parameters = _marked(scope, "of", term, "near")
+    words = "' ' || f.label || ' ' || f.near || ' '"
+    return _select(
+        db, scope, f"{test} AND f.mood != 'former' AND instr({words}, ?)", *parameters, f" {term} "
+    )
+
+
+def labelled(db: Database, scope: Scope, term: str, labels: Iterable[tuple[str, ...]]) -> list[Stated]:
+    """The asserted figures with one of these labels, all of which hold the term."""
+    test, parameters = _marked(scope, "of", term)
+    test += f" AND {_ASSERTED} AND f.label IN (SELECT value FROM json_each(?))"
+    return _select(db, scope, test, *parameters, listed(map(" ".join, labels)))
+
+
+def outline(db: Database, scope: Scope, term: str) -> list[Outline]:
+    """The values asserted under the labels that hold a term."""
+    test, parameters = _marked(scope, "of", term)
+    rows = db.rows(
+        f"""SELECT s.wing, f.kind, f.label, f.owners, f.key, f.mood, max(s.date)
+        FROM figures f CROSS JOIN passages p INDEXED BY passage_outlines ON p.id = f.passage
+        CROSS JOIN shelves s ON s.id = p.shelf
+        WHERE {test} AND {_ASSERTED} AND instr(' ' || f.label || ' ', ?) GROUP BY 1, 2, 3, 4, 5, 6""",
+        *parameters,
+        f" {term} ",
+    )
+    return [
+        Outline(Slot(wing, kind, tuple(label.split()), tuple(owners.split())), key, mood == "change", last)
+        for wing, kind, label, owners, key, mood, last in rows
+    ]
 
 
 def latest(db: Database, scope: Scope, most_drawers: int) -> list[Stated]:
-    """The figures of the drawers with the latest dates."""
+    """The asserted figures of the drawers with the latest dates."""
     visible, parameters = scope.condition()
-    test = f"""f.passage IN (SELECT id FROM passages WHERE drawer IN (
+    test = f"""{_ASSERTED} AND f.passage IN (SELECT id FROM passages WHERE drawer IN (
         SELECT id FROM drawers d WHERE {visible} ORDER BY date DESC, said_at DESC LIMIT ?))"""
     return _select(db, scope, test, *parameters, most_drawers)
+
+
+def _marked(scope: Scope, kind: str, term: str, other_kind: str | None = None) -> Condition:
+    visible, parameters = scope.shelf_condition("s")
+    match = " OR ".join(f'"{marker(one, term)}"' for one in (kind, other_kind) if one)
+    test = f"""f.passage IN (
+        SELECT k.rowid FROM keywords k CROSS JOIN passages p INDEXED BY passage_outlines ON p.id = k.rowid
+        CROSS JOIN shelves s ON s.id = p.shelf WHERE keywords MATCH ? AND {visible}
+        ORDER BY k.rowid DESC LIMIT {MOST_PASSAGES})"""
+    return test, [match, *parameters]
 
 
 def _select(db: Database, scope: Scope, test: str, *values: object) -> list[Stated]:
     """In the order that they were said."""
     visible, parameters = scope.condition()
     rows = db.rows(
-        f"""SELECT f.*, d.drawer_id, d.wing, d.date, d.said_at
-        FROM figures f CROSS JOIN passages p ON p.id = f.passage CROSS JOIN drawers d ON d.id = p.drawer
+        f"""SELECT f.*, d.drawer_id, d.wing, d.date, d.said_at FROM {_JOINED}
         WHERE {test} AND {visible} ORDER BY d.date, d.said_at, f.passage, f.position""",
         *values,
         *parameters,
@@ -73,14 +132,28 @@ def _select(db: Database, scope: Scope, test: str, *values: object) -> list[Stat
 
 
 def _stated(row: sqlite3.Row) -> Stated:
-    passage, position, kind, key, label, owners, mood, written, start, end, drawer_id, wing, date, said_at = (
-        row
-    )
-    values = tuple(written.split("\n"))
-    figure = Figure(kind, values, key, tuple(label.split()), tuple(owners.split()), mood, start, end)
+    (
+        passage,
+        position,
+        kind,
+        key,
+        label,
+        clause,
+        owners,
+        mood,
+        written,
+        start,
+        end,
+        drawer_id,
+        wing,
+        date,
+        said_at,
+    ) = row
+    words = tuple(label.split()), tuple(clause.split()), tuple(owners.split())
+    figure = Figure(kind, tuple(written.split("\n")), key, *words, mood, start, end)
     return Stated(figure, passage, drawer_id, wing, date, (date, said_at, passage, position))
 
 
 def _columns(figure: Figure) -> tuple[object, ...]:
-    label, owners, written = " ".join(figure.label), " ".join(figure.owners), "\n".join(figure.values)
-    return figure.kind, figure.key, label, owners, figure.mood, written, figure.start, figure.end
+    words = map(" ".join, (figure.label, figure.near, figure.owners))
+    return figure.kind, figure.key, *words, figure.mood, "\n".join(figure.values), figure.start, figure.end

@@ -32,7 +32,7 @@ def _hits(result: Json) -> Lines:
 def _notes(hit: Json) -> Lines:
     if also := hit.get("also_on"):
         yield Text(f"Said on {counted(also['days'], 'day')}, from {also['first']} to {also['last']}.", "dim")
-    if revised := hit.get("revised"):
+    for revised in filter(None, [hit.get("revised"), *hit.get("also_revised", [])]):
         steps = [
             f"{' to '.join(one['values'])} on {one['date']}"
             for one in (revised, revised.get("latest"))

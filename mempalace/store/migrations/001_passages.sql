@@ -28,6 +28,7 @@ CREATE TABLE figures (
     kind TEXT NOT NULL,
     key TEXT NOT NULL,
     label TEXT NOT NULL,
+    near TEXT NOT NULL,
     owners TEXT NOT NULL,
     mood TEXT NOT NULL,
     written TEXT NOT NULL,
