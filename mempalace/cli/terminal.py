@@ -59,7 +59,7 @@ def call(ctx: Context, operation: str, arguments: Json) -> Any:
             from mempalace.remote import Remote
 
             return Remote(url, ctx.settings.token, read_only=ctx.read_only).call(operation, arguments)
-        if declared.writes:
+        if declared.writes and not (declared.command or "").startswith(("hook ", "logstream ")):
             warn(f"This works on the local palace, {ctx.settings.palace}, and not on {url}.")
     with progress_bar(ctx) as watched:
         return declared(watched, arguments)

@@ -51,7 +51,8 @@ def add_drawer(
         tags=tuple(tags or ()),
         importance=importance,
     )
-    return filing.file(ctx, draft).report()
+    problem = ctx.indexer.problem
+    return filing.file(ctx, draft).report() | ({"hint": f"It is filed. {problem}"} if problem else {})
 
 
 @operation(core=True, command="drawer get", positional=("drawer_id",))

@@ -88,7 +88,8 @@ def _query_vector(ctx: Context, view: View, question: Question, hints: list[str]
         hints.append(f"Only keywords were searched. {error}")
     if not hints and (pending := vectors.pending_count(ctx.db, view.scope)):
         hints.append(f"Vectors are pending for {pending} passages, which only keywords find meanwhile.")
-        hints += filter(None, [ctx.indexer.problem])
+    if (problem := ctx.indexer.problem) and not any(problem in hint for hint in hints):
+        hints.append(problem)
     return vector
 
 

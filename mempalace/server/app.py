@@ -31,7 +31,10 @@ _THREADS = 256
 
 def build_server(context_of: ContextOf, *, core_only: bool) -> Server[Any]:
     """`context_of` says who is calling. It runs in a worker thread."""
-    tools = Tools(context_of, core_only)
+    return server_of(Tools(context_of, core_only))
+
+
+def server_of(tools: "Tools") -> Server[Any]:
     resources = Resources(tools.call)
     return Server(
         "mempalace",

@@ -8,27 +8,15 @@ from typing import Any
 
 import anyio
 import mcp.types as types
-from mcp import MCPError
-from mcp.server.lowlevel import Server
-from mcp.server.stdio import stdio_server
 
-from mempalace import __version__
 from mempalace.config import Settings
 from mempalace.context import Context
 from mempalace.errors import PalaceError
 from mempalace.inbox import Inbox
-from mempalace.protocol import PROTOCOL
 from mempalace.remote import Remote, UnreachableError, result_of, token_for
-from mempalace.server.app import Tools
+from mempalace.server.app import Tools, server_of
 from mempalace.server.resources import Request
-
-_PASSED_ON: dict[str, tuple[Any, Any]] = {
-    "resources/list": (types.PaginatedRequestParams, types.ListResourcesResult),
-    "resources/templates/list": (types.PaginatedRequestParams, types.ListResourceTemplatesResult),
-    "resources/read": (types.ReadResourceRequestParams, types.ReadResourceResult),
-    "prompts/list": (types.PaginatedRequestParams, types.ListPromptsResult),
-    "prompts/get": (types.GetPromptRequestParams, types.GetPromptResult),
-}
+from mempalace.server.stdio import converse
 
 
 def serve_bridge(
@@ -36,23 +24,8 @@ def serve_bridge(
 ) -> None:
     token = token or token_for(url, settings)
     remote = Remote(url, token, read_only=settings.read_only, wings=wings, core_only=core_only)
-    bridge = Bridge(settings, remote, core_only)
-    server: Server[Any] = Server(
-        "mempalace",
-        version=__version__,
-        instructions=PROTOCOL,
-        on_list_tools=bridge.list_tools,
-        on_call_tool=bridge.call_tool,
-    )
-    for method, (params, _) in _PASSED_ON.items():
-        server.add_request_handler(method, params, bridge.pass_on)
-
-    async def serve() -> None:
-        async with stdio_server() as (reader, writer):
-            await server.run(reader, writer, server.create_initialization_options())
-
     try:
-        anyio.run(serve)
+        anyio.run(converse, server_of(Bridge(settings, remote, core_only)))
     finally:
         remote.close()
 
@@ -74,16 +47,8 @@ class Bridge(Tools):
         except PalaceError:
             return await super().list_tools(request, params)  # and each call says what is wrong
 
-    def run(self, request: Request, name: str, arguments: dict[str, Any] | None) -> Any:
-        return result_of(self._ask("tools/call", {"name": name, "arguments": arguments or {}}))
-
-    async def pass_on(self, request: Request, params: types.RequestParams) -> Any:
-        given = params.model_dump(mode="json", by_alias=True, exclude_none=True, exclude={"meta"})
-        try:
-            reply = await self.in_thread(partial(self._ask, request.method, given))
-        except PalaceError as error:
-            raise MCPError(types.INTERNAL_ERROR, str(error)) from None
-        return _PASSED_ON[request.method][1].model_validate(reply)
+    def run(self, request: Request, name: str, arguments: dict[str, Any]) -> Any:
+        return result_of(self._ask("tools/call", {"name": name, "arguments": arguments}))
 
     def _ask(self, method: str, params: dict[str, Any]) -> dict[str, Any]:
         try:

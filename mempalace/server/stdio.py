@@ -1,9 +1,10 @@
 """Serving one host over standard input and output."""
 
 import threading
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import anyio
+from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from mempalace.config import Settings
@@ -27,13 +28,13 @@ def serve_stdio(settings: Settings, wings: list[str] | None, *, core_only: bool)
                 opened[0].resume()
         return opened[0]
 
-    async def serve() -> None:
-        server = build_server(context_of, core_only=core_only)
-        async with stdio_server() as (reader, writer):
-            await server.run(reader, writer, server.create_initialization_options())
-
     try:
-        anyio.run(serve)
+        anyio.run(converse, build_server(context_of, core_only=core_only))
     finally:
         for ctx in opened:
             ctx.close()
+
+
+async def converse(server: Server[Any]) -> None:
+    async with stdio_server() as (reader, writer):
+        await server.run(reader, writer, server.create_initialization_options())

@@ -124,7 +124,11 @@ def test_status_and_search_say_that_the_server_is_down(palace, monkeypatch):
         while "problem" not in server.call("status")["vectors"] and time.monotonic() < deadline:
             time.sleep(0.1)
         assert "Chroma server cannot be used" in server.call("status")["vectors"]["problem"]
-        assert server.call("search", query="boiler")["results"]
+        found, filed = (
+            server.call("search", query="boiler"),
+            server.call("add_drawer", wing="home", content="Hi."),
+        )
+        assert found["results"] and "Chroma server" in found["hint"] and "Chroma server" in filed["hint"]
 
 
 def test_the_token_goes_with_every_request(chroma, monkeypatch):
