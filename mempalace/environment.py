@@ -28,6 +28,11 @@ def variables() -> dict[str, str]:
     return dict(os.environ)
 
 
+def forbid_runtime_telemetry() -> None:
+    """ONNX Runtime keeps a device id and queues reports from its import on, unless this is set before it."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+
 def config_dir() -> Path:
     # Not XDG: Codex hides those variables from servers, which would then open a different palace.
     return Path(variable("MEMPALACE_CONFIG_DIR") or "~/.mempalace").expanduser().absolute()

@@ -105,6 +105,8 @@ class FigureReader:
         is_change = labels.has_change_verb(labels.tokens(before)) or moods.announces_change(before, after)
         if moods.is_former(before, after if after != rest else None, rest, is_change=is_change):
             return "former"
+        if after.startswith(" ago"):
+            return "event"
         # "Updated the log on Friday" says when something changed, and not what it changed to.
         if group.parts[-1].kind in ("date", "weekday") and not _MOVED.search(before):
             return "event" if subject.is_event or group.key.startswith(self._just_past) else "state"

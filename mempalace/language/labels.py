@@ -79,6 +79,7 @@ def subject(before: list[str], kind: str) -> Subject:
             phrase.insert(0, word)
     if len(phrase) > 1 and phrase[-1:] == before[-1:] and not _PREPOSITIONS.isdisjoint(phrase[-2:-1]):
         del phrase[-2]  # in "the till to Postgres 16" the number belongs to the last word
+    is_event = is_event or (not is_linked and any(map(is_past_tense, phrase[1:])))
     return Subject(phrase[-8:], is_event)
 
 

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from mempalace import environment
 from mempalace.config import EmbedderSettings
 from mempalace.errors import PalaceError
 from mempalace.models import endpoint, model_files
@@ -62,6 +63,7 @@ class Embedder:
 
 class OnnxModel:
     def __init__(self, model: Path, tokenizer: Path, settings: EmbedderSettings) -> None:
+        environment.forbid_runtime_telemetry()
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
@@ -69,7 +71,7 @@ class OnnxModel:
         # One thread for each text, and several texts at once, beats several threads on one text.
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # on Windows they go to the system, whatever the variable
         try:
             self._session = onnxruntime.InferenceSession(str(model), options, ["CPUExecutionProvider"])
             editable = Tokenizer.from_file(str(tokenizer))

@@ -47,6 +47,10 @@ def _from_hub(repository: str, revision: str | None, file: str, download: bool) 
         if isinstance(cached, str):
             return Path(cached)
         if download:
+            # Offline this fails at once, whereas the download would retry for half a minute.
+            huggingface_hub.get_hf_file_metadata(
+                huggingface_hub.hf_hub_url(repository, file, revision=revision)
+            )
             return Path(huggingface_hub.hf_hub_download(repository, file, revision=revision))
         problem = "is not downloaded yet"
     except Exception as error:  # the hub's client raises its own errors and those of its HTTP library

@@ -11,6 +11,7 @@ from mempalace.ops.registry import operation
 from mempalace.protocol import PROTOCOL
 from mempalace.records import Json, name_key
 from mempalace.store import shelves, vectors, write_log
+from mempalace.upkeep.old_palace import not_yet_imported
 
 # A room a day would otherwise outgrow what hosts let a tool return.
 _ROOMS_IN_STATUS = 200
@@ -82,4 +83,9 @@ def _vector_problem(ctx: Context) -> Json:
 
 
 def _this_machine(ctx: Context) -> Json:
-    return {"palace": str(ctx.settings.palace), "capture": Inbox(ctx.settings.palace).summary()}
+    report: Json = {"palace": str(ctx.settings.palace), "capture": Inbox(ctx.settings.palace).summary()}
+    if old := not_yet_imported(ctx):
+        report["hint"] = (
+            f"A MemPalace 3.x palace is at {old}. `mempalace import` on that folder brings it in."
+        )
+    return report

@@ -18,7 +18,9 @@ _QUOTATION = re.compile(r'["“]([^"“”]{3,})["”]')
 _VERBS = words("is are was were has had will does did")
 # An answer may use these about any record.
 _REPORTING = frozenset(
-    terms("yes no not never say note record mention accord remain stay keep set still will")
+    terms(
+        "yes no not never say note record mention accord remain stay keep set still will go get take make come"
+    )
 )
 
 

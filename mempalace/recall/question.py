@@ -28,6 +28,10 @@ _ANYTHING = frozenset(
         give list summary summarise summarize recap remember recall entry please can up new"""
     )
 )
+ASKING_TERMS = frozenset(
+    terms("much many long often current currently latest newest now original originally initial")
+)
+"""They shape a question, so that no drawer has them is no sign of a miss."""
 _AS_PERSON = re.compile(
     r"\b(?:did|does|do|is|was|has|had|would|will|ask|tell|told|met|meet) $", re.IGNORECASE
 )

@@ -11,7 +11,7 @@ from mempalace.context import Context
 from mempalace.language.terms import day_marker, is_identifier, marker, month_marker, terms
 from mempalace.recall.keywords import Keywords, best_rows
 from mempalace.recall.meaning import nearest_rows
-from mempalace.recall.question import Question
+from mempalace.recall.question import ASKING_TERMS, Question
 from mempalace.store import passages
 from mempalace.store.catalogue import Rows, Scores, View
 from mempalace.store.passages import Found
@@ -72,7 +72,9 @@ class Ranking:
     ) -> None:
         self._ctx, self._view, self._question, self._vector = ctx, view, question, vector
         self._weights = {name: weight for name, weight in SIGNALS.items() if name not in without}
-        self.keywords = Keywords(view, question.terms)
+        self.keywords = Keywords(
+            view, [t for t in question.terms if t not in ASKING_TERMS or len(view.rows_with(t))]
+        )
         self._closeness = _closeness(view.shelf_day, question)
         self._mentions = self._rows_mentioning_dates()
         self.rows = self._gather()
@@ -123,7 +125,7 @@ class Ranking:
         """Those that need no text, weighted."""
         view, question, keywords = self._view, self._question, self.keywords
 
-        def share(terms: list[str] | tuple[str, ...], kind: str | None = None) -> Scores:
+        def share(terms: list[str], kind: str | None = None) -> Scores:
             held = np.zeros(len(rows), np.float32)
             for term in terms:
                 held += keywords.rarity.get(term, 1) * keywords.holding(
@@ -150,9 +152,9 @@ class Ranking:
             "best_of_day": self._best_of_day[view.shelf[rows]],
             "speaker": share(speakers(view, question)[:1], "by"),
             "names": share([term for name in question.names.values() for term in name]),
-            "figure": share(question.terms, "of"),
+            "figure": share(list(keywords.rarity), "of"),
             "substance": np.minimum(np.log1p(view.length[rows], dtype=np.float32) / 4, 1),
-            "tags": np.minimum(3 * share(question.terms, "tag"), 1),
+            "tags": np.minimum(3 * share(list(keywords.rarity), "tag"), 1),
         }
         return {name: signals[name] * weight for name, weight in self._weights.items() if name in signals}
 

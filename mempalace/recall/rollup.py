@@ -1,11 +1,11 @@
 """From ranked passages to hits: repeats folded, a day's passages gathered, and the budget kept."""
 
 import datetime as dt
+import heapq
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-
-import numpy as np
+from functools import lru_cache
 
 from mempalace.language.dates import find_dates
 from mempalace.language.spans import Calendar
@@ -23,7 +23,6 @@ _MERELY_RELATED = 0.25
 _CROWDING = 0.3 / 600**2
 _SMALLEST_HIT = 60
 _RELATIVE = re.compile(r"(?:[Yy]esterday|[Tt]omorrow| ago|[Ll]ast |[Nn]ext )")
-_WORD = re.compile(r"\w+")
 
 
 @dataclass
@@ -66,40 +65,62 @@ class Rollup:
         self._rarity, self._limit, self._budget, self._folds = rarity, limit, budget, folds
         self._allowance = max(budget // limit, min(budget, 400))
         self._used = 0
-        self._by_words: dict[tuple[str, ...], Hit] = {}
+        self._by_words: dict[str | None, Hit] = {}
+        self._by_drawer: dict[str, list[Hit]] = {}
+        self._shown: list[Candidate] = []
         self.hits: list[Hit] = []
         self.ranked: list[Candidate] = []
         """Every passage that was considered, in its final order."""
 
     def fill(self, pages: Iterable[list[Candidate]]) -> None:
         for page in pages:
-            for candidate in _varied(page) if self._folds else page:
+            for candidate in self._varied(page) if self._folds else page:
                 self.ranked.append(candidate)
                 self._place(candidate)
             if len(self.hits) >= self._limit or self._budget - self._used < _SMALLEST_HIT:
                 return
 
+    def _varied(self, page: list[Candidate]) -> Iterator[Candidate]:
+        """Maximal marginal relevance (Carbonell and Goldstein, 1998). Scores only fall, so it can be lazy."""
+        queue = [(-one.score, rank, 0) for rank, one in enumerate(page)]
+        heapq.heapify(queue)
+        while queue:
+            _, rank, compared = heapq.heappop(queue)
+            candidate = page[rank]
+            if compared == len(self._shown) or not self._has_room_for(candidate):
+                yield candidate
+                continue
+            for above in self._shown[compared:]:
+                _weigh_against(candidate, above)
+            heapq.heappush(queue, (-candidate.score, rank, len(self._shown)))
+
+    def _has_room_for(self, candidate: Candidate) -> bool:
+        return len(self.hits) < self._limit or self._joinable(candidate) is not None
+
     def _place(self, candidate: Candidate) -> None:
         passage = candidate.passage
-        words = tuple(_WORD.findall(passage.text.casefold())) if self._folds else ()
+        words = " ".join(passage.text.casefold().split()) if self._folds else None
         if words and (twin := self._by_words.get(words)):
             twin.also_on.add(passage.date)
-            if twin.drawer_id == passage.drawer_id or candidate.closeness < 1:
+            if twin.drawer_id == passage.drawer_id or not (candidate.closeness >= 1 or candidate.is_pinned):
                 return
         if hit := self._join(candidate) or self._open(candidate):
             self._by_words.setdefault(words, hit)
+            self._shown.append(candidate)
 
-    def _join(self, candidate: Candidate) -> Hit | None:
+    def _joinable(self, candidate: Candidate) -> Hit | None:
         """A drawer's first hit keeps to its allowance. A later one may use what others left over."""
-        own = [hit for hit in self.hits if hit.drawer_id == candidate.passage.drawer_id]
+        own = self._by_drawer.get(candidate.passage.drawer_id)
         cost = len(candidate.passage.text) + len(excerpts.GAP)
         if not own or self._used + cost > min(self._allowance * len(self.hits), self._budget):
             return None
-        if len(own) == 1 and own[0].size + cost > self._allowance:
-            return None
-        own[-1].shown.append((candidate, [(0, len(candidate.passage.text))]))
-        self._used += cost
-        return own[-1]
+        return None if len(own) == 1 and own[0].size + cost > self._allowance else own[-1]
+
+    def _join(self, candidate: Candidate) -> Hit | None:
+        if hit := self._joinable(candidate):
+            hit.shown.append((candidate, [(0, len(candidate.passage.text))]))
+            self._used += len(candidate.passage.text) + len(excerpts.GAP)
+        return hit
 
     def _open(self, candidate: Candidate) -> Hit | None:
         text, room = candidate.passage.text, min(self._allowance, self._budget - self._used)
@@ -109,39 +130,26 @@ class Rollup:
         if len(text) > room:
             spans = excerpts.excerpt(text, excerpts.weigh(text, self._rarity), room)
         self.hits.append(Hit(candidate, [(candidate, spans)]))
+        self._by_drawer.setdefault(candidate.passage.drawer_id, []).append(self.hits[-1])
         self._used += excerpts.length(spans)
         return self.hits[-1]
 
 
-def _varied(page: list[Candidate]) -> Iterator[Candidate]:
-    """Maximal marginal relevance (Carbonell and Goldstein, 1998), sparing the days that the query names."""
-    likeness = _likeness(page)
-    scores = np.array([one.score for one in page], np.float32)
-    exposure = np.array([_REPETITION * (1 - one.closeness) * (not one.is_pinned) for one in page], np.float32)
-    days = np.array([one.passage.date for one in page])
-    repeats, crowding = np.zeros((2, len(page)), np.float32)
-    for _ in page:
-        at = int(np.argmax(scores - repeats - crowding))
-        page[at].adjust("repeats", -float(repeats[at]))
-        page[at].adjust("same_day", -float(crowding[at]))
-        yield page[at]
-        scores[at] = -np.inf
-        repeats = np.maximum(repeats, exposure * likeness[at])
-        crowding += (days == days[at]) * np.float32(_CROWDING * len(page[at].passage.text) ** 2)
+def _weigh_against(candidate: Candidate, above: Candidate) -> None:
+    """Lower a passage's score for what one shown above it already gives. Days near the query's are spared."""
+    if candidate.is_pinned:
+        return
+    if candidate.passage.date == above.passage.date:
+        candidate.adjust("same_day", -_CROWDING * len(above.passage.text) ** 2)
+    own, other = _content(candidate.passage.terms), _content(above.passage.terms)
+    likeness = (len(own & other) / max(len(own), 1) - _MERELY_RELATED) / (1 - _MERELY_RELATED)
+    penalty = _REPETITION * (1 - candidate.closeness) * likeness + candidate.signals.get("repeats", 0)
+    if penalty > 0:
+        candidate.adjust("repeats", -penalty)
 
 
-def _likeness(page: list[Candidate]) -> np.ndarray:
-    """At [a, b], how much of passage b is already in passage a. Figures weigh most."""
-    columns: dict[str, int] = {}
-    cells = [
-        (row, columns.setdefault(term, len(columns)))
-        for row, one in enumerate(page)
-        for term in set(one.passage.terms.split())
-    ]
-    holds = np.zeros((len(page), len(columns)), np.float32)
-    if cells:
-        holds[tuple(zip(*cells, strict=True))] = 1
-    weights = np.array([0 if is_marker(t) else 3 if t[0].isdigit() else 1 for t in columns], np.float32)
-    shared = (holds * weights) @ holds.T / np.maximum(holds @ weights, 1)
-    likeness: np.ndarray = np.maximum(shared - _MERELY_RELATED, 0) / (1 - _MERELY_RELATED)
-    return likeness
+@lru_cache(maxsize=512)
+def _content(terms: str) -> frozenset[str]:
+    """A figure counts three times, since it is what a near repeat most often adds."""
+    words = {term for term in terms.split() if not is_marker(term)}
+    return frozenset(words.union(*((f"{term}'", f"{term}''") for term in words if term[0].isdigit())))

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import groupby
 
 from mempalace.language.terms import terms
+from mempalace.language.values import NUMBER_WORDS
 from mempalace.store import figures
 from mempalace.store.database import Database
 from mempalace.store.figures import Slot, Stated
@@ -134,7 +135,8 @@ def _revises(later: Stated, stated: Stated) -> bool:
         return later.date <= stated.figure.key[:10] or (
             later.figure.mood == "change" and stated.date < stated.figure.key
         )
-    return later.figure.mood == "change" or kind != "weekday"
+    is_passing = kind == "weekday" or stated.figure.values[0].split()[0] in NUMBER_WORDS  # "two dogs ran by"
+    return later.figure.mood == "change" or not is_passing
 
 
 # Each cache is keyed by the palace's state, so a write by any process is seen at once.

@@ -32,11 +32,14 @@ def wake_up_text(ctx: Context, wing: str | None, identity: str, budget: int) -> 
         recent = drawers.newest(ctx.db, scope, _RECENT_DRAWERS)
         important = sorted(drawers.newest_important(ctx.db, scope, 20), key=lambda d: -d.importance)
         notes = {d.drawer_id: d for d in [*important[:_RECENT_DRAWERS], *recent] if d.kind != "diary"}
+        diary = drawers.diary(ctx.db, scope, None, 20)
+        # A hook's checkpoint only points to drawers.
+        written = [entry for entry in diary if not str(entry.origin).startswith("checkpoint/")]
         layers = {
             "Current facts": map(_fact_line, current),
             "Changed lately": _taking_turns([map(_change_line, ended), _changed_values(ctx, scope, recent)]),
             "Open tasks": map(_task_line, tasks.open_tasks(ctx.db, scope, 5)),
-            "Last diary entry": _drawer_lines(ctx, scope, drawers.diary(ctx.db, scope, None, 1)),
+            "Last diary entry": _drawer_lines(ctx, scope, written[:1]),
             "Recent": _drawer_lines(ctx, scope, notes.values()),
         }
         body = _fitted(layers, budget - len(opening) - len(_MORE) - 4)

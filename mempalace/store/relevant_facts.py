@@ -83,6 +83,8 @@ def names_in(db: Database, scope: Scope, text: str) -> list[names.Entity]:
 
 def _about(db: Database, scope: Scope, text: str, *conditions: Condition) -> list[Fact]:
     with db.snapshot():
+        if not db.value("SELECT 1 FROM facts LIMIT 1"):
+            return []
         keys = {key for entity in names_in(db, scope, text) for key in entity.keys}
         if not keys:
             return []

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from mempalace.cli.views import Lines, counted, outline, table, view
+from mempalace.cli.views import Lines, counted, table, view
 from mempalace.records import Json
 
 
@@ -62,6 +62,17 @@ def _status(result: Json) -> Lines:
         yield f"\n{counted(pending, 'passage')} without a vector yet, found by keywords meanwhile."
     if problem := result["vectors"].get("problem"):
         yield Text(problem, "yellow")
-    if notices := {key: result[key] for key in ("capture", "hint") if key in result}:
+    yield from _capture(result.get("capture", {}))
+    if hint := result.get("hint"):
+        yield f"\n{hint}"
+
+
+def _capture(capture: Json) -> Lines:
+    if heard := capture.get("last_heard"):
         yield ""
-        yield from outline(notices)
+        yield table(heard.items(), "Host", "Last heard from")
+    if waiting := capture.get("waiting"):
+        yield Text(f"{counted(waiting, 'turn')} waiting in the inbox. {capture.get('blocked', '')}", "yellow")
+    if failed := capture.get("failed"):
+        yield Text(f"{counted(failed, 'capture')} failed. The latest:", "yellow")
+        yield from (f"  {one['at']}  {one['host']}: {one['reason']}" for one in capture["failures"])

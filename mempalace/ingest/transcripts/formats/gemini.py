@@ -62,17 +62,14 @@ def _turn(message: Json, conversation: Conversation, source: Source) -> Turn | N
     content = message.get("displayContent") or message.get("content")
     if not speaker or any("functionResponse" in part for part in objects(content)):
         return None
+    # When a hook asks for another turn, the row shows the user's prompt again in place of its request.
+    sent = paragraphs(texts(message.get("content")))
+    if sent.startswith("<mempalace-memory>") and sent.endswith("</mempalace-memory>"):
+        return None
     identity = string(message, "id")
-    turn = Turn(
-        *(
-            speaker,
-            paragraphs(texts(content)),
-            conversation,
-            speaker == USER,
-            instant(message.get("timestamp")),
-        ),
-        id=identity if len(identity) >= 32 else f"{conversation.session}:{identity}",
-    )
+    identity = identity if len(identity) >= 32 else f"{conversation.session}:{identity}"
+    said, at = paragraphs(texts(content)), instant(message.get("timestamp"))
+    turn = Turn(speaker, said, conversation, speaker == USER, at, id=identity)
     return turn if spoken(turn) else None
 
 
