@@ -21,23 +21,19 @@ _GRAPH_FILE, _LOG_FILE = "knowledge_graph.sqlite3", "logstream.sqlite3"
 
 def not_yet_imported(ctx: Context) -> Path | None:
     """A palace of 3.x in this palace's folder, or wherever 3.x keeps one by default."""
-    homes = [
-        Path(environment.variable("XDG_CONFIG_HOME") or "~/.config", "mempalace"),
-        Path("~/.config/mempalace"),
-    ]
-    folders = [ctx.db.folder]
-    # A folder that may not be looked into holds nothing to offer.
-    with suppress(OSError):
-        for home in map(Path.expanduser, [*homes, Path("~/.mempalace")]):
-            folders.append(
-                home
-                / Path(str(read_record(home / "config.json").get("palace_path") or "palace")).expanduser()
-            )
-    for folder in folders:
+    xdg = environment.variable("XDG_CONFIG_HOME") or "~/.config"
+    for home in (None, f"{xdg}/mempalace", "~/.config/mempalace", "~/.mempalace"):
+        # A folder that may not be looked into holds nothing to offer.
         with suppress(OSError):
+            folder = _configured_palace(Path(home).expanduser()) if home else ctx.db.folder
             if (folder / old_palace.DRAWERS_FILE).is_file() and not old_palace.was_imported(ctx.db, folder):
                 return folder
     return None
+
+
+def _configured_palace(home: Path) -> Path:
+    configured = read_record(home / "config.json").get("palace_path")
+    return home / Path(str(configured or "palace")).expanduser()
 
 
 class Reader:
