@@ -2,13 +2,16 @@ import io
 import json
 import subprocess
 import sys
+import tarfile
 import time
 
 import pytest
+from palace_3x import ARCHIVE
 from scripted import ScriptedServer
 from support import DEADLINE
 
 from mempalace import Palace
+from mempalace.cli import terminal
 from mempalace.cli.setup import wizard
 from mempalace.errors import PalaceError
 from mempalace.hosts import Launch
@@ -103,6 +106,16 @@ def test_past_sessions_in_excluded_projects_stay_out(cli, home, palace):
     palace.exclude_project("diary")
     assert "1 session: in an excluded folder" in cli("init", "--yes").out
     assert palace.list_wings()["wings"] == {"shop": 1}
+
+
+def test_a_palace_of_mempalace_3_is_imported_unless_declined(cli, home, palace, monkeypatch):
+    monkeypatch.setattr(terminal, "make_vectors", lambda ctx, briefly: None)
+    with tarfile.open(ARCHIVE) as archive:
+        archive.extractall(home, filter="data")
+    assert cli("init", "--yes", "--no-import").code == 0
+    assert palace.status()["total_drawers"] == 0
+    assert cli("init", "--yes").code == 0
+    assert palace.status()["total_drawers"] > 0
 
 
 def test_the_wizard_takes_answers(cli, home, palace, monkeypatch, tmp_path):
