@@ -163,6 +163,8 @@ class Indexer:
         elif fresh:
             with ThreadPoolExecutor(_WORKERS, initializer=_lower_priority) as pool:
                 made.update(zip(fresh, pool.map(self._embed_politely, fresh), strict=True))
+        for width in set(map(len, made.values())):
+            vectors.check_width(self._db, width)
         vectors.save(self._db, self.identity, [(passage, made[text]) for passage, text in texts.items()])
 
     def _embed_politely(self, text: str) -> bytes:

@@ -116,7 +116,6 @@ def test_filing_and_keywords_outlast_a_broken_endpoint(cli, reply):
         assert first_hit(cli, "beagle") == DOG
 
 
-@pytest.mark.xfail(reason="The width of a vector is not checked yet.")
 def test_an_endpoint_that_swaps_its_model_is_not_mixed_in(cli, ctx):
     def wider(request):
         return {"data": [{"index": i, "embedding": [1, 2, 3, 4, 5]} for i, _ in enumerate(request["input"])]}

@@ -1,5 +1,6 @@
 """Text to vectors, by a local ONNX model or an OpenAI-compatible endpoint."""
 
+import re
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -42,6 +43,13 @@ class Embedder:
         unit: Vectors = vector / max(np.linalg.norm(vector), 1e-12)
         return unit
 
+    def strangeness(self, text: str) -> float:
+        """The share of a text's words that the model knows only in scraps, and so cannot place."""
+        words = re.findall(r"[A-Za-z]{3,}", text)[:50]
+        if not words or not isinstance(self._backend, OnnxModel):
+            return 0
+        return sum(self._backend.pieces(word) * 2.5 > len(word) + 1 for word in words) / len(words)
+
     def passages(self, texts: Sequence[str]) -> list[bytes]:
         """As they are stored: signed bytes, which moves a cosine by less than 0.002."""
         vectors = self.load(download=False)([self._settings.passage_prefix + text for text in texts])
@@ -79,7 +87,8 @@ class OnnxModel:
             self._tokenizer = editable.compile()
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise PalaceError(
-                f"Cannot load {model}: {error}", "Delete it, and it is fetched again."
+                f"Cannot load {model}: {error}",
+                "Replace the file. One from the hub is fetched again if deleted.",
             ) from error
         self._inputs = [declared.name for declared in self._session.get_inputs()]
         self._pooling = settings.pooling
@@ -87,6 +96,9 @@ class OnnxModel:
     def __call__(self, texts: Sequence[str]) -> Vectors:
         # One at a time: it is faster on a CPU, and an int8 model's vector would depend on its batch.
         return np.array([self._embed(text) for text in texts], np.float32)
+
+    def pieces(self, word: str) -> int:
+        return len(self._tokenizer.encode(word, add_special_tokens=False).ids)
 
     def _embed(self, text: str) -> Any:
         ids = np.array([self._tokenizer.encode(text).ids], np.int64)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from mempalace import environment
 from mempalace.config import DEFAULT_MODEL, EmbedderSettings
 from mempalace.errors import PalaceError
 
@@ -22,6 +23,8 @@ def locate(settings: EmbedderSettings, *, download: bool) -> tuple[Path, Path]:
     """The ONNX file and the tokenizer."""
     revision, file = _pinned(settings)
     folder = Path(settings.model).expanduser()
+    if settings.model.startswith("."):
+        folder = environment.config_dir() / folder
     if not folder.is_absolute():
         return _from_hub(settings.model, revision, file, download), _from_hub(
             settings.model, revision, _TOKENIZER, download

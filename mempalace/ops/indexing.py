@@ -39,12 +39,16 @@ def reindex(ctx: Context) -> Json:
     """Rebuild the vector index. If the settings name another model, make every vector again with it."""
     # First, so that a model that does not work leaves the old vectors in place.
     ctx.indexer.embedder.load(download=True)
-    ctx.indexer.embedder.passages(["A trial."])
-    changes_model = vectors.embedder(ctx.db) not in (None, ctx.indexer.identity)
-    if changes_model:
+    [trial] = ctx.indexer.embedder.passages(["A trial."])
+    try:
+        ctx.indexer.check_model()
+        vectors.check_width(ctx.db, len(trial))
+    except PalaceError:
         vectors.change_model(ctx.db, ctx.indexer.identity)
+        changes_model = True
     else:
         vectors.schedule_compaction(ctx.db)
+        changes_model = False
     ctx.indexer.catch_up(progress=ctx.progress)
     report = {"success": True, "model": ctx.settings.embedder.model, "changed_model": changes_model}
     return report | {"vectors": vectors.count_after(ctx.db, ctx.scope, 0)}

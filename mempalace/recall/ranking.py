@@ -19,7 +19,7 @@ from mempalace.store.passages import Found
 # Each signal lies between 0 and 1. The weights were tuned on the corpora of docs/benchmarks.md.
 SIGNALS = {
     "keywords": 0.5,  # BM25
-    "meaning": 1.0,  # cosine
+    "meaning": 1.3,  # cosine
     "identifier": 2.0,  # holds the query's code, path or version
     "phrase": 0.5,  # holds its words side by side
     "surroundings": 1.2,  # holds its words, counting the passages next to it

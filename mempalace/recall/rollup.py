@@ -15,12 +15,12 @@ from mempalace.recall.ranking import Candidate
 from mempalace.records import Json
 
 # A passage loses this much of its score for saying just what a higher hit says.
-_REPETITION = 1.5
+_REPETITION = 1.3
 # Below this likeness, two passages are merely on one subject.
-_MERELY_RELATED = 0.25
+_MERELY_RELATED = 0.15
 # And this much, times its length squared, for each passage of its day that is shown above it. After a
 # long passage or two the days nearby get a place, whereas a conversation's short turns stay together.
-_CROWDING = 0.3 / 600**2
+_CROWDING = 0.45 / 600**2
 _SMALLEST_HIT = 60
 _RELATIVE = re.compile(r"(?:[Yy]esterday|[Tt]omorrow| ago|[Ll]ast |[Nn]ext )")
 

@@ -79,17 +79,22 @@ def search(ctx: Context, request: Request, *, by_meaning: bool = True) -> Outcom
 
 
 def _query_vector(ctx: Context, view: View, question: Question, hints: list[str]) -> Scores | None:
-    vector = None
+    """None if only keywords can be searched. `hints` is told what is missing."""
+    vector, pending = None, vectors.pending_count(ctx.db, view.scope)
+    if pending:
+        hints.append(f"Vectors are pending for {pending} passages, which only keywords find meanwhile.")
     try:
         ctx.indexer.check_model()
         if view.vector.shape[1] and question.topic.strip():
-            vector = ctx.indexer.embedder.query(question.in_first_person(speakers(view, question)))
+            made = ctx.indexer.embedder.query(question.in_first_person(speakers(view, question)))
+            vectors.check_width(ctx.db, len(made))
+            vector = made
+        elif pending:
+            ctx.indexer.embedder.load(download=False)
     except PalaceError as error:
         hints.append(f"Only keywords were searched. {error}")
-    if not hints and (pending := vectors.pending_count(ctx.db, view.scope)):
-        hints.append(f"Vectors are pending for {pending} passages, which only keywords find meanwhile.")
-    if (problem := ctx.indexer.problem) and not any(problem in hint for hint in hints):
-        hints.append(problem)
+    else:
+        hints += filter(None, [ctx.indexer.problem])
     return vector
 
 
@@ -112,7 +117,8 @@ def _verdict(
         for name, own in question.names.items()
         if not any(term in wings or len(ranking.keywords.rows.get(term, [term])) for term in own)
     ]
-    verdict = judge(question, ranking.keywords, best, strangers, by_meaning=by_meaning)
+    strangeness = ctx.indexer.embedder.strangeness(question.topic) if by_meaning else None
+    verdict = judge(question, ranking.keywords, best, strangers, strangeness=strangeness)
     must_answer = best and (request.scope.room or "verdict" in request.without)
     return Verdict("weak", verdict.reason) if verdict.evidence == "none" and must_answer else verdict
 

@@ -17,9 +17,17 @@ class Verdict(NamedTuple):
 
 
 def judge(
-    question: Question, keywords: Keywords, best: list[Candidate], strangers: list[str], *, by_meaning: bool
+    question: Question,
+    keywords: Keywords,
+    best: list[Candidate],
+    strangers: list[str],
+    *,
+    strangeness: float | None,
 ) -> Verdict:
-    """`strangers` are the query's names that occur nowhere in the palace."""
+    """`strangers` are the query's names that occur nowhere in the palace.
+
+    `strangeness` is how little the model makes of the query's words, or None if only keywords were searched.
+    """
     if not best:
         return Verdict("none", "Nothing matches.")
     if any(is_identifier(term) and len(rows) for term, rows in keywords.rows.items()) and not strangers:
@@ -27,10 +35,11 @@ def judge(
     coverage = max(one.coverage for one in best)
     if strangers and len(strangers) == len(question.names) and (question.people or coverage < 0.5):
         return Verdict("none", f"No drawer mentions {' or '.join(strangers)}.")
-    if by_meaning:
+    if strangeness is not None:
         support = max(one.cosine + one.coverage / 2 for one in best)
         # Among more passages, the nearest to an unrelated query is nearer.
         enough = max(0.12 + 0.087 * math.log10(keywords.count + 1), 0.24)
+        enough += 0.3 * strangeness * (coverage == 0)
         is_some, is_strong = support >= enough, support >= 0.75 and coverage >= 0.4
     else:
         is_some, is_strong = coverage >= 0.25, coverage >= 0.75

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from mempalace.errors import PalaceError
 from mempalace.records import Passage
 from mempalace.store.database import Database
 from mempalace.store.scope import Scope
@@ -39,6 +40,16 @@ def embedder(db: Database) -> str | None:
     """The identity of the model that made this palace's vectors."""
     identity: str | None = db.value("SELECT value FROM meta WHERE key = 'embedder'")
     return identity
+
+
+def check_width(db: Database, width: int) -> None:
+    """An endpoint can change its model and keep its name."""
+    stored = db.value("SELECT length(vector) FROM vectors LIMIT 1")
+    if stored not in (None, width):
+        raise PalaceError(
+            f"The model now gives vectors of {width} numbers, and this palace's have {stored}.",
+            "Run `mempalace reindex` to change model, or restore the old one.",
+        )
 
 
 def pending_count(db: Database, scope: Scope) -> int:
