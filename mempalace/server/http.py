@@ -57,15 +57,7 @@ def serve_http(ctx: Context, options: argparse.Namespace) -> None:
 def build_app(
     ctx: Context, token: str | None, hosts: Iterable[str], rate: int, *, core_only: bool
 ) -> ASGIApp:
-    managers = {
-        is_core: StreamableHTTPSessionManager(
-            build_server(_caller_of, core_only=is_core or core_only),
-            json_response=True,
-            stateless=True,
-            max_request_body_size=MAX_REQUEST_BYTES,
-        )
-        for is_core in (False, True)
-    }
+    managers = {is_core: _manager(core_only=is_core or core_only) for is_core in (False, True)}
 
     async def mcp(scope: Scope, receive: Receive, send: Send) -> None:
         is_core = QueryParams(scope["query_string"]).get("tools") == "core"
@@ -103,6 +95,15 @@ def file_drafts(ctx: Context, drafts: Annotated[list[Draft], Field(max_length=10
             raise UsageError(error.message, error.hint) from None  # sending it again will not help
     filed = filing.file_all(ctx, drafts)
     return {"filed": [{"drawer_id": one.drawer.drawer_id, "outcome": one.outcome} for one in filed]}
+
+
+def _manager(*, core_only: bool) -> StreamableHTTPSessionManager:
+    server = build_server(_caller_of, core_only=core_only)
+    # No argument of ours travels in a header. Unless told so, the SDK lists every tool at each call to find out.
+    server.get_tool_input_schema = lambda name: None
+    return StreamableHTTPSessionManager(
+        server, json_response=True, stateless=True, max_request_body_size=MAX_REQUEST_BYTES
+    )
 
 
 def _caller_of(request: Any) -> Context:
