@@ -2,7 +2,6 @@
 
 import logging
 import os
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -161,7 +160,7 @@ class Indexer:
         if fresh and self._settings.embedder.url:
             made.update(zip(fresh, self.embedder.passages(fresh), strict=True))
         elif fresh:
-            with ThreadPoolExecutor(_WORKERS, initializer=_lower_priority) as pool:
+            with ThreadPoolExecutor(_WORKERS) as pool:
                 made.update(zip(fresh, pool.map(self._embed_politely, fresh), strict=True))
         for width in set(map(len, made.values())):
             vectors.check_width(self._db, width)
@@ -207,9 +206,3 @@ class Indexer:
             reached = reached._replace(added=added[-1].serial)
         self.index.apply(added, removed, reached)
         return reached
-
-
-def _lower_priority() -> None:
-    # Only on Linux does `nice` stop at the calling thread.
-    if sys.platform == "linux":
-        os.nice(10)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mempalace.store.catalogue import Mask, Rows, Scores, View
 
@@ -18,7 +19,7 @@ class Keywords:
 
     def __init__(self, view: View, terms: Iterable[str]) -> None:
         self._view = view
-        self.count = int(np.count_nonzero(view.visible))
+        self.count = len(view.rows)
         self.rows = {term: view.rows_with(term) for term in terms}
         self.rarity = {term: _rarity(len(rows), self.count) for term, rows in self.rows.items()}
         self.total_rarity = sum(self.rarity.values()) or 1.0
@@ -33,16 +34,16 @@ class Keywords:
 
     @cached_property
     def scores(self) -> Scores:
-        view = self._view
-        average = max(float(view.length.sum(where=view.visible)) / max(self.count, 1), 1)
-        damping = view.length * np.float32(_K1 * _B / average) + np.float32(1 + _K1 * (1 - _B))
-        return _scaled(self.matched / damping)
+        rows, scores = np.flatnonzero(self.matched > 0), np.zeros(len(self.matched), np.float32)
+        lengths = self._view.length[rows] * np.float32(_B / self._view.average_length)
+        scores[rows] = _scaled(self.matched[rows] / (1 + _K1 * (1 - _B + lengths)))
+        return scores
 
     @cached_property
     def shelf_scores(self) -> Scores:
         """BM25 with each day's drawers as one document."""
         view = self._view
-        sizes = np.bincount(view.shelf[view.visible], minlength=len(view.shelf_day))
+        sizes = view.shelf_sizes
         shelves = np.count_nonzero(sizes)
         damping = _K1 * (1 - _DAY_B + _DAY_B * sizes * shelves / max(self.count, 1))
         scores = np.zeros(len(sizes), np.float32)
@@ -72,5 +73,5 @@ def _rarity(holders: int, count: int) -> float:
     return float(np.log1p((count - holders + 0.5) / (holders + 0.5)))
 
 
-def _scaled(scores: Scores) -> Scores:
-    return scores / max(float(scores.max(initial=0)), 1e-9)
+def _scaled(scores: NDArray[np.floating]) -> Scores:
+    return (scores / max(float(scores.max(initial=0)), 1e-9)).astype(np.float32)

@@ -143,7 +143,7 @@ def _weigh_against(candidate: Candidate, above: Candidate) -> None:
         candidate.adjust("same_day", -_CROWDING * len(above.passage.text) ** 2)
     own, other = _content(candidate.passage.terms), _content(above.passage.terms)
     likeness = (len(own & other) / max(len(own), 1) - _MERELY_RELATED) / (1 - _MERELY_RELATED)
-    penalty = _REPETITION * (1 - candidate.closeness) * likeness + candidate.signals.get("repeats", 0)
+    penalty = _REPETITION * (1 - candidate.closeness) * likeness + candidate.adjustments.get("repeats", 0)
     if penalty > 0:
         candidate.adjust("repeats", -penalty)
 

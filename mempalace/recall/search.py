@@ -2,13 +2,15 @@
 
 import datetime as dt
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain
 
 from mempalace.context import Context
 from mempalace.errors import PalaceError
+from mempalace.language.spans import Calendar
 from mempalace.language.terms import terms
 from mempalace.recall import history, revisions
+from mempalace.recall.candidates import Candidates
 from mempalace.recall.question import Question, read_question
 from mempalace.recall.ranking import Candidate, Ranking, speakers
 from mempalace.recall.rollup import Hit, Rollup
@@ -59,12 +61,12 @@ def search(ctx: Context, request: Request, *, by_meaning: bool = True) -> Outcom
     """Unless `by_meaning`, it loads neither the model nor the index."""
     by_meaning = by_meaning and "meaning" not in request.without
     with ctx.indexer.held_back(), ctx.db.snapshot():
-        calendar = ctx.calendar(request.scope)
-        question = read_question(request.text, replace(calendar, today=request.today or calendar.today))
         view = ctx.resources.catalogue.view(ctx.db, request.scope, with_vectors=by_meaning)
+        calendar = Calendar(request.today or dt.date.today(), ctx.settings.date_order, view.filled_days)
+        question = read_question(request.text, calendar)
         hints: list[str] = []
         vector = _query_vector(ctx, view, question, hints) if by_meaning else None
-        ranking = Ranking(ctx, view, question, vector, request.without)
+        ranking = Ranking(Candidates(ctx, view, question, vector), request.without)
         pages = ranking.pages()
         first = next(pages, [])
         verdict = _verdict(ctx, request, question, ranking, first, by_meaning=vector is not None)
@@ -111,12 +113,11 @@ def _verdict(
         if any(one.closeness >= 1 for one in best):
             return Verdict("strong")
         return Verdict("weak" if best else "none", "Nothing is filed under that date.")
-    wings = {term for wing in shelves.wing_counts(ctx.db, request.scope) for term in terms(wing)}
-    strangers = [
-        name
-        for name, own in question.names.items()
-        if not any(term in wings or len(ranking.keywords.rows.get(term, [term])) for term in own)
-    ]
+    held = ranking.keywords.rows
+    strangers = [name for name, own in question.names.items() if not any(len(held.get(t, [t])) for t in own)]
+    if strangers:  # a log seldom names its own wing
+        wings = set(terms(" ".join(shelves.wing_counts(ctx.db, request.scope))))
+        strangers = [name for name in strangers if wings.isdisjoint(question.names[name])]
     strangeness = ctx.indexer.embedder.strangeness(question.topic) if by_meaning else None
     verdict = judge(question, ranking.keywords, best, strangers, strangeness=strangeness)
     must_answer = best and (request.scope.room or "verdict" in request.without)
@@ -151,9 +152,10 @@ def _order_versions(
 ) -> list[Version]:
     """If the question is about a value that changed, put a passage of each version first."""
     topic = {term: ranking.keywords.rarity.get(term, 0) for term in history.topic_terms(question.topic)}
-    found = (
-        history.value_history(ctx.db, scope, topic) if 0 < len(topic) <= 8 and any(topic.values()) else None
+    is_about_a_value = (
+        0 < len(topic) <= 8 and any(topic.values()) and any(one.signals["figure"] for one in page[:10])
     )
+    found = history.value_history(ctx.db, scope, topic) if is_about_a_value else None
     if not found or len(found.versions) < 2:
         revisions.lead_with_latest_word(question, page)
         return []

@@ -3,15 +3,18 @@
 It follows the database by reading only what is new. A passage is known here by its row: its place in order.
 """
 
+import datetime as dt
+import sqlite3
 import threading
 from collections import OrderedDict
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mempalace.store import shelves, vectors
+from mempalace.store import vectors
 from mempalace.store.database import Database
 from mempalace.store.scope import Scope
 
@@ -19,7 +22,8 @@ Rows = NDArray[np.intp]
 Scores = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 
-_CACHED_POSTINGS = 8_000_000
+_CACHED_POSTINGS = 4_000_000
+_CACHED_VIEWS = 8
 # Converted to floats, this many vectors still fit the processor's cache.
 _BLOCK = 512
 
@@ -28,12 +32,16 @@ class Catalogue:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._contents = _Contents("")
+        self._views: dict[tuple[object, ...], View] = {}
 
     def view(self, db: Database, scope: Scope, *, with_vectors: bool = False) -> "View":
         """The passages as `db` sees them. Take it, and use it, inside one snapshot."""
         position = vectors.position(db)
         newest = db.value("SELECT seq FROM sqlite_sequence WHERE name = 'passages'") or 0
+        key = (db, scope, position, newest, with_vectors)
         with self._lock:
+            if view := self._views.get(key):
+                return view
             if self._contents.position.epoch != position.epoch:
                 self._contents = _Contents(position.epoch)
             contents = self._contents
@@ -41,20 +49,22 @@ class Catalogue:
             count = int(np.searchsorted(contents.columns["id"][: contents.count], newest, "right"))
             columns = {name: column[:count] for name, column in contents.columns.items()}
         days = np.zeros(int(columns["shelf"].max(initial=0)) + 1, np.int32)
-        for shelf, day in shelves.shelf_days(db, scope):
-            if shelf < len(days):
-                days[shelf] = day
-        visible = (days > 0)[columns["shelf"]] & columns["alive"]
+        shelf, day = map(_numbers, _shelf_days(db, scope))
+        days[shelf[shelf < len(days)]] = day[shelf < len(days)]
+        visible = (days > 0)[columns["shelf"]] & columns.pop("alive")
         if scope.source_file:
             test, parameters = scope.condition()
             visible &= np.isin(
                 columns["drawer"], db.column(f"SELECT id FROM drawers d WHERE {test}", *parameters)
             )
-        del columns["alive"]
-        return View(db, scope, position, newest, contents, visible, days, **columns)
+        view = View(db, scope, position, newest, contents, visible, days, **columns)
+        with self._lock:
+            current = [(k, v) for k, v in self._views.items() if (v.position, v.newest) == (position, newest)]
+            self._views = dict([*current[1 - _CACHED_VIEWS :], (key, view)])
+        return view
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class View:
     """One array entry for each row. Rows that are not `visible` are deleted or out of scope."""
 
@@ -65,6 +75,7 @@ class View:
     contents: "_Contents"
     visible: Mask
     shelf_day: NDArray[np.int32]
+    """Each visible shelf's date as an ordinal, and 0 for the others."""
     id: NDArray[np.int64]
     drawer: NDArray[np.int32]
     shelf: NDArray[np.int32]
@@ -74,18 +85,30 @@ class View:
     scale: Scores
     vector: NDArray[np.int8]
 
+    @cached_property
+    def rows(self) -> Rows:
+        return np.flatnonzero(self.visible)
+
+    @cached_property
+    def average_length(self) -> float:
+        return max(float(self.length.sum(where=self.visible)) / max(len(self.rows), 1), 1)
+
+    @cached_property
+    def shelf_sizes(self) -> Rows:
+        return np.bincount(self.shelf[self.rows], minlength=len(self.shelf_day))
+
+    @cached_property
+    def filled_days(self) -> list[dt.date]:
+        return [dt.date.fromordinal(day) for day in np.unique(self.shelf_day).tolist() if day]
+
     def rows_with(self, term: str) -> Rows:
         """The visible rows that hold a term, in order."""
         rows = self.contents.postings(self.db, term, self.id, self.newest)
-        return rows[self.visible[rows]]
+        return rows[self.visible[rows]] if len(rows) > 0 and len(self.rows) < len(self.id) else rows
 
     def rows_of(self, passages: list[int]) -> Rows:
         rows = _rows_of(self.id, np.array(passages, np.int64))
         return rows[self.visible[rows]]
-
-    def days(self, rows: Rows) -> NDArray[np.int32]:
-        """As ordinals."""
-        return self.shelf_day[self.shelf[rows]]
 
     def cosines(self, query: Scores, rows: Rows) -> Scores:
         """Exact, and 0 for a row that has no vector."""
@@ -125,6 +148,9 @@ class _Contents:
     def postings(self, db: Database, term: str, ids: NDArray[np.int64], newest: int) -> Rows:
         with self._postings_lock:
             known, rows = self._postings.get(term) or (0, np.zeros(0, np.intp))
+            if known == newest and known:
+                self._postings.move_to_end(term)
+                return rows
         if known < newest:
             # A term holds only letters, digits and "_", so inside quotes it is never syntax.
             sql = "SELECT group_concat(rowid) FROM keywords WHERE keywords MATCH ? AND rowid > ?"
@@ -178,6 +204,14 @@ class _Contents:
             self.columns["scale"][rows] = 1 / np.maximum(np.linalg.norm(block.astype(np.float32), axis=1), 1)
             self.columns["serial"][rows] = serials
             after = serials[-1]
+
+
+def _shelf_days(db: Database, scope: Scope) -> sqlite3.Row:
+    visible, parameters = scope.shelf_condition("s")
+    ordinal = "CAST(julianday(date) - 1721424.5 AS INTEGER)"
+    return db.rows(
+        f"SELECT group_concat(id), group_concat({ordinal}) FROM shelves s WHERE {visible}", *parameters
+    )[0]
 
 
 def _numbers(text: str | None) -> NDArray[np.int64]:

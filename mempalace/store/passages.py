@@ -1,7 +1,7 @@
 """Passages, with their keyword index, figures and closet."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from mempalace.language.terms import is_marker, terms
@@ -77,11 +77,10 @@ def of_drawer(db: Database, scope: Scope, drawer_id: str, limit: int) -> list[Fo
     return list(fetch(db, scope, db.column(sql, drawer_id, limit)).values())
 
 
-def holding(db: Database, term: str, ids: Collection[int]) -> set[int]:
+def holding(db: Database, term: str, ids: Iterable[int]) -> set[int]:
     """Those of these passages that hold a term."""
-    sql = """SELECT rowid FROM keywords WHERE keywords MATCH ? AND rowid BETWEEN ? AND ?
-        AND +rowid IN (SELECT value FROM json_each(?))"""
-    return set(db.column(sql, f'"{term}"', min(ids), max(ids), listed(ids))) if ids else set()
+    sql = "SELECT id FROM passages WHERE id IN (SELECT value FROM json_each(?)) AND instr(terms, ?)"
+    return set(db.column(sql, listed(ids), f" {term} "))
 
 
 def tags_of(passage: Found) -> list[str]:

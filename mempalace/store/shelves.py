@@ -58,10 +58,3 @@ def filled_days(db: Database, scope: Scope) -> list[dt.date]:
     visible, parameters = scope.shelf_condition("s")
     days = db.column(f"SELECT DISTINCT date FROM shelves s WHERE {visible} ORDER BY date", *parameters)
     return [dt.date.fromisoformat(day) for day in days]
-
-
-def shelf_days(db: Database, scope: Scope) -> list[tuple[int, int]]:
-    """Each visible shelf's id, with its date as an ordinal."""
-    visible, parameters = scope.shelf_condition("s")
-    sql = f"SELECT id, CAST(julianday(date) - 1721424.5 AS INTEGER) FROM shelves s WHERE {visible}"
-    return [(shelf, day) for shelf, day in db.rows(sql, *parameters)]

@@ -37,6 +37,7 @@ CREATE TABLE drawers (
 );
 CREATE INDEX drawers_by_shelf ON drawers (wing, room, date);
 CREATE INDEX drawers_by_date ON drawers (date, said_at);
+CREATE INDEX drawers_by_wing ON drawers (wing, date, said_at);
 CREATE INDEX drawers_by_source ON drawers (source_file) WHERE source_file IS NOT NULL;
 CREATE INDEX drawers_by_importance ON drawers (date) WHERE importance > 0;
 CREATE INDEX diaries ON drawers (json_extract(details, '$.agent'), said_at) WHERE kind = 'diary';
