@@ -139,7 +139,7 @@ def _hit(ctx: Context, hit: "Hit", explain: bool) -> Json:
         "speaks_of": hit.speaks_of(),
         "explain": explain and {name: round(part, 3) for name, part in hit.best.signals.items() if part},
     }
-    result = {
+    result: Json = {
         "drawer_id": passage.drawer_id,
         "wing": passage.wing,
         "room": passage.room,

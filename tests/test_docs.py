@@ -1,0 +1,50 @@
+import json
+import re
+import runpy
+import shlex
+import sysconfig
+from pathlib import Path
+from shutil import which
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "ARCHITECTURE.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def example(page, language):
+    return re.search(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)[1]
+
+
+def test_the_reference_is_current():
+    for path, text in runpy.run_path(str(ROOT / "docs/generate.py"))["pages"]():
+        assert path.read_text("utf-8") == text, "run python docs/generate.py"
+
+
+def test_the_readme_session_prints_what_it_shows(cli):
+    for step in example("README.md", "console").split("$ mempalace ")[1:]:
+        command, *expected = step.splitlines()
+        outcome = cli(*shlex.split(command))
+        assert outcome.code == command.startswith("verify"), outcome.err
+        assert set(expected) <= set(outcome.out.splitlines())
+
+
+def test_the_readme_snippet_names_an_installed_program():
+    command = json.loads(example("README.md", "json"))["mcpServers"]["mempalace"]["command"]
+    assert which(Path(command).name, path=sysconfig.get_path("scripts"))
+
+
+def test_the_python_example_runs(tmp_path, monkeypatch, model, capsys):
+    monkeypatch.chdir(tmp_path)
+    exec(example("docs/python.md", "python"), {})
+    assert "There is no drawer" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        linked = page.parent / target if target else page
+        assert linked.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
