@@ -8,7 +8,8 @@ from typing import Any, Self
 from mempalace.config import load_settings
 from mempalace.context import Context
 from mempalace.errors import UsageError
-from mempalace.ops.registry import operations
+from mempalace.ops.registry import Operation, operations
+from mempalace.records import Json
 
 
 class Palace:
@@ -17,12 +18,15 @@ class Palace:
     >>> with Palace("~/notes/palace") as palace:
     ...     palace.add_drawer(wing="home", content="The boiler was serviced.", date="2026-03-02")
     ...     palace.search("what happened on March 2?")
+
+    Without a path it is the palace of the settings, which is the team server if they name one.
     """
 
     def __init__(
         self, path: str | Path | None = None, *, read_only: bool = False, wings: Iterable[str] | None = None
     ) -> None:
         settings = load_settings(path, read_only=read_only)
+        self._url = None if path else settings.url
         self._ctx = Context.open(settings, "python", [wings] if isinstance(wings, str) else wings)
 
     def close(self) -> None:
@@ -38,7 +42,7 @@ class Palace:
         return [*super().__dir__(), *operations()]
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
-        if name not in operations():
+        if name.startswith("_") or name not in operations():
             raise AttributeError(f"Palace has no operation {name!r}")
         operation = operations()[name]
 
@@ -47,10 +51,27 @@ class Palace:
             by_position = dict(zip(operation.positional, values, strict=False))
             if len(values) > len(by_position) or by_position.keys() & named.keys():
                 raise UsageError(f"{name} takes {len(operation.positional)} by position.", "Name the others.")
-            result = operation(self._ctx, by_position | named)
-            if operation.writes:
-                self._ctx.indexer.wake()
-            return result
+            return self._call(operation, by_position | named)
 
         method.__name__, method.__doc__ = name, inspect.getdoc(operation.function)
+        vars(method)["__signature__"] = _signature(operation)
         return method
+
+    def _call(self, operation: Operation, given: Json) -> Any:
+        ctx = self._ctx
+        if self._url and operation.is_served:
+            from mempalace.remote import Remote
+
+            server = Remote(self._url, ctx.settings.token, read_only=ctx.read_only, wings=ctx.scope.wings)
+            return server.call(operation.name, given)
+        result = operation(ctx, given)
+        if operation.writes:
+            ctx.indexer.wake()
+        return result
+
+
+def _signature(operation: Operation) -> inspect.Signature:
+    """For `help` and for editors' completion."""
+    declared = {one.name: one.replace(annotation=one.empty) for one in operation.arguments.parameters}
+    leading = [declared.pop(name) for name in operation.positional]
+    return inspect.Signature([*leading, *(one.replace(kind=one.KEYWORD_ONLY) for one in declared.values())])

@@ -69,6 +69,8 @@ def raw_settings() -> "dict[str, Any]":
             continue
         key = name.removeprefix(_PREFIX).lower()
         section, _, inner = key.partition("_")
+        if key in ("palace", "palace_path"):
+            value = str(Path(value).expanduser().absolute())  # from where it was typed, like --palace
         if section in _SECTIONS and isinstance(settings.get(section, {}), dict):
             settings.setdefault(section, {})[inner] = value
         else:
@@ -77,7 +79,7 @@ def raw_settings() -> "dict[str, Any]":
 
 
 def palace_path(configured: str | Path | None) -> Path:
-    """A relative `palace_path` starts at the config folder, since hosts start servers anywhere."""
+    """A relative path in `config.json` starts at that file's folder, since hosts start servers anywhere."""
     return config_dir() / Path(configured or "palace").expanduser()
 
 

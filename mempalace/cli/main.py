@@ -3,9 +3,10 @@
 import argparse
 import io
 import json
+import os
 import sys
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 
 from mempalace import hook
 from mempalace.cli import terminal
@@ -28,7 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     if list(argv[:2]) == ["hook", "run"]:
         return hook.main(list(argv[2:]))  # at a host, not even a wrong flag may fail
-    options = build_parser().parse_args(argv)
+    options = build_parser(argv).parse_args(argv)
     command = getattr(options, "_command", None)
     if command is None:
         options._parser.print_help()
@@ -42,6 +43,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except PalaceError as error:
         return _fail(error, options)
     except BrokenPipeError:
+        # Or Python's last flush would fail aloud.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except OSError as error:
         return _fail(
@@ -59,12 +62,18 @@ def _run(ctx: Context, operation: Operation, options: argparse.Namespace) -> int
     for name in _PIPED:
         if given.get(name) == "-":
             given[name] = _piped_text()
-    backlog = vectors.pending_count(ctx.db, ctx.scope) if operation.writes is True else 0
+    backlog = 0
+    if operation.writes is True:
+        with suppress(PalaceError):  # `restore` must get to run on a damaged palace
+            backlog = vectors.pending_count(ctx.db, ctx.scope)
     result = terminal.call(ctx, operation.name, given)
     terminal.show(operation.name, result, as_json=options.json)
-    if operation.writes is True:
+    sys.stdout.flush()
+    outcome = result if isinstance(result, dict) else {}
+    wrote_here = operation.writes is True and not (ctx.settings.url and operation.is_served)
+    if wrote_here and not outcome.get("dry_run"):
         terminal.make_vectors(ctx, briefly=backlog > _LONG_BACKLOG)
-    return int(isinstance(result, dict) and False in (result.get("ok"), result.get("success")))
+    return int(False in (outcome.get("ok"), outcome.get("success")))
 
 
 def _piped_text() -> str:

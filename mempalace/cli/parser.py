@@ -1,6 +1,7 @@
 """The command line's parser, built from the registry and from `commands/`."""
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,8 @@ _ALIASES = {"reindex": ["repair"]}
 _PLACEHOLDERS = {"integer": "N", "number": "N", "object": "JSON"}
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(typed: Sequence[str] | None = None) -> argparse.ArgumentParser:
+    """Given the words that were typed, it fills in only the commands among them, to start sooner."""
     root = argparse.ArgumentParser(
         prog="mempalace",
         description="Long-term memory for agent hosts. New here? Try `mempalace demo`, then `mempalace init`.",
@@ -28,11 +30,15 @@ def build_parser() -> argparse.ArgumentParser:
     declared: dict[str, Any] = {one.command: one for one in operations().values() if one.command}
     for module in modules_of("mempalace.cli.commands"):
         declared[module.__name__.rpartition(".")[2].replace("_", " ")] = module
-    _add_commands(root, declared)
+    _add_commands(
+        root, declared, None if any(word.startswith("--completion") for word in typed or ()) else typed
+    )
     return root
 
 
-def _add_commands(parent: argparse.ArgumentParser, declared: dict[str, Any]) -> None:
+def _add_commands(
+    parent: argparse.ArgumentParser, declared: dict[str, Any], typed: Sequence[str] | None
+) -> None:
     """`declared` maps the words that are still to be read to an operation or a command's module."""
     parent.set_defaults(_parser=parent)
     commands = parent.add_subparsers(title="commands", metavar="COMMAND")
@@ -50,6 +56,8 @@ def _add_commands(parent: argparse.ArgumentParser, declared: dict[str, Any]) -> 
             description=prose,
             allow_abbrev=False,
         )
+        if typed is not None and {word, *_ALIASES.get(word, [])}.isdisjoint(typed):
+            continue
         parser.set_defaults(_command=own)
         if isinstance(own, Operation):
             _add_arguments(parser, own)
@@ -57,7 +65,7 @@ def _add_commands(parent: argparse.ArgumentParser, declared: dict[str, Any]) -> 
             own.configure(parser)
         _add_palace_options(parser.add_argument_group("palace"))
         if inner:
-            _add_commands(parser, inner)
+            _add_commands(parser, inner, typed)
 
 
 def _add_palace_options(parser: "argparse._ActionsContainer") -> None:

@@ -11,9 +11,10 @@ from rich.console import Console
 from rich.markup import escape
 from rich.table import Table
 
-from mempalace.cli.views import view_of
+from mempalace.cli.views import counted, view_of
 from mempalace.context import Context
 from mempalace.errors import PalaceError
+from mempalace.inbox import Inbox
 from mempalace.ops.registry import operations
 from mempalace.records import Json
 from mempalace.store import vectors
@@ -43,8 +44,11 @@ def show(operation: str, result: Any, *, as_json: bool = False) -> None:
         return
     out = console()
     for line in view_of(operation)(harmless(result)):
-        # Left to the terminal to wrap, so that piped text stays as it was.
-        out.print(line, soft_wrap=not isinstance(line, Table))
+        # Tabs and wrapping are left to the terminal, so that piped text stays as it was.
+        if isinstance(line, str):
+            print(line)
+        else:
+            out.print(line, soft_wrap=not isinstance(line, Table))
 
 
 def warn(message: object) -> None:
@@ -55,14 +59,27 @@ def call(ctx: Context, operation: str, arguments: Json) -> Any:
     """Run an operation through the gate, with a progress bar. With `url` set, tools run on that server."""
     declared = operations()[operation]
     if url := ctx.settings.url:
-        if declared.tool and not declared.local:
-            from mempalace.remote import Remote
-
-            return Remote(url, ctx.settings.token, read_only=ctx.read_only).call(operation, arguments)
+        if declared.is_served:
+            return _call_server(ctx, url, operation, arguments)
         if declared.writes and not (declared.command or "").startswith(("hook ", "logstream ")):
             warn(f"This works on the local palace, {ctx.settings.palace}, and not on {url}.")
     with progress_bar(ctx) as watched:
         return declared(watched, arguments)
+
+
+def _call_server(ctx: Context, url: str, operation: str, arguments: Json) -> Any:
+    from mempalace.remote import Remote
+
+    server = Remote(url, ctx.settings.token, read_only=ctx.read_only)
+    if operation != "status":
+        return server.call(operation, arguments)
+    # Turns wait on this machine, above all while the server is away.
+    capture = Inbox(ctx.settings.palace).summary()
+    try:
+        return server.call(operation, arguments) | {"url": url, "capture": capture}
+    except PalaceError as error:
+        waiting = f"{counted(capture['waiting'], 'turn')} waiting in this machine's inbox."
+        raise PalaceError(error.message, f"{error.hint} {waiting}") from error
 
 
 def make_vectors(ctx: Context, *, briefly: bool = False) -> None:

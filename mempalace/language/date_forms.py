@@ -21,11 +21,11 @@ _COUNTS = {word: n for n, word in enumerate(_CARDINALS, 1)} | {"a": 1, "an": 1, 
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 _STEPS = {"last": -1, "past": -1, "previous": -1, "this": 0, "next": 1, "coming": 1}
 
-_MONTH_NAME = "|".join([*MONTHS, "sept", *(month[:3] for month in MONTHS)])
-_MONTH = rf"(?P<month>{_MONTH_NAME})\b\.?"
+MONTH_NAME = "|".join([*MONTHS, "sept", *(month[:3] for month in MONTHS)])
+_MONTH = rf"(?P<month>{MONTH_NAME})\b\.?"
 _ORDINAL = "|".join(word.replace("-", "[- ]") for word in reversed(_ORDINALS))
 _DAY = rf"(?:\d\d?(?:st|nd|rd|th)?|{_ORDINAL})\b(?![:%]|[.,]\d(?!\d{{3}}\b))"
-_DAYS = rf"(?P<day>{_DAY})(?:(?:[-–—]| [–—] | (?:to|through|and) )(?P<until>{_DAY})(?! (?:{_MONTH_NAME})\b))?"
+_DAYS = rf"(?P<day>{_DAY})(?:(?:[-–—]| [–—] | (?:to|through|and) )(?P<until>{_DAY})(?! (?:{MONTH_NAME})\b))?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)\b"
 _WITH_YEAR = rf"(?:(?:,? ?|[-_/]| of ){_YEAR}(?!-\d))?"
 WEEKDAY = "|".join(WEEKDAYS)
@@ -35,7 +35,7 @@ _STEP = f"(?P<step>{'|'.join(_STEPS)})"
 _SEASON = f"(?P<season>{'|'.join(_SEASONS)})"
 
 TELLING_WORDS = frozenset(
-    [*_MONTH_NAME.split("|"), *WEEKDAYS, *_SEASONS, "today", "tonight", "yesterday", "tomorrow", "ago"]
+    [*MONTH_NAME.split("|"), *WEEKDAYS, *_SEASONS, "today", "tonight", "yesterday", "tomorrow", "ago"]
 ) | {"last", "past", "week", "weekend", "month", "year", "morning", "afternoon", "evening"}
 """A date without a digit has one of these in it."""
 FIRST_WORDS = TELLING_WORDS | {*_ORDINALS, *_COUNTS, *_STEPS, "twenty", "thirty", "q1", "q2", "q3", "q4"}
@@ -122,7 +122,7 @@ def _numeric(match: re.Match[str], calendar: Calendar) -> list[Span]:
             readings[order] = _on(match.groupdict().get("year"), month, day, calendar)
     if not readings:
         raise ValueError("neither order gives a date")
-    return [readings[calendar.order]] if calendar.order in readings else sorted(set(readings.values()))
+    return [readings[calendar.order]] if calendar.order in readings else [*dict.fromkeys(readings.values())]
 
 
 @form(rf"{_MONTH}[-_ ]?(?:the )?{_DAYS}{_WITH_YEAR}")
@@ -146,7 +146,7 @@ def _month_of_year(match: re.Match[str], _: Calendar) -> list[Span]:
     return [month_span(int(match["year"]), _month(match["month"]))]
 
 
-@form(rf"(?P<month>{_MONTH_NAME})\b(?!['’]s)", needs_cue=True)
+@form(rf"(?P<month>{MONTH_NAME})\b(?!['’]s)", needs_cue=True)
 def _month_alone(match: re.Match[str], calendar: Calendar) -> list[Span]:
     return [calendar.place(_month(match["month"]))]
 

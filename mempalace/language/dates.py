@@ -37,11 +37,12 @@ _RELATIONS: dict[str, Relation] = {
     "since": "since",
 }
 _RANGE_JOINT = re.compile(r" ?(?:to|through|thru|until|till|[-–—]|\.\.) ?(?:the )?")
+_UP_TO_A_MONTH = re.compile(rf"{_RANGE_JOINT.pattern}(?:{forms.MONTH_NAME})\b")
 
 
 @dataclass(frozen=True)
 class Mention:
-    """`text[start:end]` names one of `spans`. There are two when 03/04 can be read both ways."""
+    """`text[start:end]` names one of `spans`. There are two when 03/04 can be read both ways: month first."""
 
     start: int
     end: int
@@ -53,7 +54,7 @@ class Mention:
 
 def find_dates(text: str, calendar: Calendar) -> list[Mention]:
     # Lowering U+0130 would lengthen the text and so shift every offset.
-    lowered = text.replace("İ", "I").lower()
+    lowered = text.replace("İ", "I").replace("\xa0", " ").replace("\u202f", " ").lower()
     singles = list(_scan(lowered, calendar))
     mentions: list[Mention] = []
     for found, following in zip_longest(singles, singles[1:]):
@@ -77,7 +78,7 @@ def parse_span(text: str, calendar: Calendar) -> Span:
     if len(found) != 1 or found[0].relation != "on" or rest not in ("", "on", "in", "the", "from", "between"):
         raise UsageError(f"{text[:60]!r} is not a date.", "Write it like 2026-03-14, March 14 or last week.")
     if len(found[0].spans) > 1:
-        readings = " or ".join(str(span.first) for span in found[0].spans)
+        readings = " or ".join(span.in_words for span in found[0].spans)
         raise UsageError(f"{text!r} could be {readings}.", "Write it as YYYY-MM-DD, or set date_order.")
     return found[0].spans[0]
 
@@ -108,7 +109,7 @@ def _longest_at(text: str, start: int, previous_end: int, calendar: Calendar) ->
             "",
             "the",
         )
-        return stands_alone or bool(_before(_CUE, text, start))
+        return stands_alone or bool(_before(_CUE, text, start) or _UP_TO_A_MONTH.match(text, end))
 
     matches = [
         (match, form)
@@ -174,11 +175,14 @@ def _join(left: Mention, right: Mention, text: str, calendar: Calendar) -> Menti
         return None
     # An end without a year takes it from the other: "December 28 to January 3, 2026".
     opening, closing = left.spans[0], right.spans[0]
+    other = left.spans[-1], right.spans[-1]
     if again := _yearless(left, text, replace(calendar, today=closing.first, filled=(), looks_ahead=False)):
-        opening = again
+        opening, other = again, (again, other[1])
     elif again := _yearless(right, text, replace(calendar, today=opening.first, filled=(), looks_ahead=True)):
-        closing = again
-    return Mention(left.start, right.end, (Span(opening.first, closing.end),)) if opening < closing else None
+        closing, other = again, (other[0], again)
+    # Both ends are read month first, or both day first.
+    spans = dict.fromkeys(Span(a.first, b.end) for a, b in ((opening, closing), other) if a < b)
+    return Mention(left.start, right.end, tuple(spans)) if spans else None
 
 
 def _yearless(mention: Mention, text: str, calendar: Calendar) -> Span | None:

@@ -1,8 +1,10 @@
 """An operation's arguments, from its signature: their schema, and the reading of what a caller sent."""
 
+import datetime as dt
 import difflib
 import inspect
 import json
+import os
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -85,15 +87,33 @@ class Arguments:
 
     def _plain(self, name: str, value: Any) -> Any:
         kind = self.properties[name].get("type")
-        value = well_formed(value) if isinstance(value, str) else value
-        if kind == "string" and not isinstance(value, str | int | float | bytes | list | dict):
-            return str(value)  # a path or a date, from Python
-        if kind in ("array", "object") and isinstance(value, str):
-            with suppress(ValueError):
-                if isinstance(parsed := json.loads(value), list | dict):
-                    return parsed  # models sometimes send JSON as a string
-            return [value] if kind == "array" else value
-        return value
+        try:
+            if kind in ("array", "object") and isinstance(value, str):
+                value = _unquoted(value)
+            return _as_json(_listed(value) if kind == "array" else value)
+        except RecursionError:
+            raise UsageError(f"The argument {name} is nested too deeply.", "Flatten it.") from None
+
+
+def _unquoted(text: str) -> Any:
+    """Models sometimes send JSON as a string."""
+    with suppress(ValueError):
+        if isinstance(parsed := json.loads(text), list | dict):
+            return parsed
+    return text
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple | set | frozenset) else [value]
+
+
+def _as_json(value: Any) -> Any:
+    """At every depth: text that SQLite can hold, and Python's paths and dates as text."""
+    if isinstance(value, str | os.PathLike | dt.date):
+        return well_formed(str(value))
+    if isinstance(value, dict):
+        return {_as_json(key): _as_json(item) for key, item in value.items()}
+    return [_as_json(item) for item in value] if isinstance(value, list | tuple | set | frozenset) else value
 
 
 def _is_blank(value: object) -> bool:

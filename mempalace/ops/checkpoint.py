@@ -60,7 +60,7 @@ def checkpoint(
             result["added"].append((filed, str(item["content"])))
     if diary:
         try:
-            result["diary"] = operations()["diary_write"](ctx, diary)
+            result["diary"] = operations()["diary_write"](ctx, {"topic": "session-checkpoint"} | diary)
         except PalaceError as error:
             result["errors"].append({"diary": True, "error": error.message, "hint": error.hint})
     # Only once everything is durable, and without the model, for which a write never waits.

@@ -1,6 +1,7 @@
 """Filing, reading, correcting and deleting drawers."""
 
 import datetime as dt
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated
@@ -18,6 +19,7 @@ from mempalace.store import drawers, shelves
 
 Importance = Annotated[float, Field(ge=0, le=10)]
 _PREVIEW_CHARACTERS = 200
+_NUMERIC_DATE = r"\d\d?[-/._]\d\d?[-/._](?:19|20)\d\d|\d\d?/\d\d?/\d\d|(?:19|20)\d\d-\d\d-\d\d"
 
 
 @operation(writes=True, core=True, command="add", positional=("content",))
@@ -44,7 +46,7 @@ def add_drawer(
     draft = Draft(
         wing,
         content,
-        date=parse_day(date, ctx.settings.date_order) if date else None,
+        date=_given_day(ctx, date, room),
         room=room,
         source_file=source_file,
         added_by=added_by or ctx.actor,
@@ -148,7 +150,8 @@ def delete_drawers(ctx: Context, drawer_ids: Ids) -> Json:
     with ctx.db.transaction():
         results = [_attempt(delete_drawer, ctx, drawer_id) for drawer_id in drawer_ids]
     errors = sum("error" in result for result in results)
-    return {"results": results, "count": len(results), "deleted": len(results) - errors, "errors": errors}
+    report = {"ok": not errors, "results": results, "count": len(results)}
+    return report | {"deleted": len(results) - errors, "errors": errors}
 
 
 @operation(writes=True, destroys=True)
@@ -183,14 +186,19 @@ def preview(text: str) -> str:
     return text if len(text) <= _PREVIEW_CHARACTERS else text[:_PREVIEW_CHARACTERS] + "…"
 
 
+def _given_day(ctx: Context, date: str | None, room: str | None) -> dt.date | None:
+    if not date and room and re.fullmatch(_NUMERIC_DATE, room.strip()):
+        parse_day(room, ctx.settings.date_order)  # or 03/04/2026 would pass for a topic, dated today
+    return parse_day(date, ctx.settings.date_order) if date else None
+
+
 def _placed(ctx: Context, draft: Draft, earlier: Drawer, room: str | None, date: str | None) -> Draft:
     """A date room and its drawer's date move together, unless both are given."""
-    if date:
-        in_date_room = name_key(earlier.room) == name_key(earlier.date)
-        day = parse_day(date, ctx.settings.date_order)
+    if day := _given_day(ctx, date, room):
+        leaves_room = str(filing.room_date(ctx, earlier.room)) == earlier.date != str(day)
         source = earlier.date_source if str(day) == earlier.date else "given"
         return replace(
-            draft, date=day, date_source=source, room=room or (None if in_date_room else earlier.room)
+            draft, date=day, date_source=source, room=room or (None if leaves_room else earlier.room)
         )
     if (day_of_room := filing.room_date(ctx, room)) and str(day_of_room) != earlier.date:
         return replace(draft, room=room)

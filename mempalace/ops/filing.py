@@ -152,7 +152,8 @@ def _file(ctx: Context, drawer: Drawer, cut: list[Passage], masked: list[str]) -
     if earlier and not ctx.scope.allows(earlier.wing):
         # The same origin in a wing that this caller cannot see must be neither revealed nor revised.
         return _file(ctx, replace(drawer, origin=f"{name_key(drawer.wing)}/{drawer.origin}"), cut, masked)
-    if drawer.origin and drawers.was_forgotten(ctx.db, drawer):
+    # What is mined or captured must not come back by itself. A diary entry is written on purpose.
+    if drawer.origin and not drawer.origin.startswith("diary/") and drawers.was_forgotten(ctx.db, drawer):
         return Filed(drawer, "forgotten", 0, masked)
     if earlier is None:
         store(ctx, drawer, "add", cut)

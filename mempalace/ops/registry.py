@@ -38,7 +38,7 @@ class Operation:
 
     @property
     def name(self) -> str:
-        return self.function.__name__.rstrip("_")
+        return self.function.__name__
 
     @property
     def description(self) -> str:
@@ -52,6 +52,11 @@ class Operation:
     @cached_property
     def arguments(self) -> Arguments:
         return Arguments(self.function, self.ignored)
+
+    @property
+    def is_served(self) -> bool:
+        """Whether a team server runs it for its clients."""
+        return self.tool and not self.local
 
     def is_offered_to(self, ctx: Context) -> bool:
         return not (ctx.read_only and self.writes is True) and not (ctx.is_remote and self.local)

@@ -83,7 +83,8 @@ def newest_important(db: Database, scope: Scope, limit: int) -> list[Drawer]:
 def diary(db: Database, scope: Scope, agent: str | None, limit: int) -> list[Drawer]:
     """The newest entries of one agent, or of any."""
     whose, parameters = _diary_of(agent)
-    return list(_select(db, scope, whose, *parameters, ending=f"ORDER BY d.said_at DESC LIMIT {limit:d}"))
+    ending = f"ORDER BY d.said_at DESC, d.id DESC LIMIT {limit:d}"
+    return list(_select(db, scope, whose, *parameters, ending=ending))
 
 
 def diary_length(db: Database, scope: Scope, agent: str) -> int:

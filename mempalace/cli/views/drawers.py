@@ -10,6 +10,23 @@ from mempalace.records import Json
 def _filed(result: Json) -> Lines:
     verb = "Already filed" if result.get("reason") else "Filed"
     yield f"{verb} in {result['wing']} / {result['room']} as {result['drawer_id']}."
+    yield from _masked(result)
+
+
+@view("update_drawer")
+def _updated(result: Json) -> Lines:
+    place = f"{result['wing']} / {result['room']}, dated {result['date']}"
+    yield f"Nothing changed: it is in {place}." if result.get("noop") else f"Updated: it is in {place}."
+    yield from _masked(result)
+
+
+@view("delete_drawers")
+def _deleted(result: Json) -> Lines:
+    yield from (Text(one["error"], "yellow") for one in result["results"] if "error" in one)
+    yield f"Deleted {counted(result['deleted'], 'drawer')}."
+
+
+def _masked(result: Json) -> Lines:
     if masked := result.get("masked"):
         yield Text(f"Masked {counted(len(masked), 'secret')}: {', '.join(masked)}.", "yellow")
 
@@ -49,9 +66,8 @@ def _writes(result: Json) -> Lines:
 
 @view("status")
 def _status(result: Json) -> Lines:
-    yield Text(
-        result.get("palace", "The team server") + (" (read-only)" if result["read_only"] else ""), "bold"
-    )
+    place = result.get("url") or result["palace"]
+    yield Text(place + (" (read-only)" if result["read_only"] else ""), "bold")
     if dates := result.get("dates"):
         drawers, days = counted(result["total_drawers"], "drawer"), counted(dates["days"], "day")
         yield f"{drawers} on {days}, from {dates['first']} to {dates['last']}.\n"
