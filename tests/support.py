@@ -11,7 +11,7 @@ DEADLINE = 120
 
 
 class Refused(Exception):
-    """A tool answered with `isError`."""
+    """A tool answered with `isError`, or the server with an error."""
 
 
 class Outcome(NamedTuple):
@@ -55,7 +55,7 @@ class ServerProcess:
         )
 
     def send(self, line):
-        self.process.stdin.write(line.encode() + b"\n")
+        self.process.stdin.write(line.encode(errors="backslashreplace") + b"\n")
         self.process.stdin.flush()
 
     def request(self, method, /, **params):
@@ -67,6 +67,8 @@ class ServerProcess:
             message = json.loads(line)
             assert message["jsonrpc"] == "2.0"
             if message.get("id") == self._last_id:
+                if "error" in message:
+                    raise Refused(message["error"]["message"])
                 return message["result"]
         raise ConnectionError("the server has ended")
 

@@ -1,0 +1,118 @@
+import io
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+from team_support import OWNER, serving
+
+from mempalace import Palace
+from mempalace.cli.parser import build_parser
+from mempalace.inbox import Inbox
+from mempalace.ops.registry import operations
+
+CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]")
+
+
+@pytest.mark.parametrize(
+    ("words", "code"),
+    [
+        ("status", 0),
+        ("--version", 0),
+        ("search anything", 0),
+        ("drawer get nothing", 1),
+        ("drawer delete nothing", 1),
+        ("mine /no/such/folder", 1),
+        ("", 2),
+        ("drawer", 2),
+        ("serch", 2),
+        ("add Text", 2),
+        ("day soon", 2),
+        ("search x --limit many", 2),
+    ],
+)
+def test_exit_codes(cli, words, code):
+    outcome = cli(*words.split())
+    assert outcome.code == code and outcome.out + outcome.err
+
+
+def test_with_json_a_failure_is_json_too(cli):
+    outcome = cli("drawer", "get", "nothing", "--json")
+    assert (outcome.json.keys(), outcome.err) == ({"success", "error", "hint"}, "")
+
+
+def test_every_command_has_help_and_json(capsys):
+    parser = build_parser()
+    for command in filter(None, (one.command for one in operations().values())):
+        with pytest.raises(SystemExit, match="0"):
+            parser.parse_args([*command.split(), "--help"])
+        assert "--json" in capsys.readouterr().out
+
+
+def test_the_palace_is_named_before_or_after_the_command(cli, tmp_path):
+    for words in (["--palace", tmp_path / "p", "status"], ["status", "--palace", tmp_path / "p"]):
+        assert cli(*words, "--json").json["palace"] == str(tmp_path / "p")
+
+
+def test_piped_text_goes_in_and_comes_out_as_it_was(cli, palace, monkeypatch):
+    text = f"all:\n\tcc [bold]main.c[/bold] :smile: {'long ' * 40}end"
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode("utf-8-sig"))))
+    drawer_id = cli("add", "-", "--wing", "shop", "--json").json["drawer_id"]
+    assert palace.get_drawer(drawer_id)["content"] == text
+    assert text in cli("drawer", "get", drawer_id).out
+    assert palace.status()["vectors"]["pending"] == 0
+
+
+def test_stored_text_cannot_drive_the_terminal(cli, palace):
+    text = "Plum \x1b[2J\x1b]0;title\x07 \x9b31m \rhidden \u202ereversed [/red] costs $5."
+    drawer_id = palace.diary_write("ana", text, wing="[/b]\u202e")["entry_id"]
+    palace.update_drawer(drawer_id, content=text + " Again.")
+    for words in (f"drawer get {drawer_id}", "drawer list", "search plum", "day today", "diary read ana"):
+        shown = cli(*words.split()).out
+        assert "[/red]" in shown and not CONTROL.search(shown), words
+    for words in ("status", "wings", "wake-up", "search plum --json"):
+        shown = cli(*words.split()).out
+        assert "[/b]" in shown and not CONTROL.search(shown), words
+
+
+def test_a_preview_makes_no_vectors(cli, palace, tmp_path):
+    palace.add_drawer(wing="shop", content="The van is blue.")
+    (tmp_path / "note.md").write_text("The oven is new.")
+    assert cli("mine", tmp_path / "note.md", "--dry-run").code == cli("forget", "van").code == 0
+    assert palace.status()["vectors"]["pending"] == 1
+
+
+def test_a_damaged_palace_can_be_restored(cli, palace, tmp_path):
+    palace.add_drawer(wing="shop", content="The van is blue.")
+    palace.backup(tmp_path / "backup")
+    (damaged := tmp_path / "damaged").mkdir()
+    (damaged / "palace.sqlite3").write_bytes(b"junk" * 2000)
+    assert cli("--palace", damaged, "status").code == 1
+    assert cli("--palace", damaged, "restore", tmp_path / "backup", "--replace").code == 0
+    assert cli("--palace", damaged, "wings", "--json").json["wings"] == {"shop": 1}
+
+
+def test_with_a_team_server_status_shows_this_machines_inbox(cli, ctx, palace, tmp_path, monkeypatch):
+    Inbox(laptop := tmp_path / "laptop").put({"host": "codex"})
+    monkeypatch.setenv("MEMPALACE_PALACE_PATH", str(laptop))
+    monkeypatch.setenv("MEMPALACE_TOKEN", OWNER)
+    with serving(ctx) as url:
+        monkeypatch.setenv("MEMPALACE_URL", url)
+        with Palace() as shared, Palace(tmp_path / "own") as own:
+            shared.add_drawer(wing="shop", content="For everyone.")
+            own.add_drawer(wing="home", content="For me.")
+        assert palace.list_wings()["wings"] == {"shop": 1}
+        assert all(words in cli("status").out for words in (url, "1 drawer", "1 turn waiting"))
+    away = cli("status")
+    assert away.code == 1 and "1 turn waiting" in away.err
+
+
+def test_a_reader_that_leaves_early_causes_no_noise(palace):
+    reading, writing = os.pipe()
+    os.close(reading)
+    ended = subprocess.run(
+        [sys.executable, "-m", "mempalace", "status", "--json"], stdout=writing, stderr=subprocess.PIPE
+    )
+    os.close(writing)
+    assert sys.platform == "win32" or (ended.returncode, ended.stderr) == (1, b"")

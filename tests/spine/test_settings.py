@@ -1,0 +1,73 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from mempalace.config import Settings, load_settings, save_settings
+from mempalace.errors import PalaceError
+
+EXAMPLE = Path(__file__).parents[2] / "config.example.json"
+
+
+@pytest.fixture
+def config(home):
+    (home / ".mempalace").mkdir()
+    return home / ".mempalace" / "config.json"
+
+
+def test_the_example_has_every_setting_at_its_default():
+    assert json.loads(EXAMPLE.read_bytes()) == Settings().model_dump()
+
+
+def test_a_copy_of_the_example_works(config, cli, monkeypatch):
+    shutil.copy(EXAMPLE, config)
+    monkeypatch.delenv("MEMPALACE_PALACE_PATH")
+    assert load_settings().model_dump() == Settings().model_dump()
+    assert cli("add", "The van is blue.", "--wing", "shop").code == 0
+    assert cli("status", "--json").json["palace"] == str(config.parent / "palace")
+
+
+def test_flags_override_variables_which_override_the_file(config, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    config.write_text(json.dumps({"palace_path": "filed", "hooks": {"auto_save": False, "exclude": ["a"]}}))
+    assert (load_settings().palace, load_settings().hooks.auto_save) == (config.parent / "filed", False)
+    monkeypatch.setenv("MEMPALACE_HOOKS_AUTO_SAVE", "true")
+    assert (load_settings().hooks.auto_save, load_settings().hooks.exclude) == (True, ["a"])
+    for variable in ("MEMPALACE_PALACE", "MEMPALACE_PALACE_PATH"):
+        monkeypatch.setenv(variable, variable.lower())
+        assert load_settings().palace == tmp_path / variable.lower()
+    assert load_settings("flagged").palace == tmp_path / "flagged"
+
+
+def test_only_its_own_variable_moves_the_config_folder(home, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "xdg"))
+    assert load_settings().palace == home / ".mempalace" / "palace"
+    monkeypatch.setenv("MEMPALACE_CONFIG_DIR", "~/moved")
+    assert load_settings().palace == home / "moved" / "palace"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_other_keys_are_let_be_however_the_file_was_saved(config, encoding):
+    written = {"collection_name": "Zoë", "hooks": {"daemon": True}, "date_order": "day-first"}
+    config.write_text(json.dumps(written, ensure_ascii=False) + "\r\n", encoding=encoding)
+    assert load_settings().date_order == "day-first"
+    save_settings({"hooks": {"auto_save": False}})
+    assert json.loads(config.read_bytes()) == written | {"hooks": {"daemon": True, "auto_save": False}}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("{,", "Cannot read"), ("[]", "JSON object"), ('{"embedder": {"pooling": "max"}}', "embedder.pooling")],
+)
+def test_a_faulty_file_is_named_with_its_cause(config, text, cause):
+    config.write_text(text)
+    with pytest.raises(PalaceError, match=cause) as refusal:
+        load_settings()
+    assert str(config) in str(refusal.value)
+
+
+def test_a_misspelt_read_only_switch_does_not_mean_writable(monkeypatch):
+    monkeypatch.setenv("MEMPALACE_MCP_READ_ONLY", "ture")
+    with pytest.raises(PalaceError, match="read_only"):
+        load_settings()
