@@ -80,6 +80,8 @@ class Indexer:
         """Work until done or out of time. Unless `thorough`, a few vectors may stay out of the index."""
         deadline = time.monotonic() + seconds
         total = vectors.pending_count(self._db, Scope())
+        if total:
+            self._drop_outdated_index()
         while not self._closing.is_set() and (left := vectors.pending_count(self._db, Scope())):
             if progress:
                 progress(max(total - left, 0), total, "Making vectors")
@@ -152,6 +154,13 @@ class Indexer:
             yield lock.is_locked
         finally:
             lock.release()
+
+    def _drop_outdated_index(self) -> None:
+        """Forgotten vectors must not wait for a missing model or a long backlog."""
+        with suppress(PalaceError), self._turn("indexing") as is_ours:  # `_update_index` reports a failure
+            wanted, held = vectors.position(self._db), self.index.position()
+            if is_ours and held and held.epoch != wanted.epoch:
+                self.index.reset(wanted._replace(added=0))
 
     def _embed_batch(self) -> None:
         texts = vectors.next_pending(self._db, _EMBEDDING_BATCH)

@@ -81,8 +81,7 @@ def test_a_damaged_palace_is_restored(cli, palace, ctx, saved, records, spared):
     data = ctx.db.path.read_bytes()
     ctx.db.path.write_bytes(data[:spared].ljust(len(data), b"x"))
     assert "mempalace restore" in cli("doctor", "--fix").out
-    palace.restore(saved, replace=True)
-    assert cli("doctor").code == 0
+    assert cli("restore", saved, "--replace").code == cli("doctor").code == 0
     assert records(palace) == before
 
 

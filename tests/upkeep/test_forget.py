@@ -163,7 +163,8 @@ def test_a_wing_goes_with_its_name_and_its_vectors(palace, ctx):
         "fact": 1,
         "tunnel": 1,
     }
-    ctx.indexer.catch_up(thorough=False)
+    add(palace, "A backlog must not hold it up.")
+    ctx.indexer.catch_up(0, thorough=False)
     ctx.db.close()
     assert holders(ctx.db.folder, vector, *TRACES) == []
 
