@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 
 from mempalace.language import layout
 from mempalace.language.sentence import terms_of
@@ -29,13 +30,22 @@ def weigh(text: str, rarity: Mapping[str, float], figure_bonus: float = 0.25) ->
 
 def excerpt(text: str, weights: Mapping[Slice, float], size: int) -> list[Slice]:
     """The weightiest sentences that fit in `size` characters, gaps included."""
-    chosen: list[Slice] = []
+    # Each sentence's neighbours across white space, with what joining them saves.
+    joints: dict[Slice, list[tuple[Slice, int]]] = {span: [] for span in weights}
+    for left, right in pairwise(sorted(weights)):
+        if not text[left[1] : right[0]].strip():
+            saved = len(GAP) - (right[0] - left[1])
+            joints[left].append((right, saved))
+            joints[right].append((left, saved))
+    chosen, used = set[Slice](), -len(GAP)
     for span in sorted(weights, key=lambda span: -weights[span]):
-        if span[1] - span[0] <= size and length(trial := merged(text, [*chosen, span])) <= size:
-            chosen = trial
+        cost = span[1] - span[0] + len(GAP) - sum(saved for other, saved in joints[span] if other in chosen)
+        if used + cost <= size:
+            chosen.add(span)
+            used += cost
         elif not chosen:
             return [_shortened(text, span, size)]
-    return chosen
+    return merged(text, chosen)
 
 
 def merged(text: str, spans: Iterable[Slice]) -> list[Slice]:
