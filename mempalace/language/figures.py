@@ -9,25 +9,19 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mempalace.language import labels, moods
+from mempalace.language.candidates import HOLDS_POST, given_values
 from mempalace.language.sentence import Sentence
 from mempalace.language.terms import is_past_tense, terms, words
 from mempalace.language.values import Value
 from mempalace.records import Figure, Mood
 
-_FIRST_PERSON = words("i my we our me")
+_FIRST_PERSON = words("i my me")
 _THIRD_PERSON = words("he she his her him")
 _RANGE = re.compile(r"[*\s]*(?:[-–—]|to|through)[*\s]*")
 _MOVED = re.compile(r"\b(?:to|now|until|be|is|→)(?: on| the| due)?[\s*]*$|→|->")
-_NAME_LINKS = words("is are as remains now use uses using chose picked selected became")
-# These introduce a value only after a verb such as "switched" or "lives".
-_MOVE_LINKS = words("from to by of not on at in with")
-_NAMING_VERB = re.compile(
-    r"\b(?:instead of|lives? in|based in|works? at|runs? on|hosted on|owned by|comes? from)[ *]+$"
-)
-_NAME_END = re.compile(
-    r"[*\"”]*(?:\s*(?:$|[.,;)(—])|\s(?:and|but|for|as|to|since|from|now|in|on|at|instead|because)\b)"
-)
-_CODE = re.compile(r"\b(?:[QH]|FY)\d+\b")
+_I_MOVED = re.compile(r"\bi(?:['’]ve| have| just)? moved to $")
+_ABBREVIATION = re.compile("[A-Z]+")
+_TABLE_RULE = re.compile(r"\|[ :]*-[-|: ]*")
 _LONGEST_SENTENCE = 600
 
 
@@ -61,23 +55,37 @@ class FigureReader:
         )
         self._speaker, self._topic = tuple(speaker), tuple(topic)
         self._previous: Sentence | None = None
+        self._last_row = ""
+        self._columns: list[str] = []
 
     def read(self, sentence: Sentence, start: int) -> list[Figure]:
         text, figures = sentence.text, []
+        self._follow_table(text)
         if (sentence.values or sentence.names) and not text.endswith("?") and len(text) <= _LONGEST_SENTENCE:
-            groups = _grouped(text, sorted([*sentence.values, *_name_values(sentence)]))
+            groups = _grouped(text, given_values(sentence, is_row=bool(self._columns)))
             figures = list(self._figures(sentence, groups, start)) if groups else []
         self._previous = sentence if sentence.names else self._previous
         return figures
 
+    def _follow_table(self, text: str) -> None:
+        """The row above a table's rule names its columns."""
+        if text[:1] != "|":
+            self._columns = []
+        elif _TABLE_RULE.fullmatch(text):
+            self._columns = self._last_row.lower().split("|")
+        else:
+            self._last_row = text
+
     def _figures(self, sentence: Sentence, groups: list[_Group], start: int) -> Iterator[Figure]:
         text, earlier, is_quoting = sentence.text, list[Figure](), False
-        for group, before, after, rest in _in_context(text, groups):
+        contexts = _in_columns(text, groups, self._columns) if self._columns else _in_context(text, groups)
+        for group, before, after, rest in contexts:
             is_quoting = moods.opens_quoting(before) or (is_quoting and not moods.ends_quoting(before))
             leading = labels.own_part(labels.tokens(before)) if earlier else labels.tokens(before)
             kind, following = group.parts[-1].kind, labels.tokens(after)
             subject = labels.subject(leading, kind)
             mood = "former" if is_quoting else self._mood(group, subject, before, after, rest)
+            mood = "event" if mood == "state" and self._looks_back(sentence, group, before) else mood
             label = labels.label(subject.words, following, kind)
             # "From $5 to $6" is one thing twice, and "on Friday at 9:30" one thing with two kinds of value.
             twins = [one for one in earlier if one.kind == kind and "former" in (mood, one.mood)]
@@ -105,12 +113,17 @@ class FigureReader:
         is_change = labels.has_change_verb(labels.tokens(before)) or moods.announces_change(before, after)
         if moods.is_former(before, after if after != rest else None, rest, is_change=is_change):
             return "former"
-        if after.startswith(" ago"):
+        if moods.is_one_off(before, after):
             return "event"
         # "Updated the log on Friday" says when something changed, and not what it changed to.
         if group.parts[-1].kind in ("date", "weekday") and not _MOVED.search(before):
             return "event" if subject.is_event or group.key.startswith(self._just_past) else "state"
         return "event" if subject.is_event else "change" if is_change else "state"
+
+    def _looks_back(self, sentence: Sentence, group: _Group, before: str) -> bool:
+        """As "last year the rent was $900" does, which says nothing of the rent today."""
+        ends = (str(mention.spans[0].end) for mention in sentence.dates if mention.start != group.start)
+        return moods.is_past(before) and any(end <= day for end in ends for day in self._just_past[1:])
 
     def _unnamed(self, sentence: Sentence, group: _Group, leading: list[str]) -> tuple[str, ...]:
         """The owner of a figure whose label names none."""
@@ -127,32 +140,39 @@ class FigureReader:
 
 
 def _in_context(text: str, groups: list[_Group]) -> Iterator[tuple[_Group, str, str, str]]:
-    """Each with the lower-case text since the last value, up to the next, and up to the sentence's end."""
+    """Each with the lower-case text since the last value, up to the next, and up to the sentence's end.
+
+    "Ada is the owner" is turned round, so that the label always leads.
+    """
     lowered = text.replace("İ", "I").lower()
     ends, starts = [0, *(group.end for group in groups)], [*(group.start for group in groups[1:]), len(text)]
     for group, since, until in zip(groups, ends, starts, strict=False):
-        yield group, lowered[since : group.start], lowered[group.end : until], lowered[group.end :]
+        before, after, rest = lowered[since : group.start], lowered[group.end : until], lowered[group.end :]
+        if group.parts[0].kind != "name":
+            yield group, before, after, rest
+        elif held := HOLDS_POST.match(rest):
+            verb = "is" if held["verb"] in ("is", "remains") else "is now"
+            yield group, f"{before}, {held['post']} {verb} ", "", ""
+        else:
+            yield group, _I_MOVED.sub("i now live in ", before), after, rest
+
+
+def _in_columns(
+    text: str, groups: list[_Group], columns: list[str]
+) -> Iterator[tuple[_Group, str, str, str]]:
+    """A cell reads like a sentence: its row's first cell, its column's title, "is" and its value."""
+    cells = text.lower().split("|")
+    for group in groups:
+        column = text.count("|", 0, group.start)
+        if 1 < column < len(columns):
+            yield group, f"{cells[1]} {columns[column].partition('(')[0]} is ", "", ""
 
 
 def _names_in(label: tuple[str, ...], sentence: Sentence) -> tuple[str, ...]:
-    named = {term for name in sentence.names if name.is_sure for term in terms(name.text)}
+    """An abbreviation such as API is part of what a thing is called, and does not say whose it is."""
+    names = (name.text for name in sentence.names if name.is_sure and not _ABBREVIATION.fullmatch(name.text))
+    named = {term for name in names for term in terms(name)}
     return tuple(term for term in label if term in named)
-
-
-def _name_values(sentence: Sentence) -> Iterator[Value]:
-    """A name is a value where it fills a slot: "the supplier is Acme", "switched from Acme to Zenith"."""
-    text = sentence.text
-    for start, end, name, _ in sentence.names:
-        link = text[max(0, start - 24) : start].rstrip(' *"“').rpartition(" ")[2]
-        if link in _MOVE_LINKS:
-            is_linked = bool(_NAMING_VERB.search(text, 0, start)) or labels.has_change_verb(
-                labels.tokens(text)
-            )
-        else:
-            is_linked = link in _NAME_LINKS or link.endswith((":", "=", "→"))
-        is_taken = _CODE.search(name) or any(v.start < end and start < v.end for v in sentence.values)
-        if is_linked and not is_taken and _NAME_END.match(text, end):
-            yield Value(start, end, "name", " ".join(terms(name)))
 
 
 def _grouped(sentence: str, values: list[Value]) -> list[_Group]:

@@ -21,6 +21,7 @@ _CHANGING = words(
     rescheduled delayed extended shortened switch switched switches migrated upgraded downgraded updated revise
     revised corrected correction replaced renamed doubled halved went goes gone upped brought became"""
 )
+_RUNNING = words("run runs running use uses using")
 _FILLERS = words(
     """now still currently current already unchanged again new newly latest working initial initially final
     finally around approximately roughly exactly up down back forward out over under not exceed officially
@@ -68,7 +69,11 @@ def subject(before: list[str], kind: str) -> Subject:
         if word in ("her", "him") and not phrase:
             break  # in "the doctor put her on 5 mg" it is hers
         if is_verb or word in _BREAKS or word in _OPENS_CLAUSE:
-            if phrase or word in (";", "and", "but", "while"):
+            # In "staging runs Node 20" the number is Node's, and that Node is staging's.
+            is_version = (
+                kind == "number" and word in _RUNNING and phrase[-1:] == before[-1:] and not is_linked
+            )
+            if (phrase and not is_version) or word in (";", "and", "but", "while"):
                 break
             is_linked = is_linked or is_verb or word == ":"
         elif is_past_tense(word) and (not phrase or phrase[0] in _ARTICLES):
@@ -80,7 +85,8 @@ def subject(before: list[str], kind: str) -> Subject:
     if len(phrase) > 1 and phrase[-1:] == before[-1:] and not _PREPOSITIONS.isdisjoint(phrase[-2:-1]):
         del phrase[-2]  # in "the till to Postgres 16" the number belongs to the last word
     is_event = is_event or (not is_linked and any(map(is_past_tense, phrase[1:])))
-    return Subject(phrase[-8:], is_event)
+    is_ticket = kind == "number" and before[:1] == ["fixed"] and phrase[-1:] == before[-1:]  # "fixed bug 12"
+    return Subject(phrase[-8:], is_event or is_ticket)
 
 
 def label(leading: list[str], after: list[str], kind: str) -> tuple[str, ...]:
@@ -93,7 +99,7 @@ def label(leading: list[str], after: list[str], kind: str) -> tuple[str, ...]:
         phrase += following  # "10 mg of aspirin", "40 guests"
     elif after[:1] in (["for"], ["as"]):
         phrase = following + phrase
-    return tuple(dict.fromkeys(term for term in terms(" ".join(phrase)) if not term.isdigit()))[-6:]
+    return tuple(dict.fromkeys(terms(" ".join(phrase))))[-6:]
 
 
 def surroundings(before: list[str], after: list[str]) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ _JUST_BEFORE = re.compile(
 )
 _EARLIER_IN_CLAUSE = re.compile(
     r"\b(?:previous(?:ly)?|former(?:ly)?|original(?:ly)?|old|earlier(?! t)|prior(?! to)|no longer|used to|had been"
-    r"|superseded(?! by)|obsolete|outdated|legacy|stale)\b[^;,]*$"
+    r"|superseded(?! by)|obsolete|outdated|legacy|stale|(?:back|from) when|back then|at the time)\b[^;,]*$"
 )
 _LATER_IN_CLAUSE = re.compile(
     r"(?:[^;,]|, which)*?\b(?:superseded|obsolete|outdated|out of date|no longer|withdrawn"
@@ -19,7 +19,13 @@ _FROM = re.compile(r"\bfrom (?:version |the )?(?:\w+ )?\**$")
 _REPLACED = re.compile(r"\breplaced (?:the )?[\s*]*$")
 _INTRODUCED = re.compile(r"\b(?:now|new|to|by)\b[\s*]*$")
 _RESUMES = re.compile(r"[;,)→>]|\b(?:but|now|new|to|by|is|are|current|revised)\b")
-_SUPPOSED = re.compile(r"\b(?:if|suppose|whether|imagine|might|considering|thinking of)\b[^;,:]*$")
+_SUPPOSED = re.compile(
+    r"\b(?:if|suppose|whether|imagine|might|could|maybe|perhaps|considering|thinking (?:of|about))\b[^;,:]*$"
+)
+_SPENT = re.compile(
+    r"\b(?:came to|(?:breakfast|lunch|dinner|coffee|groceries|taxi|fare|bill)\b[^;,]{0,40} (?:was|were|cost))[\s*]*$"
+)
+_PAST = re.compile(r"\b(?:was|were)(?: \w+)?[\s*]*$")
 _ANNOUNCED = re.compile(
     r"(?<!for )\bnow\b|\b(?:the new|new \w+(?: is|:)|effective|back (?:on|to)|down to)\b|→|->"
 )
@@ -30,6 +36,15 @@ _ANNOUNCED_AFTER = re.compile(
 
 def announces_change(before: str, after: str) -> bool:
     return bool(_ANNOUNCED.search(before) or _ANNOUNCED_AFTER.match(after))
+
+
+def is_one_off(before: str, after: str) -> bool:
+    """What a bill came to is not revised by the next bill."""
+    return after.startswith(" ago") or bool(_SPENT.search(before))
+
+
+def is_past(before: str) -> bool:
+    return bool(_PAST.search(before))
 
 
 def is_supposed(before: str) -> bool:

@@ -1,5 +1,6 @@
 """Amounts, percentages, quantities, times, dates and versions, each with a key that its spellings share."""
 
+import datetime as dt
 import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
@@ -58,6 +59,7 @@ _VALUE = re.compile(
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
+_TWO_DAYS = re.compile(r"(?:from )?(\D*\d.*) to (\D*\d.*)")
 
 
 class Value(NamedTuple):
@@ -84,8 +86,19 @@ def _date_values(text: str, mention: Mention) -> Iterator[Value]:
     is_relative = re.search(
         rf"\b(?:ago|last|this|next|past|yesterday|to(?:day|night|morrow))\b|^(?:{WEEKDAY})$", words
     )
-    if not is_relative:
-        yield Value(start, mention.end, "date", "/".join(map(str, mention.spans[0])))
+    if is_relative:
+        return
+    span = mention.spans[0]
+    # "From May 3 to May 17" may be a period or a postponement, which only its sentence tells.
+    if ends := _TWO_DAYS.fullmatch(words):
+        yield Value(start + ends.start(1), start + ends.end(1), "date", _day_key(span.first))
+        yield Value(start + ends.start(2), mention.end, "date", _day_key(span.last))
+    else:
+        yield Value(start, mention.end, "date", "/".join(map(str, span)))
+
+
+def _day_key(day: dt.date) -> str:
+    return f"{day}/{day + dt.timedelta(day < dt.date.max)}"
 
 
 def _read(match: re.Match[str]) -> tuple[str, str]:

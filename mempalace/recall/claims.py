@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from mempalace.language import layout
 from mempalace.language.figures import FigureReader
@@ -13,9 +14,17 @@ from mempalace.language.values import Value
 from mempalace.recall.question import asks_for_oldest, without_time_words
 from mempalace.records import Figure
 
+Status = Literal["supported", "outdated", "unsupported", "contradicted"]
+"""From the best to the worst."""
+
 _CITATION = re.compile(r"\s*[\[(](?:\d{1,2}|(?:(?:drawer|diary)_\w+[,; ]*)+)[\])]")
 _QUOTATION = re.compile(r'["“]([^"“”]{3,})["”]')
-_VERBS = words("is are was were has had will does did")
+_VERBS = words(
+    "is are was were has had will does did takes uses runs owns pays works lives weighs wants needs"
+)
+_DANGLING = re.compile(r"\b(?:is|are|was|were|the|an?|of|and|or)[\s.…]*$")
+_NEGATION = re.compile(r"\b(?:not|never|no|cannot|without)\b|n['’]t\b", re.IGNORECASE)
+_CLAUSE_END = re.compile(r"[;,:—]| (?:and|but|because|so) ")
 # An answer may use these about any record.
 _REPORTING = frozenset(
     terms(
@@ -37,6 +46,22 @@ class Claim:
     figures: tuple[Figure, ...]
     is_about_the_past: bool
 
+    @property
+    def is_fragment(self) -> bool:
+        return bool(_DANGLING.search(self.text)) and not (self.values or self.dates or self.quotations)
+
+    @property
+    def has_negation(self) -> bool:
+        return bool(_NEGATION.search(self.text))
+
+
+class Finding(NamedTuple):
+    status: Status
+    quote: str | None = None
+    date: str | None = None
+    drawer_id: str | None = None
+    reason: str | None = None
+
 
 def read_claims(draft: str, calendar: Calendar) -> Iterator[Claim]:
     """One for each sentence or list item that says something."""
@@ -44,8 +69,9 @@ def read_claims(draft: str, calendar: Calendar) -> Iterator[Claim]:
         text = _CITATION.sub("", layout.without_markup(written))
         sentence = read_sentence(text, calendar)
         bare = list(text)
-        for part in (*sentence.values, *sentence.dates):
-            bare[part.start : part.end] = " " * (part.end - part.start)
+        spans = [(v.start, v.end) for v in sentence.values] + [(m.start, m.end) for m in sentence.dates]
+        for start, end in spans:
+            bare[start:end] = " " * (end - start)
         said = [term for term in terms(without_time_words("".join(bare))) if term not in _REPORTING]
         is_lead_in = text.startswith("#") or text.endswith(":")
         if (said and not is_lead_in) or sentence.values:
@@ -59,6 +85,12 @@ def read_claims(draft: str, calendar: Calendar) -> Iterator[Claim]:
                 figures=tuple(FigureReader().read(sentence, 0)),
                 is_about_the_past=asks_for_oldest(text),
             )
+
+
+def is_negated(text: str, topic: tuple[str, ...]) -> bool:
+    """In the clause that is most about the topic."""
+    clause = max(_CLAUSE_END.split(text), key=lambda clause: len(set(terms(clause)).intersection(topic)))
+    return bool(_NEGATION.search(clause))
 
 
 def _sentences(draft: str) -> Iterator[str]:

@@ -10,7 +10,7 @@ from itertools import groupby, islice
 from mempalace.context import Context
 from mempalace.language.terms import terms
 from mempalace.recall.question import without_time_words
-from mempalace.recall.timelines import Timelines, Version, is_same_thing, versions
+from mempalace.recall.timelines import Timelines, Version, is_same_thing, versions, without_namesakes
 from mempalace.store import figures, passages
 from mempalace.store.database import Database
 from mempalace.store.figures import Slot, Stated
@@ -19,7 +19,7 @@ from mempalace.store.scope import Scope
 # Words that ask for a history, and are no part of its topic.
 _ASKING = frozenset(terms("history change much many over project happen take use pay"))
 # Words that only say which kind of value is wanted.
-_KIND_WORDS = {"money": "price cost amount", "time": "time", "date": "date day", "mass": "dose dosage"}
+_KIND_WORDS = {"money": "price cost amount", "time": "time", "date": "date day", "mass": "dose dosage weight"}
 _KIND_WORDS["number"] = "version number count"
 _KINDS = {term: kind for kind, words in _KIND_WORDS.items() for term in terms(words)}
 # A topic's term counts in full in a figure's label, and for less the farther off it is.
@@ -61,14 +61,18 @@ def value_history(
     uses = Counter(one.slot for one in fits)
     best = {one.slot: fit for one, fit in sorted(fits.items(), key=lambda pair: pair[1])}
     slot, *rest = sorted(best, key=lambda slot: -(best[slot] + 0.015 * math.log(uses[slot])))
-    own = [one for one in fits if _continues(slot, one, rarity)]
+    own = without_namesakes(slot, [one for one in fits if _continues(slot, one, rarity)], rarity)
     asserted = [one for one in own if one.figure.mood != "event"] or own
     latest, rivals = {one.slot: one for one in fits}, list[Slot]()
     for other in rest:
         is_known = latest[other] in own or any(is_same_thing(other, rival) for rival in rivals)
         if best[other] >= best[slot] - 0.1 and not is_known and len(rivals) < 5:
             rivals.append(other)
-    return History(slot, versions(_best_of_each_drawer(asserted, fits)), [latest[rival] for rival in rivals])
+    said = list(_best_of_each_drawer(asserted, fits))
+    # An announced change implies an earlier value, however loosely that was worded.
+    if said and said[0].figure.mood == "change":
+        said[:0] = [one for one in timelines.of(said[0].slot) if one.order < said[0].order]
+    return History(slot, versions(said), [latest[rival] for rival in rivals])
 
 
 def changes(ctx: Context, scope: Scope, most_drawers: int = 400) -> Iterator[History]:
@@ -101,7 +105,7 @@ def _histories(db: Database, scope: Scope, said: Iterable[Stated]) -> Iterator[H
     for slot in dict.fromkeys(one.slot for one in said):
         if not any(is_same_thing(slot, one) for one in seen):
             seen.append(slot)
-            yield History(slot, versions(timelines.of(slot)), [])
+            yield History(slot, versions(without_namesakes(slot, timelines.of(slot))), [])
 
 
 def _fits(db: Database, said: list[Stated], rarity: dict[str, float]) -> dict[Stated, float]:

@@ -8,6 +8,7 @@ from itertools import groupby
 
 from mempalace.language.terms import terms
 from mempalace.language.values import NUMBER_WORDS
+from mempalace.records import Figure
 from mempalace.store import figures
 from mempalace.store.database import Database
 from mempalace.store.figures import Slot, Stated
@@ -16,12 +17,13 @@ from mempalace.store.scope import Scope
 # "The dose of aspirin" is "aspirin": these only say that it has a value.
 _ATTRIBUTES = frozenset(
     terms(
-        "dose dosage price cost amount value time date day version number count size total figure name identity"
+        "dose dosage price cost amount value time date day version number count size total weight figure name identity"
     )
 )
+_PERIODS = frozenset(terms("daily weekly monthly yearly annual"))
 # Labels that differ by one of these are about two things.
 _CONTRASTS = frozenset(
-    terms("stretch min minimum max maximum upper lower first second third next backup end extra range")
+    terms("stretch min minimum max maximum upper lower first second third next backup end extra range work")
 )
 
 
@@ -63,10 +65,24 @@ class Timelines:
         own = (one.figure for one in said if one.drawer_id == stated.drawer_id)
         beside = {other.key for other in own if other.mood == "state"} - {figure.key}
         later = [one for one in said if one.order > stated.order and one.figure.key not in beside]
-        found = [version for version in versions([stated, *later])[1:] if _revises(version.first, stated)]
+        vague = {slot for slot in {one.slot for one in later} if self._might_be_another(slot, stated)}
+        later = [one for one in later if one.slot not in vague or one.figure.key == figure.key]
+        said = without_namesakes(stated.slot, [stated, *later], figure.near)
+        found = [version for version in versions(said)[1:] if _revises(version.first, stated)]
         is_announced = any(version.first.figure.mood == "change" for version in found)
         is_stray = found and found[-1].key == figure.key and not is_announced
         return [] if is_stray or all(version.key == figure.key for version in found) else found
+
+    def _might_be_another(self, short: Slot, stated: Stated) -> bool:
+        """Where there is car insurance and home insurance, "the insurance" revises neither."""
+        if not set(short.label) < set(stated.figure.label) - _ATTRIBUTES:
+            return False
+        return any(
+            set(short.label) < set(other.slot.label)
+            and other.key != stated.figure.key
+            and not is_same_thing(stated.slot, other.slot)
+            for other in _kindred(*self._source, short)
+        )
 
 
 def versions(statements: Iterable[Stated]) -> list[Version]:
@@ -101,6 +117,21 @@ def is_same_thing(a: Slot, b: Slot, *, given: Collection[str] = (), is_change: b
     return _head(b) not in only_b and (is_change or _head(a) not in only_a)
 
 
+def without_namesakes(slot: Slot, said: Sequence[Stated], given: Iterable[str] = ()) -> list[Stated]:
+    """A longer label, such as "Anna's budget", may repeat the value of "the budget" but gives it no new one.
+
+    Terms in `given` are known to be true of the slot. An announced change may add any word but a name.
+    """
+    known = {*slot.label, *slot.owners, *given, *_ATTRIBUTES, *_PERIODS}
+
+    def is_own(figure: Figure) -> bool:
+        added = set(figure.label) - known
+        return not added or (figure.mood == "change" and added.isdisjoint(figure.owners))
+
+    keys = {one.figure.key for one in said if is_own(one.figure)}
+    return [one for one in said if one.figure.key in keys]
+
+
 def _head(slot: Slot) -> str:
     return next((term for term in reversed(slot.label) if term not in _ATTRIBUTES), slot.label[-1])
 
@@ -129,6 +160,8 @@ def _decisive(said: list[Stated], standing: str | None) -> Iterator[Stated]:
 def _revises(later: Stated, stated: Stated) -> bool:
     """A date that has passed is not revised by the next appointment's, nor is one day's weekday."""
     kind, is_bare_name = stated.figure.kind, set(stated.figure.label) <= set(stated.figure.owners)
+    if stated.figure.label == ("name",):
+        return False  # "his name is Ned" does not say whose
     if is_bare_name and kind in ("time", "date", "weekday"):
         return False
     if kind == "date":
