@@ -160,6 +160,8 @@ async def measure_race(palace, agents, count):
     own_process = StdioServerParameters(command=SERVER[0], args=SERVER[1:], env=dict(os.environ))
 
     async def claim(client, agent, task_id):
+        # Without it, the shorter way through stdio would win every time.
+        await anyio.sleep(random.Random(agent + task_id).uniform(0, 0.03))
         try:
             await call(client, "task_claim", task_id=task_id, agent=agent)
             winners[task_id].append(agent)
