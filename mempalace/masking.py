@@ -52,6 +52,10 @@ _KEY_OWNERS = "|".join(
     for word in ("api", "access", "secret", "private", "account", "auth", "encryption", "signing", "master")
 )
 _PASSWORD = r"(?i:pass(?:word|wd|phrase)|(?<=[_.])p(?:ass|wd))" + _VALUE
+_PASSWORD_ARGUMENT = (
+    r"""(?:(?i:<password>)|--password[ \t]{1,4}["']?|curl [^\n]{0,200}?(?:-u|--user) ["']?[\w.@-]{1,64}:)"""
+    r"""([^\s"'`<\\]{1,256})"""
+)
 _KEY = rf"(?i:secret|token|(?:{_KEY_OWNERS})key){_VALUE}"
 # What stands to the right of `password =` in code: a call, a type, an attribute, a variable, a path.
 _CODE = (
@@ -96,6 +100,7 @@ _RULES: tuple[tuple[str, tuple[str, ...], str, Callable[[str], bool]], ...] = (
     ("password", ("://",), _URL_PASSWORD, _is_filled),
     ("bearer token", ("bearer", "authorization"), _HEADER, _is_token),
     ("password", ("pass", "pwd"), _PASSWORD, _is_password),
+    ("password", ("<password>", "--password", "curl "), _PASSWORD_ARGUMENT, _is_password),
     ("api key", ("secret", "token", "key"), _KEY, _is_key),
 )
 
