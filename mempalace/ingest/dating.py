@@ -15,6 +15,9 @@ _HEAD_CHARACTERS = 20_000
 # As names have them: 20260304, IMG_20260304_0915, 202603040915, "2026 03 04", notes2026-03-04.
 _RUN_TOGETHER = re.compile(r"(?<!\d)((?:19|20)\d\d)([ :._-]?)([01]\d)\2([0-3]\d)(?:\d{4}|\d{6})?(?!\d)")
 _HASH = re.compile(r"(?<![0-9a-z])(?=[0-9]*[a-f])[0-9a-f]{12,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+# 26-03-14 is in 2014 to some people, and in 2026 to those who name files so that they sort.
+_SHORT_YEAR = re.compile(r"(?<![\d._-])\d\d([._-])[01]\d\1[0-3]\d(?![._-]?\d)")
+_YEAR_WAS_GUESSED = "its two-digit year was taken to come last: write it in full, or set date_order"
 # Words such as "today" and "March 3" name different days on these two, and so say nothing about a file.
 _FAR_APART = (dt.date(2001, 1, 1), dt.date(2021, 7, 7))
 
@@ -29,6 +32,8 @@ def stated_day(
         if not days and source == "front_matter":
             warnings.add(f"{words[:40]!r} in its front matter is not a day")
         if len(days) == 1 and (not undecided or days[0] in undecided[1]):
+            if not order and _SHORT_YEAR.search(words) and str(days[0].year) not in words:
+                warnings.add(_YEAR_WAS_GUESSED)
             return days[0], source
         undecided = undecided or ((words, days) if days else None)
     if undecided:

@@ -17,20 +17,24 @@ from mempalace.ingest.transcripts.turns import (
     instant,
     paragraphs,
 )
+from mempalace.language.spans import Order
 from mempalace.records import DateSource
 
 NAME = "log"
 
 _ROLES = {
-    **dict.fromkeys(("user", "human", "you", "me"), USER),
+    **dict.fromkeys(("user", "human", "you", "me", "you said"), USER),
     **dict.fromkeys(("assistant", "ai", "bot", "chatgpt", "claude", "gemini", "copilot"), ASSISTANT),
+    "chatgpt said": ASSISTANT,
 }
 _TIME = r"(\d\d?):(\d\d)(?::(\d\d))?(?:\s?([AaPp])\.?[Mm]\.?)?"
+# WhatsApp puts a left-to-right mark before some stamps.
 _LABEL = re.compile(
-    rf"(?:\[(?P<before>[^\]]{{4,40}})\]|(?P<bare>(?:\d[\d./-]{{5,9}}[, T]{{1,2}})?{_TIME}[\d.:+Z-]*))?"
+    rf"\u200e?(?:\[(?P<before>[^\]]{{4,40}})\]|(?P<bare>(?:\d[\d./-]{{5,9}}[, T]{{1,2}})?{_TIME}[\d.:+Z-]*))?"
     r"(?: -)?[ \t]*(?:\*\*)?(?P<name>[^\W\d_][\w.'’-]{0,30}(?: [^\W\d_][\w.'’-]{0,30}){0,2})(?:\*\*)?"
     r"(?: [(\[](?P<after>[^)\]]{0,30}\d[^)\]]{0,10})[)\]])?(?:\*\*)?(?: ?:(?:\*\*)?(?:\s|$)|：)"
 )
+_DAY_AND_MONTH = re.compile(r"(\d\d?)[./-](\d\d?)[./-]\d")
 _TITLE_LINES = 8
 
 
@@ -45,6 +49,7 @@ def recognises(source: Source) -> bool:
 
 def turns(source: Source) -> Iterator[Turn]:
     speakers = _speakers(source.lines())
+    source.date_order = _own_order(source.lines()) or source.date_order
     blocks = _blocks(source.lines(), speakers)
     title = paragraphs(next(blocks)[1])
     if len(title) > 200:
@@ -91,6 +96,17 @@ def _key(label: re.Match[str] | None) -> str:
 
 def _stamp(label: re.Match[str]) -> str:
     return label["before"] or label["bare"] or label["after"] or ""
+
+
+def _own_order(lines: Iterable[str]) -> Order | None:
+    """One program wrote all the stamps, so 14/03/2026 shows how to read 01/04/2026."""
+    for _, label in _labelled(lines):
+        if label and (numbers := _DAY_AND_MONTH.match(_stamp(label))):
+            if int(numbers[1]) > 12:
+                return "day-first"
+            if int(numbers[2]) > 12:
+                return "month-first"
+    return None
 
 
 def _speakers(lines: Iterable[str]) -> dict[str, str]:
