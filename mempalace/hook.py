@@ -130,11 +130,10 @@ def _entry(event: str, host: str, message: "Json") -> "Json":
 
 def _capture(inbox: Inbox, entry: "Json", message: "Json", hooks: "Json") -> "Json":
     inbox.heard(entry["host"])
-    wanted = environment.is_on(hooks.get("auto_save", True)) and not _is_excluded(
-        entry["cwd"], hooks.get("exclude")
-    )
+    is_paused = not environment.is_on(hooks.get("auto_save", True))
+    wanted = not (is_paused or _is_excluded(entry["cwd"], hooks.get("exclude")))
     name = f"turns-{session_key(entry)}"
-    session = inbox.recall(name)
+    session = inbox.read_state(name)
     _track_gaps(session, entry["size"], wanted)
     answer = {}
     if wanted:
@@ -142,7 +141,7 @@ def _capture(inbox: Inbox, entry: "Json", message: "Json", hooks: "Json") -> "Js
         if entry["event"] == "stop":
             answer = _after_turn(session, entry["host"], message, hooks)
     # Saved before the host sees a request for a checkpoint, so that it can never be asked twice in a row.
-    inbox.remember(name, session)
+    inbox.write_state(name, session)
     if wanted:
         inbox.wake_worker()
     return answer
@@ -160,9 +159,13 @@ def _is_excluded(folder: str, rules: object) -> bool:
 def _track_gaps(session: "Json", size: int, wanted: bool) -> None:
     """Note the bytes written to the transcript while capture was off, so that no later turn files them."""
     start, session["size"] = session.get("size", 0), size
-    if not wanted and size > start:
-        gaps = session.setdefault("gaps", [])
-        gaps.append([gaps.pop()[0] if gaps and gaps[-1][1] == start else start, size])
+    if wanted or size <= start:
+        return
+    gaps = session.setdefault("gaps", [])
+    if gaps and gaps[-1][1] == start:
+        gaps[-1][1] = size
+    else:
+        gaps.append([start, size])
 
 
 def _after_turn(session: "Json", host: str, message: "Json", hooks: "Json") -> "Json":
@@ -173,8 +176,8 @@ def _after_turn(session: "Json", host: str, message: "Json", hooks: "Json") -> "
     if prompted or environment.is_on(hooks.get("silent_save", True)):
         return answer
     # Our own count is the guard against a loop: DSH has none, and never sets `stop_hook_active`.
-    session["turns"] = (session.get("turns", 0) + 1) % CHECKPOINT_EVERY
-    if session["turns"]:
+    session["turns"] = session.get("turns", 0) + 1
+    if session["turns"] % CHECKPOINT_EVERY:
         return answer
     request = _wrapped(CHECKPOINT_REQUEST)
     if host == "cursor":

@@ -80,12 +80,15 @@ class Inbox:
                 write_atomically(self.folder / f"{_new_name()}.json", json.dumps(entry))
             (self.failed / name).unlink(missing_ok=True)
 
-    def recall(self, name: str) -> "Json":
+    def read_state(self, name: str) -> "Json":
         """A small record that hooks or the worker keep between runs."""
         return read_record(self.state / name)
 
-    def remember(self, name: str, record: "Json") -> None:
+    def write_state(self, name: str, record: "Json") -> None:
         write_atomically(self.state / name, json.dumps(record))
+
+    def clear_state(self, name: str) -> None:
+        (self.state / name).unlink(missing_ok=True)
 
     def heard(self, host: str) -> None:
         (private_folder(self.state) / f"heard-{host}").touch(mode=0o600)
@@ -106,11 +109,11 @@ class Inbox:
         notes = (read_record(self.failed / name) for name in _names(self.failed))
         failures = sorted(filter(None, notes), key=lambda note: note["at"], reverse=True)
         heard = sorted(self.state.glob("heard-*"))
-        oldest = waiting and read_record(waiting[0]).get("at")
+        oldest = read_record(waiting[0]).get("at") if waiting else None
         is_overdue = isinstance(oldest, float) and time.time() - oldest > _OVERDUE_SECONDS
         details = {
             "oldest": instant(oldest),
-            "blocked": waiting and (self.recall("blocked").get("reason") or (is_overdue and _OVERDUE)),
+            "blocked": waiting and (self.read_state("blocked").get("reason") or (is_overdue and _OVERDUE)),
             "failures": [
                 {"at": instant(note["at"]), "host": note["host"], "reason": note["reason"]}
                 for note in failures[:5]

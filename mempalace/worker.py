@@ -38,7 +38,7 @@ def main(palace: Path) -> None:
                     ctx.indexer.catch_up(_VECTOR_SECONDS, thorough=False)
     except Exception as error:
         reason = str(error) if isinstance(error, PalaceError) else f"The worker failed: {error!r}."
-        inbox.remember("blocked", {"reason": reason})
+        inbox.write_state("blocked", {"reason": reason})
 
 
 if __name__ == "__main__":

@@ -133,6 +133,29 @@ def test_a_deleted_turn_stays_deleted(chat, filed, palace):
     assert filed() == said("two")
 
 
+def test_a_forgotten_turn_stays_forgotten_as_it_grows_and_in_a_fork(chat, filed, palace, tmp_path):
+    chat.turn("one")
+    chat.turn("heron")
+    chat.fire()
+    assert palace.forget("heron", dry_run=False)["forgotten"] == 1
+    chat.row("assistant", "And more.", "a-more")
+    fork = Chat(tmp_path / "session-fork.jsonl")
+    fork.path.write_bytes(chat.path.read_bytes())
+    chat.fire()
+    fork.fire()
+    assert filed() == said("one")
+
+
+def test_the_hook_commands_say_what_they_did(cli, chat):
+    assert "paused" in cli("hook", "pause").out
+    assert "nothing changed" in cli("hook", "pause").out
+    assert "paused" not in cli("hook", "resume").out
+    chat.fire()
+    assert "1 capture failed" in cli("hook", "drain").out
+    chat.turn("one")
+    assert cli("hook", "drain", "--retry").out == "Filed 1 new turn.\n"
+
+
 def test_compaction_and_the_end_leave_one_checkpoint_that_points_to_the_turns(chat, palace):
     chat.turn("one")
     for event in ("stop", "precompact", "precompact", "session-end"):
@@ -167,7 +190,7 @@ def test_whatever_the_order_exactly_the_unpaused_turns_are_filed(steps, palace, 
             palace.drain_inbox()
         else:
             with monkeypatch.context() as killed:
-                killed.setattr(Inbox, "remember", lambda *_: sys.exit())
+                killed.setattr(Inbox, "write_state", lambda *_: sys.exit())
                 try:
                     palace.drain_inbox()
                 except SystemExit:

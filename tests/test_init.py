@@ -116,6 +116,8 @@ def test_a_palace_of_mempalace_3_is_imported_unless_declined(cli, home, palace, 
     assert palace.status()["total_drawers"] == 0
     assert cli("init", "--yes").code == 0
     assert palace.status()["total_drawers"] > 0
+    again = cli("init", "--yes", "--llm-model", "any")
+    assert "3.x palace" not in again.out and "no effect" in again.err
 
 
 def test_the_wizard_takes_answers(cli, home, palace, monkeypatch, tmp_path):

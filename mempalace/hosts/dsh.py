@@ -36,26 +36,26 @@ class Patch(Part):
         if _BLOCK.search(text):
             written = _BLOCK.sub(lambda _: block, text)
         else:
-            self._must_be_a_list(text)
+            self._patches(text)
             others = re.sub(r"(?m)^\[\]\s*\Z", "", text)
             written = others + ("\n" if others and not others.endswith("\n") else "") + block
-        self._must_be_a_list(written)
+        self._patches(written)
         return written
 
     def remove(self, text: str) -> str:
         rest = _BLOCK.sub("", text)
         # DSH refuses a file of nothing but comments.
-        return rest + "[]\n" if rest != text and rest.strip() and not self._must_be_a_list(rest) else rest
+        return rest + "[]\n" if rest != text and rest.strip() and not self._patches(rest) else rest
 
-    def _must_be_a_list(self, text: str) -> int:
-        """Gives its length."""
+    def _patches(self, text: str) -> list[yaml.Node]:
+        """Refuses a file that is not a list of them."""
         try:
             node = yaml.compose(text, yaml.SafeLoader)
         except yaml.YAMLError as error:
             raise self.refusal(" ".join(str(error).split())) from None
         if node and not isinstance(node, yaml.SequenceNode):
             raise self.refusal("it is not a list of patches")
-        return len(node.value) if node else 0
+        return list(node.value) if node else []
 
 
 def host() -> Host:

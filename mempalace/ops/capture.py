@@ -90,8 +90,8 @@ def drain_inbox(ctx: Context, retry: bool = False) -> Json:
 def memories_filed_away(ctx: Context) -> Json:
     """How many turns hooks have filed since this was last asked."""
     inbox = Inbox(ctx.settings.palace)
-    unreported = inbox.recall("unreported")
-    (inbox.state / "unreported").unlink(missing_ok=True)
+    unreported = inbox.read_state("unreported")
+    inbox.clear_state("unreported")
     count, summary = unreported.get("count", 0), inbox.summary()
     return {
         "status": "ok" if count else "quiet",

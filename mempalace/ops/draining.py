@@ -57,9 +57,9 @@ class Drain:
             except OSError as error:
                 self.blocked = PalaceError(f"{error}.", "Check the permissions and the disk's space.")
         if self.blocked:
-            self._inbox.remember("blocked", {"reason": str(self.blocked)})
+            self._inbox.write_state("blocked", {"reason": str(self.blocked)})
         else:
-            (self._inbox.state / "blocked").unlink(missing_ok=True)
+            self._inbox.clear_state("blocked")
         return bool(self._inbox.waiting())
 
     def _by_session(self) -> dict[str, list[Path]]:

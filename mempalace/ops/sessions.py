@@ -76,7 +76,7 @@ class Session:
 
     @cached_property
     def _progress(self) -> Progress:
-        return Progress.model_validate(self._inbox.recall(f"filed-{self._key}"))
+        return Progress.model_validate(self._inbox.read_state(f"filed-{self._key}"))
 
     def size(self) -> int | None:
         return self.transcript.stat().st_size if self.transcript and self.transcript.is_file() else None
@@ -100,10 +100,10 @@ class Session:
                     progress.wing = draft.wing
                     progress.drawers = [*progress.drawers, drawer_id][-_POINTERS_IN_A_CHECKPOINT:]
         progress.lengths = {str(d.origin): max(len(d.content), known.get(str(d.origin), 0)) for d in drafts}
-        self._inbox.remember(f"filed-{self._key}", progress.model_dump())
+        self._inbox.write_state(f"filed-{self._key}", progress.model_dump())
         if added:
-            unreported = self._inbox.recall("unreported").get("count", 0)
-            self._inbox.remember("unreported", {"count": unreported + added, "at": time.time()})
+            unreported = self._inbox.read_state("unreported").get("count", 0)
+            self._inbox.write_state("unreported", {"count": unreported + added, "at": time.time()})
         return added
 
     def checkpoint(self) -> None:
@@ -117,7 +117,7 @@ class Session:
         draft = diary_draft(host.removesuffix("-code"), text, "checkpoint", progress.wing)
         self._deliver([replace(draft, origin=f"checkpoint/{drawers[-1]}")])
         progress.drawers = []
-        self._inbox.remember(f"filed-{self._key}", progress.model_dump())
+        self._inbox.write_state(f"filed-{self._key}", progress.model_dump())
 
     def _read(self, path: Path, entries: list[Entry]) -> tuple[list[Draft], int]:
         offset, cwd, host = self._progress.offset, self._latest.cwd or None, self._latest.host
@@ -131,7 +131,7 @@ class Session:
         # The hook's copy of the reply belongs to an exchange that was open then, and is new to us.
         if stop and drafts and last < stop.size and drafts[-1].origin not in self._progress.lengths:
             drafts = _longest([*drafts, *read(stop.size, stop.reply)[0]])
-        for start, end in self._inbox.recall(f"turns-{self._key}").get("gaps", []):
+        for start, end in self._inbox.read_state(f"turns-{self._key}").get("gaps", []):
             if end > offset:
                 before = {draft.origin for draft in read(start)[0]} if start > offset else set()
                 unwanted = {draft.origin for draft in read(end)[0]} - before

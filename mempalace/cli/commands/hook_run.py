@@ -13,4 +13,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(ctx: Context, options: argparse.Namespace) -> int:
     flags = ["--hook", options.hook, "--harness", options.harness, "--palace", str(ctx.settings.palace)]
-    return hook.main([*flags, *["--read-only"] * ctx.read_only])
+    return hook.main([*flags, "--read-only"] if ctx.read_only else flags)

@@ -4,7 +4,7 @@ import argparse
 
 from mempalace.context import Context
 
-# MemPalace 3.x's, accepted and ignored: the `llm` settings name a model here.
+# MemPalace 3.x's, accepted with a notice.
 _FROM_3X = ("--lang", "--llm-provider", "--llm-model", "--llm-endpoint", "--llm-api-key")
 
 
@@ -19,8 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--auto-mine", action="store_true", help="also file the contents of DIR")
     add("--no-llm", action="store_true", help="find names by rule alone, even if a model is configured")
     add("--json", action="store_true", default=argparse.SUPPRESS, help="print JSON; needs --yes or --dry-run")
-    for flag in _FROM_3X:
-        add(flag, help=argparse.SUPPRESS)
+    add(*_FROM_3X, dest="from_3x", help=argparse.SUPPRESS)
 
 
 def run(ctx: Context, options: argparse.Namespace) -> int:

@@ -4,17 +4,17 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from mempalace import environment
 from mempalace.cli import terminal
 from mempalace.cli.setup.dialogue import Dialogue, short
-from mempalace.cli.views import counted
 from mempalace.context import Context
 from mempalace.hosts import Host
 from mempalace.ingest.projects import lies_in
 from mempalace.ingest.skips import Skipped
 from mempalace.ingest.transcripts import exchanges_in
 from mempalace.ingest.transcripts.source import Source
+from mempalace.language.plurals import counted
 from mempalace.ops.sessions import Entry, Session
+from mempalace.upkeep.old_palace import not_yet_imported
 
 
 def offer_sessions(ctx: Context, talk: Dialogue, hosts: list[Host]) -> None:
@@ -28,13 +28,11 @@ def offer_sessions(ctx: Context, talk: Dialogue, hosts: list[Host]) -> None:
                     _import_sessions(ctx, talk, host, paths)
 
 
-def offer_old_palaces(ctx: Context, talk: Dialogue) -> None:
-    usual = (environment.palace_path(None), Path.home() / ".config" / "mempalace" / "palace")
-    for folder in dict.fromkeys((ctx.settings.palace, *usual)):
-        if (folder / "chroma.sqlite3").is_file():
-            talk.heading(f"A MemPalace 3.x palace: {short(folder)}")
-            if talk.agrees("Import it? It is only read."):
-                _run(ctx, talk, "import_from", {"path": str(folder)})
+def offer_old_palace(ctx: Context, talk: Dialogue) -> None:
+    if folder := not_yet_imported(ctx):
+        talk.heading(f"A MemPalace 3.x palace: {short(folder)}")
+        if talk.agrees("Import it? It is only read."):
+            _run(ctx, talk, "import_from", {"path": str(folder)})
 
 
 def offer_folder(ctx: Context, talk: Dialogue, folder: Path, *, suggested: bool) -> None:

@@ -30,6 +30,10 @@ def run_wizard(ctx: Context, options: argparse.Namespace) -> int:
         raise UsageError("--json cannot ask questions.", "Add --yes or --dry-run.")
     if ctx.read_only and not (options.dry_run or options.uninstall):
         raise PalaceError("init writes, and this palace is open read-only.", "Run it without read-only.")
+    if options.from_3x:
+        terminal.warn(
+            "--lang and the --llm-* flags have no effect. The `llm` settings name a language model."
+        )
     chosen = _chosen(options.host)
     if options.uninstall:
         _connect(talk, chosen, None)
@@ -56,7 +60,7 @@ def _set_up(
     if not options.no_import:
         past.offer_sessions(ctx, talk, chosen)
     if not options.no_import and is_local:
-        past.offer_old_palaces(ctx, talk)
+        past.offer_old_palace(ctx, talk)
     if folder and is_local:
         past.offer_folder(ctx, talk, folder, suggested=options.auto_mine)
     if talk.dry_run:
