@@ -14,6 +14,7 @@ from chats import said, write, zipped
 from mempalace import Palace
 from mempalace.config import save_settings
 from mempalace.errors import PalaceError
+from mempalace.ingest.skips import NOT_UTF8
 from mempalace.ops.registry import operations
 from mempalace.store import drawers
 from mempalace.store.scope import Scope
@@ -75,6 +76,42 @@ def test_an_edit_is_a_revision_and_sync_offers_to_drop_what_is_gone(palace, shop
     assert {d.content for d in filed()} == {"Rent is $950.", "Stays.", *said(PAIRS[:1])}
 
 
+@pytest.mark.parametrize("left", ["", "\ufeff\r\n"])
+def test_sync_offers_to_drop_the_text_of_a_file_that_was_emptied(palace, shop, filed, left):
+    write(shop, {"a.md": "Rent is $900.", "clip.mp4": b""})
+    palace.mine(shop)
+    write(shop, {"a.md": left, "b.md": left})
+    skipped = reasons(palace.mine(shop))
+    assert "sync" in skipped["a.md"] and skipped["b.md"] == "empty"
+    assert palace.sync(apply=True)["emptied"] == 1
+    assert [d.kind for d in filed()] == ["media"]
+
+
+def test_sync_takes_more_folders_as_roots(palace, cli, shop):
+    write(shop, {f"{name}/note.md": f"In {name}." for name in "abc"})
+    palace.mine(shop)
+    for name in "abc":
+        (shop / name / "note.md").unlink()
+    assert "Would drop 1 drawer (1 missing)" in cli("sync", "--root", shop / "a").out
+    assert "Would drop 2 drawers" in cli("sync", shop / "a", "--root", shop / "b").out
+
+
+@pytest.mark.parametrize("mode", ["projects", "convos"])
+@pytest.mark.parametrize(("encoding", "cause"), [("utf-16", "UTF-16"), ("cp1252", "Windows-1252")])
+def test_another_encoding_is_named_as_the_cause(palace, shop, mode, encoding, cause):
+    write(shop, {"a.txt": "Zoë: Café?\nTom: Yes.".encode(encoding)})
+    with pytest.raises(PalaceError, match=f"a.txt: .*{cause}.*as UTF-8"):
+        palace.mine(shop, mode=mode)
+
+
+def test_a_caption_may_be_in_capitals_and_a_bad_one_does_not_lose_its_file(palace, shop, filed):
+    write(shop, {"a.mp3": b"", "a.TXT": "A heron.", "b.mp3": b"", "b.txt": "Café".encode("cp1252")})
+    (warning,) = palace.mine(shop)["warnings"]
+    assert warning["paths"] == ["b.mp3"] and "caption" in warning["reason"]
+    described = [d.content for d in filed() if d.kind == "media"]
+    assert described == ["Audio: shop/a.mp3\nCaption: A heron.", "Audio: shop/b.mp3"]
+
+
 def test_sync_keeps_what_was_mined_against_the_rules(palace, shop):
     write(shop, {"a.log": "Wanted.", "b.log": "Also wanted.", ".gitignore": "*.log"})
     palace.mine(shop, include_ignored=["a.log"])
@@ -131,7 +168,7 @@ def test_a_small_note_and_a_large_chat_are_stored_and_each_skip_has_a_reason(pal
     assert reasons(palace.mine(shop)) == {
         "target": "a build or dependency folder",
         "uv.lock": "a lockfile",
-        "tool.exe": "binary, or text that is not saved as UTF-8",
+        "tool.exe": NOT_UTF8,
         "03-04-2026.md": "'03-04-2026' could be 2026-03-04 or 2026-04-03: set date_order in config.json",
     }
     *parts, note = [drawer.content for drawer in filed()]
@@ -186,14 +223,21 @@ def test_a_dry_run_changes_nothing_and_a_limit_carries_on(palace, ctx, shop, fil
 def test_deleted_text_can_be_mined_again_and_forgotten_text_cannot(palace, ctx, shop, filed):
     write(shop, {"a.md": "Deleted.", "b.md": "Forgotten."})
     palace.mine(shop)
-    for drawer in filed():
-        if drawer.content == "Forgotten.":
-            drawers.add_tombstones(ctx.db, drawers.tombstones(drawer))
-        palace.delete_drawer(drawer_id=drawer.drawer_id)
+    assert palace.forget(source_file=str(shop / "b.md"), dry_run=False)["forgotten"] == 1
+    palace.delete_drawer(drawer_id=filed()[0].drawer_id)
     shutil.copy(shop / "b.md", shop / "copy.md")
     assert palace.mine(shop)["drawers"]["forgotten"] == 2
     assert [d.content for d in filed()] == ["Deleted."]
     assert ctx.db.column("SELECT path FROM sources") == [str(shop / "a.md")]
+
+
+def test_a_forgotten_exchange_stays_away_from_a_longer_copy(palace, shop, filed):
+    write(shop, {"a.jsonl": chats.claude_code(PAIRS[:2])})
+    palace.sweep(shop)
+    assert palace.forget("SQLite", dry_run=False)["forgotten"] == 1
+    write(shop, {"copy.jsonl": chats.claude_code([("Use SQLite.", "Agreed. It is simple."), PAIRS[1]])})
+    palace.sweep(shop)
+    assert [d.content for d in filed()] == said(PAIRS[1:2])
 
 
 def test_the_same_files_can_be_read_in_a_new_way(palace, shop, filed, monkeypatch):

@@ -3,9 +3,11 @@
 import logging
 from pathlib import Path
 
+from mempalace.ingest.media import media_kind
 from mempalace.ingest.skips import NOT_UTF8, Skipped
 
 MAX_FILE_BYTES = 64_000_000
+_BLANK_BYTES = 4096  # Larger files are not opened just to see whether they are all white space.
 
 
 def text_of(path: Path, warnings: set[str]) -> str:
@@ -22,6 +24,13 @@ def text_of(path: Path, warnings: set[str]) -> str:
         raise
     except Exception as error:  # On a damaged file these parsers raise almost anything.
         raise Skipped("a damaged or encrypted document") from error
+
+
+def is_blank(path: Path) -> bool:
+    """Whether a file has no text left. A media file is filed for its name, and so is never blank."""
+    if media_kind(path) or not path.is_file() or path.stat().st_size > _BLANK_BYTES:
+        return False
+    return not path.read_text("utf-8-sig", "replace").strip()
 
 
 def _plain(path: Path) -> str:

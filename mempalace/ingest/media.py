@@ -8,6 +8,7 @@ _KINDS = {
     "audio": ".mp3 .m4a .wav .flac .ogg .opus .aac .aiff",
     "video": ".mp4 .mov .m4v .mkv .webm .avi",
 }
+_CAPTIONS = (".txt", ".md", ".srt", ".vtt", ".TXT", ".MD", ".SRT", ".VTT")
 _EXIF, _TAKEN = 0x8769, 0x9003
 
 
@@ -17,10 +18,8 @@ def media_kind(path: Path) -> str | None:
 
 def caption_file(path: Path) -> Path | None:
     """For `dog.jpg`: `dog.jpg.txt`, `dog.txt`, or the like in Markdown or as subtitles."""
-    names = (stem + suffix for stem in (path.name, path.stem) for suffix in (".txt", ".md", ".srt", ".vtt"))
-    return next(
-        (file for file in map(path.with_name, names) if file.is_file() and not file.is_symlink()), None
-    )
+    files = (path.with_name(stem + suffix) for stem in (path.name, path.stem) for suffix in _CAPTIONS)
+    return next((file for file in files if file.is_file() and not file.is_symlink()), None)
 
 
 def taken_at(path: Path) -> dt.datetime | None:

@@ -8,7 +8,7 @@ from mempalace.ingest import media
 from mempalace.ingest.dating import stated_day
 from mempalace.ingest.documents import text_of
 from mempalace.ingest.parts import in_parts
-from mempalace.ingest.skips import Skipped
+from mempalace.ingest.skips import EMPTY, Skipped
 from mempalace.language.spans import Order
 from mempalace.records import DateSource, Draft
 
@@ -19,11 +19,9 @@ def file_drafts(
     kind = media.media_kind(path)
     taken = media.taken_at(path) if kind == "image" else None
     if kind:
-        caption = media.caption_file(path)
-        shown = f"{path.parent.name}/{path.name}"
-        text = media.descriptor(kind, shown, taken, text_of(caption, warnings) if caption else "")
+        text = media.descriptor(kind, f"{path.parent.name}/{path.name}", taken, _caption(path, warnings))
     elif not (text := text_of(path, warnings)).strip():
-        raise Skipped("empty")
+        raise Skipped(EMPTY)
     modified = dt.datetime.fromtimestamp(path.stat().st_mtime).astimezone()
     stated: tuple[dt.date, DateSource] | None
     stated = (taken.date(), "timestamp") if taken else stated_day(path, text, order, warnings)
@@ -42,3 +40,12 @@ def file_drafts(
             details={"media": kind} if kind else {},
         )
     )
+
+
+def _caption(path: Path, warnings: set[str]) -> str:
+    file = media.caption_file(path)
+    try:
+        return text_of(file, warnings) if file else ""
+    except Skipped as skipped:
+        warnings.add(f"its caption was left out, since it is {skipped.message}")
+        return ""

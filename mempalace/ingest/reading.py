@@ -54,7 +54,7 @@ class Reader:
                     warn(str(source.name), warning)
 
     def _exchanges(self, source: Source) -> Iterator[Draft]:
-        nothing = "no conversation in it"
+        has_speech = False
         for exchange in exchanges_in(source):
             conversation = exchange.opening.conversation
             if conversation.subagent and not self.subagents:
@@ -63,10 +63,10 @@ class Reader:
             if self._is_excluded(conversation.cwd, wing):
                 raise Skipped("its project is in hooks.exclude: name a --wing to import it anyway")
             for draft in exchange.drafts(wing, str(source.path), self.added_by, source.modified):
-                nothing = ""
+                has_speech = True
                 yield replace(draft, tags=tags_of(draft.content)) if self.tags else draft
-        if nothing:
-            raise Skipped(nothing)
+        if not has_speech:
+            raise Skipped("no conversation in it")
 
     def _is_excluded(self, cwd: str | None, wing: str) -> bool:
         return name_key(wing) in map(name_key, self.excluded) or bool(cwd and lies_in(cwd, self.excluded))

@@ -2,7 +2,8 @@
 
 from mempalace.errors import PalaceError
 
-NOT_UTF8 = "binary, or text that is not saved as UTF-8"
+EMPTY = "empty"
+NOT_UTF8 = "binary, or text in another encoding such as UTF-16 or Windows-1252: save that as UTF-8"
 
 
 class Skipped(PalaceError):

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from mempalace.errors import PalaceError
+from mempalace.language.plurals import counted
 from mempalace.masking import mask
 from mempalace.records import Draft, Json
 
@@ -72,11 +73,11 @@ class Tally:
         added, revised = self._drawers["added"], self._drawers["revised"]
         if added or revised:
             days = " to ".join(sorted({min(self._days), max(self._days)}))
-            verbs = ("Would file", "revise") if self.dry_run else ("Filed", "revised")
-            yield (
-                f"{verbs[0]} {_counted(added, 'new drawer')}{f' and {verbs[1]} {revised:,}' * bool(revised)}"
-                f" from {_counted(len(self._changed), 'file')} in {_some(self._wings)}, dated {days}."
-            )
+            file, revise = ("Would file", "revise") if self.dry_run else ("Filed", "revised")
+            done = f"{file} {counted(added, 'new drawer')}"
+            if revised:
+                done += f" and {revise} {revised:,}"
+            yield f"{done} from {counted(len(self._changed), 'file')} in {_some(self._wings)}, dated {days}."
         else:
             yield "Nothing new to file." if self.files.total() else "There are no files here."
         counts = (
@@ -86,7 +87,7 @@ class Tally:
             (self._guessed, "Dated by the file's last change, which is a guess: {}.", "drawer"),
             (self._masked.total(), f"Masked {{}}: {', '.join(self._masked)}.", "secret"),
         )
-        yield from (words.format(_counted(count, noun)) for count, words, noun in counts if count)
+        yield from (words.format(counted(count, noun)) for count, words, noun in counts if count)
         yield from _in_words("Skipped", self._skipped)
         yield from _in_words("Check", self._warnings)
 
@@ -113,7 +114,3 @@ def _some(names: Iterable[str]) -> str:
     every = list(names)
     more = len(every) - _NAMED_IN_WORDS
     return ", ".join(every[:_NAMED_IN_WORDS]) + (f" and {more:,} more" if more > 0 else "")
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -10,7 +10,7 @@ from mempalace.context import Context
 from mempalace.errors import PalaceError, UsageError
 from mempalace.ingest import media
 from mempalace.ingest.folders import Folder
-from mempalace.ingest.skips import Skipped, cannot_read
+from mempalace.ingest.skips import EMPTY, Skipped, cannot_read
 from mempalace.ingest.tally import Tally
 from mempalace.ops import filing
 from mempalace.records import Draft, Drawer, name_key
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 # Other writers wait for each batch. This much text is stored in a fraction of a second.
 _BATCH_CHARACTERS = 100_000
 _BATCH_DRAFTS = 100
+_EMPTIED = "now empty: `mempalace sync` offers to drop the text that it had"
 _STATED = ("filename", "front_matter")
 
 
@@ -34,6 +35,8 @@ class Miner:
     moves: bool
     """The caller named the wing, so files that were mined into another move to it."""
     _foreseen: dict[str | None, int] = field(default_factory=dict)
+    """In a dry run, the length that each origin's drawer would have by now."""
+    _position: tuple[int, int, str] = (0, 0, "")
 
     def __post_init__(self) -> None:
         self.tally = Tally(self.folder.root, self.dry_run)
@@ -48,7 +51,8 @@ class Miner:
                     raise Skipped(reason or "mempalace's own file")
                 self._mine(path, is_past_limit=0 < limit <= self.tally.files["read"])
             except (Skipped, UsageError) as error:
-                self.tally.skip(str(path), error.message)
+                was_emptied = error.message == EMPTY and self._drawers_of(str(path))
+                self.tally.skip(str(path), _EMPTIED if was_emptied else error.message)
             except OSError as error:
                 self.tally.skip(str(path), cannot_read(error))
         self.ctx.progress(len(entries), len(entries), "Mined")
@@ -69,11 +73,12 @@ class Miner:
         if is_past_limit:
             raise Skipped("past the limit on files")
         earlier = {} if self.reader.chats_only else self._drawers_of(name)
-        remarks, count = self.tally.warning_count, 0
+        warnings_before, is_first = self.tally.warning_count, True
         drafts = self._allowed(self.reader.drafts(path, self.tally.skip, self.tally.warn))
         for batch in _batches(self._following(draft, earlier.pop(draft.origin, None)) for draft in drafts):
-            self.tally.files["read"] += not count
-            count += len(batch)
+            if is_first:
+                self.tally.files["read"] += 1
+                is_first = False
             for draft, filed in zip(batch, self._file(batch), strict=True):
                 self.tally.add(name, draft, filed.drawer.wing, filed.outcome, filed.masked)
             self._report_progress()
@@ -82,15 +87,14 @@ class Miner:
                 for part in earlier.values():  # The file has become shorter.
                     filing.remove(self.ctx, part)
                 # A file with a warning is read, and warns, again.
-                is_whole = remarks == self.tally.warning_count
+                is_whole = warnings_before == self.tally.warning_count
                 sources.record(self.ctx.db, mined if is_whole else mined._replace(stamp=""))
 
     def _as_it_is_now(self, path: Path) -> sources.Mined:
         """Taken before reading, so that a change made meanwhile is seen by the next run."""
         caption = media.caption_file(path) if media.media_kind(path) else None
-        states = [
-            (s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in map(Path.stat, filter(None, (path, caption)))
-        ]
+        stats = [file.stat() for file in (path, caption) if file]
+        states = [(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in stats]
         how = (__version__, self.reader, self.moves, sorted(self.ctx.scope.wings or ()))
         root = self.folder.root
         obeys = self.folder.gitignore and not self.folder.is_included(path)
@@ -166,6 +170,8 @@ def _batches(drafts: Iterable[Draft]) -> Iterator[list[Draft]]:
                 batch, size = [], 0
     except Skipped:
         # What came before the damage is still filed.
-        yield from filter(None, [batch])
+        if batch:
+            yield batch
         raise
-    yield from filter(None, [batch])
+    if batch:
+        yield batch

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from mempalace.context import Context
+from mempalace.ingest.documents import is_blank
 from mempalace.ingest.folders import Folder
 from mempalace.ops import filing
 from mempalace.ops.mining import absolute
@@ -12,7 +13,7 @@ from mempalace.ops.registry import operation
 from mempalace.records import Json
 from mempalace.store import drawers, sources
 
-Fate = Literal["kept", "missing", "gitignored", "unresolved"]
+Fate = Literal["kept", "missing", "emptied", "gitignored", "unresolved"]
 
 
 @operation(writes="apply", destroys=True, local=True, command="sync", positional=("project_dir",))
@@ -22,8 +23,9 @@ def sync(
     wing: str | None = None,
     apply: bool = False,
     dry_run: bool = False,
+    root: list[str] | None = None,
 ) -> Json:
-    """Drop the drawers of mined files that are gone or now ignored. By default it only shows what would go.
+    """Drop the drawers of mined files that are gone, emptied or now ignored. By default it only previews.
 
     Conversations always stay, and so does whatever is in a folder that cannot be read.
 
@@ -31,11 +33,15 @@ def sync(
         project_dir: Only files under this folder.
         apply: Delete them.
         dry_run: Only show, even with apply.
+        root: More folders, beside project_dir.
     """
-    applies, under = apply and not dry_run, absolute(project_dir) if project_dir else None
+    applies = apply and not dry_run
+    under = [absolute(folder) for folder in (project_dir, *(root or ())) if folder]
     mirrored = sources.mirrored(ctx.db, ctx.narrowed(wing))
-    names = [name for name in mirrored if under is None or Path(name).is_relative_to(under)]
-    counts: Counter[str] = Counter(kept=0, gitignored=0, missing=0, unresolved=0, removed_drawers=0)
+    names = [name for name in mirrored if not under or any(map(Path(name).is_relative_to, under))]
+    counts: Counter[str] = Counter(
+        kept=0, gitignored=0, missing=0, emptied=0, unresolved=0, removed_drawers=0
+    )
     by_source: dict[str, int] = {}
     unresolved: dict[str, int] = {}
     folders: dict[str, Folder] = {}
@@ -63,6 +69,8 @@ def _fate(path: Path, mined: sources.Mined | None, folders: dict[str, Folder]) -
             path.stat()
         except (FileNotFoundError, NotADirectoryError):
             return "missing"
+        if is_blank(path):
+            return "emptied"
         folder = folders.setdefault(str(root), Folder(root))
         return "gitignored" if mined and mined.obeys_gitignore and folder.ignores(path) else "kept"
     except OSError:

@@ -87,6 +87,23 @@ def test_an_ambiguous_day_follows_the_setting_or_the_name_or_is_reported():
         stated_day(PurePath("a.md"), front, None, set())
 
 
+@pytest.mark.parametrize(
+    ("name", "order", "is_guess"),
+    [
+        ("26-03-14.md", None, True),
+        ("26-03-14.md", "day-first", False),
+        ("2026-03-14.md", None, False),
+        ("14-03-2026.md", None, False),
+        ("2026-03-14_09-10-11.md", None, False),
+        ("2026-03-14 09.10.11.md", None, False),
+    ],
+)
+def test_a_two_digit_year_that_could_come_first_is_reported(name, order, is_guess):
+    warnings = set()
+    assert stated_day(PurePath(name), "", order, warnings)
+    assert any("two-digit year" in warning for warning in warnings) == is_guess
+
+
 def test_a_front_matter_date_that_is_none_is_reported():
     warnings = set()
     assert stated_day(PurePath("a.md"), "---\ndate: soon\n---\n", None, warnings) is None

@@ -155,6 +155,12 @@ def test_gemini_forgets_a_rewind_but_not_what_compression_dropped():
     assert contents(chats.gemini(PAIRS) + jsonl(changes)) == said(PAIRS[:2])
 
 
+def test_gemini_does_not_repeat_the_prompt_for_a_checkpoint_that_a_hook_asked_for():
+    request = gemini_row("user", [{"text": "<mempalace-memory>\nFile it.\n</mempalace-memory>"}], 8)
+    request["displayContent"] = [{"text": PAIRS[0][0]}]
+    assert contents(chats.gemini(PAIRS[:1]) + jsonl([request])) == said(PAIRS[:1])
+
+
 def test_cursor_and_gemini_find_their_project_from_their_folder(tmp_path):
     project = tmp_path / "my.work" / "shop-api"
     project.mkdir(parents=True)
@@ -239,6 +245,22 @@ def test_plain_logs_as_people_keep_them(text):
         ("2026-03-14", "Ines: Hi\n\nTom: Yes?\nNote: not a name"),
         ("2026-03-15", "Ines: Bye\n\nTom: Bye"),
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "04/03/2026, 09:15 - Ines: Hi\n14/03/2026, 09:16 - Tom: Yes?",
+        "[3/4/26, 9:15:02\u202fAM] Ines: Hi\r\n\u200e[3/14/26, 9:16:02\u202fPM] Tom: Yes?",
+    ],
+)
+def test_one_plain_stamp_shows_how_to_read_the_others_in_a_log(text):
+    found = [(str(draft.date), draft.content) for draft in read(text, "chat.txt")]
+    assert found == [("2026-03-04", "Ines: Hi"), ("2026-03-14", "Tom: Yes?")]
+
+
+def test_a_chat_copied_from_chatgpts_page_is_a_log():
+    assert contents("You said:\nHow?\nChatGPT said:\nLike so.", "chat.txt") == said([("How?", "Like so.")])
 
 
 def test_a_label_in_code_is_not_a_speaker():

@@ -2,7 +2,8 @@
 
 from rich.text import Text
 
-from mempalace.cli.views import Lines, counted, view
+from mempalace.cli.views import Lines, view
+from mempalace.language.plurals import counted
 from mempalace.records import Json
 
 
@@ -18,7 +19,8 @@ def _mined(result: Json) -> Lines:
 @view("sync")
 def _synced(result: Json) -> Lines:
     yield from (f"{path}  ({counted(count, 'drawer')})" for path, count in result["by_source"].items())
-    why = f"{result['missing']:,} missing, {result['gitignored']:,} now ignored"
+    fates = {"missing": result["missing"], "emptied": result["emptied"], "now ignored": result["gitignored"]}
+    why = ", ".join(f"{count:,} {fate}" for fate, count in fates.items() if count)
     if not result["by_source"]:
         yield f"Nothing to drop among {counted(result['scanned'], 'drawer')} of mined files."
     elif result["dry_run"]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Protocol, cast
 
 from mempalace.discovery import modules_of
-from mempalace.ingest.skips import Skipped
+from mempalace.ingest.skips import EMPTY, Skipped
 from mempalace.ingest.transcripts.exchanges import Exchange, group
 from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import Turn
@@ -28,4 +28,4 @@ def format_of(source: Source) -> Format | None:
 def exchanges_in(source: Source) -> Iterator[Exchange]:
     if found := format_of(source):
         return group(found.NAME, found.turns(source))
-    raise Skipped("empty" if source.is_empty() else "not a known chat format")
+    raise Skipped(EMPTY if source.is_empty() else "not a known chat format")

@@ -83,13 +83,16 @@ def group(host: str, turns: Iterable[Turn]) -> Iterator[Exchange]:
             if current and not turn.opens:
                 current.add(turn)
                 continue
-            yield from filter(None, [current])
+            if current:
+                yield current
             current = Exchange(host, f"{host}:{turn.id or _by_content(turn, seen)}", [turn])
     except Skipped:
         # What came before the damage is still good.
-        yield from filter(None, [current])
+        if current:
+            yield current
         raise
-    yield from filter(None, [current])
+    if current:
+        yield current
 
 
 def _by_content(turn: Turn, seen: Counter[str]) -> str:

@@ -55,8 +55,8 @@ def lone_exchange(
     """The drafts of a turn that came with no transcript. `turn_id` must be the same on every retry."""
     conversation = Conversation(session)
     turns = [
-        Turn(USER, prompt, conversation, True, at, id=turn_id),
-        Turn(ASSISTANT, reply, conversation, False),
+        Turn(USER, prompt, conversation, opens=True, at=at, id=turn_id),
+        Turn(ASSISTANT, reply, conversation, opens=False),
     ]
     return [draft for exchange in group(host, turns) for draft in exchange.drafts(wing, None, host, at)]
 

@@ -25,6 +25,7 @@ MAX_RECORD_BYTES = 64_000_000
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
 _ZIP = b"PK\x03\x04"
 _MAX_NESTING = 3
+_CANNOT_UNPACK = "cannot be unpacked: damaged or encrypted"
 _LIST = re.compile(rb'(?:\{\s*"conversations"\s*:\s*)?\[\s*[{\]]')
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 _CHUNK = 1 << 18
@@ -89,7 +90,7 @@ class Source:
         except (json.JSONDecodeError, RecursionError):
             raise Skipped("its JSON is damaged or cut short") from None
         except (zipfile.BadZipFile, zlib.error, zstandard.ZstdError, EOFError, RuntimeError):
-            raise Skipped("cannot be unpacked: damaged or encrypted") from None
+            raise Skipped(_CANNOT_UNPACK) from None
 
     @cached_property
     def shape(self) -> Literal["list", "document", "rows", "text"]:
@@ -113,11 +114,9 @@ class Source:
 
     def is_empty(self) -> bool:
         """Also true of a transcript whose first row is still being written."""
-        return (
-            not any(map(str.strip, self.lines()))
-            if self.shape == "text"
-            else not (self.head or self.warnings)
-        )
+        if self.shape == "text":
+            return not any(line.strip() for line in self.lines())
+        return not (self.head or self.warnings)
 
     def rows(self) -> Iterator[tuple[int, Json]]:
         """Each JSON object, with the offset from which reading can resume at it (0 if it cannot)."""
@@ -155,7 +154,8 @@ class Source:
                 # A last line without its newline is still being written.
                 if line.endswith(b"\n") and line.strip():
                     self.warnings.add("lines that are not UTF-8 JSON, or are over 64 MB, were left out")
-            offset += len(line) * plain
+            if plain:
+                offset += len(line)
 
 
 def _items(stream: IO[bytes]) -> Iterator[object]:
@@ -166,7 +166,8 @@ def _items(stream: IO[bytes]) -> Iterator[object]:
     text, decoder = io.TextIOWrapper(stream, "utf-8", errors="surrogatepass"), json.JSONDecoder()
     buffer, position = text.read(_CHUNK).partition("[")[2], 0
     while True:
-        position = gap.end() if (gap := _BETWEEN_ITEMS.match(buffer, position)) else position
+        if gap := _BETWEEN_ITEMS.match(buffer, position):
+            position = gap.end()
         if buffer.startswith("]", position):
             return
         try:
@@ -198,7 +199,7 @@ def sources_in(path: Path) -> Generator[Source]:
     except OSError as error:
         raise Skipped(cannot_read(error)) from None
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
-        raise Skipped("cannot be unpacked: damaged or encrypted") from None
+        raise Skipped(_CANNOT_UNPACK) from None
     yield Source(path)
 
 

@@ -10,10 +10,18 @@ from mempalace.records import DateSource, Json
 
 USER, ASSISTANT = "User", "Assistant"
 
+OUR_TAG = "mempalace-memory"
 # Hosts and hooks add these to what a person typed.
 _INJECTED = (
-    *("mempalace-memory", "memory-context", "system-reminder", "user-prompt-submit-hook"),
-    *("ide_opened_file", "ide_selection", "ide_diagnostics", "session_context", "hook_context"),
+    OUR_TAG,
+    "memory-context",
+    "system-reminder",
+    "user-prompt-submit-hook",
+    "ide_opened_file",
+    "ide_selection",
+    "ide_diagnostics",
+    "session_context",
+    "hook_context",
 )
 _NOT_SPEECH = re.compile("thinking|reasoning|tool")
 
@@ -104,7 +112,7 @@ def inside(text: str, tag: str) -> str | None:
 def spoken(turn: Turn) -> str:
     """A turn's text less what was injected. A reply may discuss a host's tags, so it loses only ours."""
     text = turn.text
-    for tag in _INJECTED[:1] if turn.speaker == ASSISTANT else _INJECTED:
+    for tag in (OUR_TAG,) if turn.speaker == ASSISTANT else _INJECTED:
         text = without(text, f"<{tag}>", f"</{tag}>")
     return paragraphs([text])
 

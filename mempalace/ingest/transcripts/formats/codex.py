@@ -58,7 +58,11 @@ def turns(source: Source) -> Iterator[Turn]:
         elif message := _message(row):
             speaker, text = message
             turn = Turn(
-                *(speaker, text, conversation, speaker == USER, instant(row.get("timestamp"))),
+                speaker,
+                text,
+                conversation,
+                opens=speaker == USER,
+                at=instant(row.get("timestamp")),
                 # A turn id is a UUID, which a fork keeps. Anything shorter is unique only in its session.
                 thread=thread if len(thread) >= 32 else f"{conversation.session}:{thread}",
                 offset=start,
@@ -95,4 +99,5 @@ def _one_copy(copies: list[tuple[bool, Turn]]) -> list[Turn]:
 def _roll_back(said: list[Turn], count: object) -> None:
     prompts = count if isinstance(count, int) else 0
     while prompts > 0 and said:
-        prompts -= said.pop().opens
+        if said.pop().opens:
+            prompts -= 1

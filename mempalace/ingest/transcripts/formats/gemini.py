@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import (
     ASSISTANT,
+    OUR_TAG,
     USER,
     Conversation,
     Turn,
@@ -64,7 +65,7 @@ def _turn(message: Json, conversation: Conversation, source: Source) -> Turn | N
         return None
     # When a hook asks for another turn, the row shows the user's prompt again in place of its request.
     sent = paragraphs(texts(message.get("content")))
-    if sent.startswith("<mempalace-memory>") and sent.endswith("</mempalace-memory>"):
+    if sent.startswith(f"<{OUR_TAG}>") and sent.endswith(f"</{OUR_TAG}>"):
         return None
     identity = string(message, "id")
     identity = identity if len(identity) >= 32 else f"{conversation.session}:{identity}"
@@ -81,4 +82,7 @@ def _project(source: Source) -> str | None:
     short = folders[-depth - 2]
     known = dig(source.relative(depth + 3, "projects.json"), "projects")
     paths = [path for path, name in known.items() if name == short] if isinstance(known, dict) else []
-    return paths[0] if paths else None if re.fullmatch("[0-9a-f]{64}", short) else short
+    if paths:
+        return str(paths[0])
+    # Early versions named the folder by a hash of the project's path.
+    return None if re.fullmatch("[0-9a-f]{64}", short) else short
