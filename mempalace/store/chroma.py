@@ -29,15 +29,20 @@ class ChromaIndex:
         self._child: subprocess.Popen[bytes] | None = None
         self._pipe = threading.Lock()
         self._opened: str | None = None
+        self._was_asked = False
 
     def position(self, *, check: bool = False) -> Position | None:
-        state = IndexState.read(self._folder)
-        if state and check:
+        if check and any(self._folder.glob("*")):
+            # This also waits for any other process's write, during which there is no state.
             try:
                 self._call("open")
             except PalaceError:
                 return None
-        return state.position if state else self._remains()
+        state = IndexState.read(self._folder)
+        if state:
+            return state.position
+        # Files that a crash left may hold forgotten vectors. An epoch that matches none has them erased.
+        return Position("") if any(self._folder.glob("*")) else None
 
     def reset(self, position: Position) -> None:
         self.close()
@@ -54,7 +59,9 @@ class ChromaIndex:
             if state.generation == self._opened and self._child and self._child.poll() is None:
                 found: tuple[list[int], Position] | None = self._exchange("nearest", vector, count)
                 return found
-            threading.Thread(target=self.position, kwargs={"check": True}, daemon=True).start()
+            if self._was_asked:  # a command that searches once would be gone before it had opened
+                threading.Thread(target=self.position, kwargs={"check": True}, daemon=True).start()
+            self._was_asked = True
         except PalaceError:
             pass
         finally:
@@ -75,18 +82,6 @@ class ChromaIndex:
             child.wait()
         child.stdout.close()
 
-    def _remains(self) -> Position | None:
-        """Files that a crash left may hold forgotten vectors. An epoch that matches none has them erased."""
-        if not any(self._folder.glob("*")):
-            return None
-        from filelock import FileLock
-
-        # While another process holds the lock, the state is absent only for the time being.
-        with suppress(OSError), FileLock(self._folder.with_name("index.lock"), timeout=0, mode=0o600):
-            state = IndexState.read(self._folder)
-            return state.position if state else Position("")
-        return None
-
     def _call(self, method: str, *arguments: object) -> None:
         with self._pipe:
             self._exchange(method, *arguments)
@@ -101,8 +96,7 @@ class ChromaIndex:
         except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
             failure = f"its process ended ({error})"
         if failure:
-            if method == "nearest" and self._child:
-                # Damage that `open` did not meet would otherwise fail every search.
+            if self._child:  # otherwise it was `close` that ended it, and nothing is amiss
                 with suppress(OSError):
                     IndexState.discard(self._folder)
             self.close()

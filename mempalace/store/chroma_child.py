@@ -69,6 +69,8 @@ class Embedded:
 
     def apply(self, added: Sequence[Stored], removed: Sequence[int], position: Position) -> None:
         with self._using() as state:
+            # Until `_publish` there is no state, so a crash leads to a rebuild.
+            IndexState.discard(self._folder)
             change(self._collection, added, removed)
             self._publish(replace(state, generation=secrets.token_hex(8), position=position))
 
@@ -84,10 +86,9 @@ class Embedded:
 
     @contextmanager
     def _using(self) -> Iterator[IndexState]:
-        """A current client. Until `_publish` there is no state, so a failure or a crash leads to a rebuild."""
+        """The lock, and a client that has seen the last write."""
         with self._lock:
             state = IndexState.read(self._folder)
-            IndexState.discard(self._folder)
             if state is None:
                 raise RuntimeError("a write to it was interrupted")
             sizes = self._sizes(state.build)
