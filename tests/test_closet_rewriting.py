@@ -34,12 +34,24 @@ def test_closets_are_chosen_by_day_or_by_source(cli, palace, drawer):
 
 
 def test_the_model_may_add_words_but_not_numbers(palace, rewrite):
+    by_rule = lines(palace)
     outcome, requests = rewrite(
         "Here is your card:\n1. boiler, furnace, heating\n- Ines Varga, $140\n- boiler, $190"
     )
     assert outcome.code == 0
-    assert lines(palace) == ["boiler, furnace, heating", "Ines Varga, $140"]
+    assert lines(palace) == ["boiler, furnace, heating", "Ines Varga, $140", *by_rule]
     assert [request["messages"][1]["content"] for request in requests] == [NOTE]
+
+
+def test_rewriting_replaces_the_models_lines_and_keeps_the_hallways(palace, drawer, rewrite):
+    text = "The boiler was serviced by Ines Varga and Teo Lang."
+    palace.update_drawer(drawer, content=text)
+    palace.add_drawer(wing="home", content=text, date="2026-02-02")
+    by_rule = lines(palace)
+    rewrite("boiler, furnace")
+    rewrite("boiler | Ines Varga | heating")
+    assert lines(palace) == ["boiler; Ines Varga; heating", *by_rule]
+    assert [one["label"] for one in palace.list_hallways()["hallways"]] == ["Ines Varga ↔ Teo Lang"]
 
 
 def test_rewritten_lines_never_answer(palace, rewrite):

@@ -66,9 +66,7 @@ def _published(path: Path) -> Corpus | None:
     """Both benchmarks are one JSON list. Anything else is left for `read_labels` to judge."""
     source, corpus, drafts = Source(path), Corpus(), list[Draft]()
     try:
-        if source.shape != "list" or not any(
-            "haystack_sessions" in one or "qa" in one for one in source.head
-        ):
+        if source.shape != "list" or not any(map(_is_published, source.head)):
             return None
         for number, record in enumerate(source.records(), 1):
             add = _add_longmemeval if "haystack_sessions" in record else _add_locomo
@@ -85,6 +83,10 @@ def _published(path: Path) -> Corpus | None:
     return corpus
 
 
+def _is_published(record: Json) -> bool:
+    return "haystack_sessions" in record or "qa" in record
+
+
 def _add_longmemeval(record: Json, corpus: Corpus, drafts: list[Draft]) -> None:
     """Each question has a history of its own, which becomes its wing."""
     wing, labels = str(record["question_id"]), []
@@ -98,11 +100,8 @@ def _add_longmemeval(record: Json, corpus: Corpus, drafts: list[Draft]) -> None:
     is_answerable = not wing.endswith("_abs")
     category, relevant = (record["question_type"], tuple(labels)) if is_answerable else ("abstention", ())
     asked = _longmemeval_time(record["question_date"]).date()
-    _add(
-        corpus,
-        Question(wing, record["question"], relevant, wing, asked, category),
-        needs_labels=is_answerable,
-    )
+    question = Question(wing, record["question"], relevant, wing, asked, category)
+    _add(corpus, question, needs_labels=is_answerable)
 
 
 def _longmemeval_time(text: str) -> dt.datetime:

@@ -30,7 +30,9 @@ class Trial:
 def try_question(
     ctx: Context, question: Question, budget: int, cutoff: int, without: frozenset[str]
 ) -> Trial:
-    request = Request(question.text, scope_of(ctx, question), measures.DEPTH, budget, without, question.as_of)
+    request = Request(
+        question.text, _scope_of(ctx, question), measures.DEPTH, budget, without, question.as_of
+    )
     started = time.perf_counter()
     outcome = search(ctx, request)
     seconds = time.perf_counter() - started
@@ -38,20 +40,20 @@ def try_question(
     if not question.labels:
         lost = "not_refused" if hits else None
         return Trial(question, {"rightly_refused": float(not hits)}, seconds, hits, float("inf"), lost)
-    items = [drawers_of(ctx, question, label) for label in question.labels]
+    items = [_drawers_of(ctx, question, label) for label in question.labels]
     found_at = measures.ranks(hits, items)
     scores = measures.scores(found_at) | {"wrongly_refused": float(outcome.evidence == "none")}
     lost = _where_lost(set[str]().union(*items), outcome, cutoff) if min(found_at) > cutoff else None
     return Trial(question, scores, seconds, hits, min(found_at), lost)
 
 
-def scope_of(ctx: Context, question: Question) -> Scope:
+def _scope_of(ctx: Context, question: Question) -> Scope:
     return ctx.scope.narrowed(question.wing, before=question.as_of + DAY if question.as_of else None)
 
 
-def drawers_of(ctx: Context, question: Question, label: Label) -> set[str]:
+def _drawers_of(ctx: Context, question: Question, label: Label) -> set[str]:
     """The drawers that a label stands for, among those that its question can see."""
-    scope = scope_of(ctx, question)
+    scope = _scope_of(ctx, question)
     if label.kind == "drawer":
         return {label.value} if drawers.get(ctx.db, scope, label.value) else set()
     if label.kind == "source":
@@ -69,24 +71,27 @@ def unmet_labels(ctx: Context, corpus: Corpus) -> list[str]:
 
     def is_met(question: Question, label: Label) -> bool:
         if corpus.drafts is None:
-            return bool(drawers_of(ctx, question, label))
+            return bool(_drawers_of(ctx, question, label))
         scope, last = Scope().narrowed(question.wing), question.as_of or dt.date.max
         return any(scope.allows(wing) and day <= last for wing, day in places[label])
 
-    wings = (
-        shelves.wing_counts(ctx.db, ctx.scope) if corpus.drafts is None else {d.wing for d in corpus.drafts}
-    )
-    known = Scope().within(wings)
-    # In a misspelt wing, an unanswerable question would be refused for the wrong reason.
-    astray = [one for one in corpus.questions if one.wing and not one.labels and not known.allows(one.wing)]
-    return [f"{question.id}: there is no wing {question.wing}." for question in astray] + [
-        f"{question.id}: nothing is filed for the {label.kind} {label.value}"
-        + (f" in the wing {question.wing}" if question.wing else "")
-        + (f" as of {question.as_of}." if question.as_of else ".")
-        for question in corpus.questions
-        for label in question.labels
-        if not is_met(question, label)
-    ]
+    if corpus.drafts is None:
+        wings = Scope().within(shelves.wing_counts(ctx.db, ctx.scope))
+    else:
+        wings = Scope().within(draft.wing for draft in corpus.drafts)
+    problems = []
+    for question in corpus.questions:
+        problems += [_unmet(question, label) for label in question.labels if not is_met(question, label)]
+        # In a misspelt wing, an unanswerable question would be refused for the wrong reason.
+        if question.wing and not question.labels and not wings.allows(question.wing):
+            problems.append(f"{question.id}: there is no wing {question.wing}.")
+    return problems
+
+
+def _unmet(question: Question, label: Label) -> str:
+    where = f" in the wing {question.wing}" if question.wing else ""
+    when = f" as of {question.as_of}" if question.as_of else ""
+    return f"{question.id}: nothing is filed for the {label.kind} {label.value}{where}{when}."
 
 
 def _where_lost(relevant: set[str], outcome: Outcome, cutoff: int) -> str:

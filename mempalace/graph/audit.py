@@ -18,119 +18,111 @@ from mempalace.store import facts, shelves, undated, vectors
 from mempalace.store.facts import Fact
 
 _EXAMPLES = 5
+_LONG_BACKLOG = 10
 _MANY_VALUED = re.compile(
-    r"(?:^|_)(?:has|have|likes?|dislikes?|loves?|enjoys?|knows?|uses?|owns?|speaks?|plays?|met|visited|attended"
+    r"(?:^|_)(?:has|have|likes?|dislikes?|loves?|enjoys?|knows?|uses?|owns?|speaks?|plays?|met|does|reads?|wrote"
     r"|with|on|of|depends|includes?|contains?|supports?|manages?|mentors?|interested|allergic|related)(?:_|$)"
+    r"|[^e]ed$"  # events, such as visited or joined
 )
 
 
-class Finding(NamedTuple):
-    kind: str
-    affected: int
-    out_of: int
+class Check(NamedTuple):
     weight: int
     """The points that it costs if it affects everything of its kind. The weights add up to 100."""
     what: str
     fix: str
-    examples: list[str]
-
-    @property
-    def points(self) -> int:
-        return ceil(self.weight * self.affected / max(self.out_of, self.affected))
-
-    def report(self) -> Json:
-        report = {"kind": self.kind, "count": self.affected, "points": self.points, "what": self.what}
-        return report | {"fix": self.fix, "examples": self.examples[:_EXAMPLES]}
 
 
-def findings(ctx: Context, palace: PalaceMap) -> list[Finding]:
-    with ctx.db.snapshot():
-        checked = [*_of_facts(ctx), *_of_places(ctx, palace), *_of_backlog(ctx)]
-    return sorted((one for one in checked if one.affected), key=lambda one: -one.points)
-
-
-def _listed(kind: str, examples: list[str], out_of: int, weight: int, what: str, fix: str) -> Finding:
-    return Finding(kind, len(examples), out_of, weight, what, fix, examples)
-
-
-def _of_facts(ctx: Context) -> Iterator[Finding]:
-    believed = facts.timeline(ctx.db, facts.believed(ctx.scope))
-    yield _listed(
-        "overlapping_facts",
-        [
-            f"{arrows(one)} ({dates(one)}), and {other.object} ({dates(other)})"
-            for one, other in _clashes(believed)
-        ],
-        len(believed),
+_CHECKS = {
+    "overlapping_facts": Check(
         25,
         "Facts that hold at the same time as another value",
         "If one replaced the other: mempalace kg supersede SUBJECT PREDICATE OLD NEW --at DATE",
-    )
-    yield _listed(
-        "lost_sources",
-        [
-            f"{arrows(fact)}, from {fact.source_drawer_id}"
-            for fact in facts.with_lost_sources(ctx.db, ctx.scope)
-        ],
-        len(believed),
+    ),
+    "lost_sources": Check(
         15,
         "Facts whose source drawer was deleted",
         "End each with `mempalace kg invalidate`, or add it again with another --source-drawer-id",
-    )
-    names, predicates = name_uses(believed), Counter(fact.predicate for fact in believed)
-    alike = [*lookalikes.among_names(names), *lookalikes.among_predicates(predicates)]
-    yield _listed(
-        "lookalike_names",
-        [f"{one.odd} and {one.usual}" for one in alike],
-        len(names) + len(predicates),
-        10,
-        "Names or predicates that look like another",
-        "mempalace kg normalize",
-    )
-
-
-def _of_places(ctx: Context, palace: PalaceMap) -> Iterator[Finding]:
-    wings = Counter(shelves.wing_counts(ctx.db, ctx.scope))
-    yield _listed(
-        "lookalike_wings",
-        [f"{one.odd} and {one.usual}" for one in lookalikes.among_names(wings)],
-        len(wings),
+    ),
+    "lookalike_names": Check(10, "Names or predicates that look like another", "mempalace kg normalize"),
+    "lookalike_wings": Check(
         10,
         "Wings that look like another",
         "If they are one, move the first's drawers: mempalace drawer update ID --wing WING",
-    )
-    yield _listed(
-        "dead_tunnels",
-        [
-            f"{t.source_wing}/{t.source_room} ↔ {t.target_wing}/{t.target_room}: {why}"
-            for t, why in palace.dead_tunnels()
-        ],
-        len(palace.tunnels),
-        10,
-        "Tunnels that have faded or lost a room",
-        "mempalace tunnels prune",
-    )
-    guessed = undated.by_source(ctx.db, ctx.scope)
-    yield Finding(
-        "undated_drawers",
-        sum(guessed.values()),
-        wings.total(),
+    ),
+    "dead_tunnels": Check(10, "Tunnels that have faded or lost a room", "mempalace tunnels prune"),
+    "undated_drawers": Check(
         10,
         "Drawers whose date is only a guess",
-        "Put the date in the file's name or front matter and mine it again, or: mempalace drawer update ID --date DAY",
-        list(guessed),
-    )
+        "Put the date in the file's name or front matter and mine it again, "
+        "or: mempalace drawer update ID --date DAY",
+    ),
+    "pending_vectors": Check(10, "Passages that only keywords find so far", "mempalace reindex"),
+    "capture_backlog": Check(10, "Captured turns that are waiting or have failed", "mempalace doctor"),
+}
 
 
-def _of_backlog(ctx: Context) -> Iterator[Finding]:
-    pending, drawers = vectors.pending_count(ctx.db, ctx.scope), shelves.wing_counts(ctx.db, ctx.scope)
-    what = "Passages that have no vector yet, and are found by keywords alone"
-    yield Finding("pending_vectors", pending, sum(drawers.values()), 10, what, "mempalace reindex", [])
+def findings(ctx: Context, palace: PalaceMap) -> list[Json]:
+    """The costliest first."""
+    with ctx.db.snapshot():
+        checked = [*_of_facts(ctx), *_of_tunnels(palace), *_of_drawers(ctx), *_of_inbox(ctx)]
+    return sorted((one for one in checked if one["count"]), key=lambda one: -one["points"])
+
+
+def _finding(kind: str, examples: list[str], *, out_of: int, count: int | None = None) -> Json:
+    """Without a `count`, the examples are all that it affects."""
+    weight, what, fix = _CHECKS[kind]
+    count = len(examples) if count is None else count
+    points = ceil(weight * count / max(out_of, count, 1))
+    return {
+        "kind": kind,
+        "count": count,
+        "points": points,
+        "what": what,
+        "fix": fix,
+        "examples": examples[:_EXAMPLES],
+    }
+
+
+def _of_facts(ctx: Context) -> Iterator[Json]:
+    believed = facts.timeline(ctx.db, facts.believed(ctx.scope))
+    clashes = [f"{arrows(a)} ({dates(a)}), and {b.object} ({dates(b)})" for a, b in _clashes(believed)]
+    yield _finding("overlapping_facts", clashes, out_of=len(believed))
+    lost = [f"{arrows(f)}, from {f.source_drawer_id}" for f in facts.with_lost_sources(ctx.db, ctx.scope)]
+    yield _finding("lost_sources", lost, out_of=len(believed))
+    names, predicates = name_uses(believed), Counter(fact.predicate for fact in believed)
+    alike = _pairs([*lookalikes.among_names(names), *lookalikes.among_predicates(predicates)])
+    yield _finding("lookalike_names", alike, out_of=len(names) + len(predicates))
+
+
+def _of_tunnels(palace: PalaceMap) -> Iterator[Json]:
+    dead = [
+        f"{one.source_wing}/{one.source_room} ↔ {one.target_wing}/{one.target_room}: {why}"
+        for one, why in palace.dead_tunnels()
+    ]
+    yield _finding("dead_tunnels", dead, out_of=len(palace.tunnels))
+
+
+def _of_drawers(ctx: Context) -> Iterator[Json]:
+    wings = Counter(shelves.wing_counts(ctx.db, ctx.scope))
+    yield _finding("lookalike_wings", _pairs(lookalikes.among_names(wings)), out_of=len(wings))
+    guessed = undated.by_source(ctx.db, ctx.scope)
+    yield _finding("undated_drawers", list(guessed), count=sum(guessed.values()), out_of=wings.total())
+    pending = vectors.pending_count(ctx.db, ctx.scope)
+    yield _finding("pending_vectors", [], count=pending, out_of=wings.total())
+
+
+def _of_inbox(ctx: Context) -> Iterator[Json]:
+    """The inbox holds turns of every wing, so a caller who is limited to some is not told of it."""
     if ctx.scope.wings is None:
         queue = Inbox(ctx.settings.palace).summary()
         reasons = [queue.get("blocked"), *(failure["reason"] for failure in queue.get("failures", []))]
-        what, stuck = "Captured turns that are waiting or have failed", queue["waiting"] + queue["failed"]
-        yield Finding("capture_backlog", stuck, 10, 10, what, "mempalace doctor", list(filter(None, reasons)))
+        stuck = queue["waiting"] + queue["failed"]
+        yield _finding("capture_backlog", list(filter(None, reasons)), count=stuck, out_of=_LONG_BACKLOG)
+
+
+def _pairs(alike: list[lookalikes.Likeness]) -> list[str]:
+    return [f"{one.odd} and {one.usual}" for one in alike]
 
 
 def _clashes(believed: list[Fact]) -> Iterator[tuple[Fact, Fact]]:
@@ -142,9 +134,8 @@ def _clashes(believed: list[Fact]) -> Iterator[tuple[Fact, Fact]]:
     listing = {slot[0].predicate for slot in slots.values() if sum(not fact.valid_to for fact in slot) > 3}
     for (_, predicate), slot in slots.items():
         is_figure = all(re.search(r"^\W?\d", fact.object) for fact in slot)
-        if predicate not in listing and (
-            predicate in replaced or is_figure or not _MANY_VALUED.search(predicate)
-        ):
+        takes_one = predicate in replaced or is_figure or not _MANY_VALUED.search(predicate)
+        if takes_one and predicate not in listing:
             yield from _overlaps(slot)
 
 

@@ -19,6 +19,7 @@ from mempalace.store.facts import Fact, shown
 from mempalace.store.names import Entity
 
 _NEAR_MATCHES = 5
+_MOST_COMPARED = 500
 
 
 class Triple(NamedTuple):
@@ -44,7 +45,7 @@ def find(ctx: Context, subject: str, predicate: str, value: str) -> Triple:
     if triple.spells(ctx):
         return triple
     missing = Fact(owner.name, predicate, naming.unquoted(value))
-    known = facts.latest(ctx.db, facts.believed(ctx.scope), facts.about(owner.keys), limit=500)
+    known = facts.latest_about(ctx.db, owner.keys, "both", facts.believed(ctx.scope), limit=_MOST_COMPARED)
     near = sorted(known, key=lambda f: -difflib.SequenceMatcher(None, f.sentence, missing.sentence).ratio())
     listed = "; ".join(f"{arrows(fact)} ({dates(fact)})" for fact in near[:_NEAR_MATCHES])
     hint = f"The nearest are: {listed}." if near else "kg_add records a new one."
@@ -79,7 +80,7 @@ def end(ctx: Context, triple: Triple, when: When, *, is_default: bool) -> Outcom
         when = When(before[-1].valid_from or when.bound)
     if ended := _ended_at(before, when):
         return Outcome(ended, False)
-    holding, at = _holding(before, when)
+    holding, at = _holding(ctx, triple, before, when)
     for fact in holding:
         after = _cut(after, fact, replace(fact, valid_from=at))
     return Outcome(replace(holding[0], valid_to=at), commit(ctx, "kg_invalidate", before, after))
@@ -93,7 +94,7 @@ def supersede(ctx: Context, old: Triple, successor: Entity, new: Fact, when: Whe
     before = [*olds, *news]
     if _ended_at(olds, when) and (done := [fact for fact in news if fact.holds_at(when.first)]):
         return Outcome(done[0], False)
-    holding, at = _holding(olds, when)
+    holding, at = _holding(ctx, old, olds, when)
     moment = facts.instant(at)
     for fact in holding:
         # A successor that was recorded too early starts at the boundary. Its finished spells are history.
@@ -143,7 +144,7 @@ def _ended_at(spells: list[Fact], when: When) -> Fact | None:
     return next((fact for fact in spells if fact.end == when.first), None)
 
 
-def _holding(spells: list[Fact], when: When) -> tuple[list[Fact], str]:
+def _holding(ctx: Context, triple: Triple, spells: list[Fact], when: When) -> tuple[list[Fact], str]:
     """The spells in force, one for each wing, and the bound at which to end them."""
     # A fact that began at noon can be ended "on" that day, though the day began earlier.
     within = [f.valid_from for f in spells if f.valid_from and when.first < f.start <= when.last]
@@ -155,7 +156,9 @@ def _holding(spells: list[Fact], when: When) -> tuple[list[Fact], str]:
         raise UsageError(
             f"{held}, so it cannot end at {shown(when.bound)}, before it starts.", "Give a later time."
         )
-    raise PalaceError(
-        f"{held}, so at {shown(when.bound)} it has already ended.",
-        "Give a time at which it holds, or record what came after it with kg_add.",
-    )
+    then = (facts.believed(ctx.scope), facts.with_predicate(triple.predicate), facts.in_force(when.first))
+    others = facts.latest_about(ctx.db, triple.subject.keys, "outgoing", *then, limit=_NEAR_MATCHES)
+    hint = "Give a time at which it holds, or record what came after it with kg_add."
+    if others:
+        hint = f"What holds then is {'; '.join(map(arrows, others))}. Name that, or an earlier time."
+    raise PalaceError(f"{held}, so at {shown(when.bound)} it has already ended.", hint)

@@ -74,9 +74,9 @@ def tunnels_by_names(ctx: Context) -> list[Tunnel]:
                 rooms_of[name][drawer.wing][drawer.room] += 1
     shared: defaultdict[tuple[str, str, str, str], Counter[str]] = defaultdict(Counter)
     for name, wings in sorted(rooms_of.items()):
-        for (one, here), (other, there) in (
-            combinations(wings.items(), 2) if len(wings) <= _MOST_WINGS else ()
-        ):
+        if len(wings) > _MOST_WINGS:
+            continue
+        for (one, here), (other, there) in combinations(wings.items(), 2):
             ends = one, here.most_common(1)[0][0], other, there.most_common(1)[0][0]
             # A whole name, such as a first name with a surname, is no chance even once.
             shared[ends][name] = min(here.total(), there.total()) * len(name.split())
@@ -87,13 +87,17 @@ def tunnels_by_names(ctx: Context) -> list[Tunnel]:
     ]
 
 
+def has_names(closet_line: str) -> bool:
+    """A line made by rule is `topic | names | values`. A language model's has no such parts."""
+    return closet_line.count(" | ") >= 2
+
+
 def _mentions(ctx: Context, scope: Scope) -> Iterator[_Mentions]:
     for wing, closets in groupby(tunnels.closets(ctx.db, scope), lambda closet: closet[0]):
         declared = names.everything(ctx.db, facts.scope_for(ctx.scope, wing))
         spellings = {name_key(alias): one.name for one in declared for alias in (one.name, *one.aliases)}
         for _, room, lines in closets:
-            # Each line is `topic | names | values`.
-            sections = [line.rsplit(" | ", 2)[-2].split("; ") for line in lines.split("\n") if " | " in line]
+            sections = [line.rsplit(" | ", 2)[1].split("; ") for line in filter(has_names, lines.split("\n"))]
             known = [{spellings.setdefault(name_key(n), n) for n in section if n} for section in sections]
             yield _Mentions(wing, room, [sorted(section) for section in known])
 

@@ -32,7 +32,10 @@ def write(path: Path, steps: Sequence[Step]) -> None:
     if path.exists():
         body, _, seal = _text(path).rpartition(_SEAL)
         if seal.strip() != digest(body).hex():
-            raise PalaceError(f"{path} has been edited.", "Apply it with --yes, or delete it to start again.")
+            raise PalaceError(
+                f"{path} has been edited, or is not a plan.",
+                "Apply it with --yes, or move it away to start again.",
+            )
     if not steps:
         path.unlink(missing_ok=True)
         return

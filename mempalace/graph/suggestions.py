@@ -1,7 +1,7 @@
 """Facts proposed from the values that drawers have given to things over time."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 
 from mempalace.context import Context
@@ -10,27 +10,47 @@ from mempalace.graph.intervals import overlap
 from mempalace.graph.plans import Step
 from mempalace.language.names import capitalised
 from mempalace.language.terms import terms
+from mempalace.language.values import NUMBER_WORDS
 from mempalace.recall import history
 from mempalace.recall.history import History
-from mempalace.recall.timelines import Version
+from mempalace.recall.timelines import Timelines, Version
 from mempalace.records import MAX_NAME_CHARACTERS, name_key
 from mempalace.store import facts, figures, passages
 from mempalace.store.facts import Fact
+from mempalace.store.figures import Stated
 from mempalace.store.scope import Scope
 
+_PLANNED = ("subject", "predicate", "object", "valid_from", "valid_to", "source_drawer_id")
 # An unclear history with more versions than this mixes up several things.
-_FEW = range(1, 4)
+_MOST_UNCLEAR_VERSIONS = 3
 
 
 def proposals(ctx: Context, scope: Scope, most_things: int) -> list[Step]:
     """Things whose value clearly changed come first, and then those that were stated on most days."""
     with ctx.db.snapshot():
-        judged = ((one, _is_clear(ctx, one)) for one in history.changes(ctx, scope))
-        found = [(one, is_clear) for one, is_clear in judged if is_clear or len(one.versions) in _FEW]
-        found.sort(key=lambda pair: (not pair[1], -sum(version.days for version in pair[0].versions)))
+        found = sorted(history.changes(ctx, scope), key=lambda one: -sum(v.days for v in one.versions))
+        sure = list(_apart(Timelines(ctx.db, scope), (one for one in found if _is_clear(ctx, one))))
+        doubtful = [one for one in found if one not in sure and _is_worth_offering(one)]
         taken: set[tuple[str, str, str]] = set()
-        news = filter(None, (list(_steps(ctx, one, is_clear, taken)) for one, is_clear in found))
+        news = filter(None, (list(_steps(ctx, one, one in sure, taken)) for one in [*sure, *doubtful]))
         return [step for steps in islice(news, most_things) for step in steps]
+
+
+def _apart(timelines: Timelines, histories: Iterable[History]) -> Iterator[History]:
+    """A figure is the value of one thing. A history that shares any with an earlier one repeats or muddles it."""
+    claimed: set[Stated] = set()
+    for one in histories:
+        if claimed.isdisjoint(own := timelines.of(one.slot)):
+            claimed.update(own)
+            yield one
+
+
+def _is_worth_offering(found: History) -> bool:
+    """A lone weekday, or a count in words, is said in passing."""
+    if not 0 < len(found.versions) <= _MOST_UNCLEAR_VERSIONS:
+        return False
+    figure = found.versions[0].first.figure
+    return figure.kind != "weekday" and figure.values[0].lower() not in NUMBER_WORDS
 
 
 def _is_clear(ctx: Context, found: History) -> bool:
@@ -66,10 +86,8 @@ def _steps(ctx: Context, found: History, is_sure: bool, taken: set[tuple[str, st
         known = _recorded(ctx, new)
         why = " ".join(history.quote(ctx.db, ctx.scope, stated).split())
         if known is None:
-            words = ("subject", "predicate", "object", "valid_from", "valid_to", "source_drawer_id")
-            yield Step(
-                "add", {word: getattr(new, word) for word in words if getattr(new, word)}, why, is_sure
-            )
+            arguments = {name: getattr(new, name) for name in _PLANNED if getattr(new, name)}
+            yield Step("add", arguments, why, is_sure)
             continue
         # Later values take the wording that a person has chosen.
         subject, predicate = known.subject, known.predicate
@@ -99,5 +117,7 @@ def _wording(ctx: Context, found: History) -> tuple[str, str]:
     named = [name.text for name in capitalised(text) if owners.intersection(terms(name.text))]
     subject = min(named, key=lambda name: not owners.issuperset(terms(name)), default=passage.wing)
     spelt = {term: word for word in reversed(re.findall(r"\w+", text)) for term in terms(word)}
-    own = [spelt.get(term, term) for term in stated.figure.label if term not in terms(subject)]
-    return subject, name_key(" ".join(dict.fromkeys(own)) or stated.figure.kind)
+    label = [term for term in dict.fromkeys(stated.figure.label) if term not in terms(subject)]
+    lasting = [term for term in label if all(term in v.first.figure.label for v in found.versions)]
+    words = " ".join(spelt.get(term, term) for term in lasting or label)
+    return subject, name_key(words or stated.figure.kind)

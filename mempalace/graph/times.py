@@ -11,6 +11,8 @@ from mempalace.language.spans import Span, month_span
 from mempalace.records import timestamp
 from mempalace.store import facts
 
+# Databases write "no end" as the last day of this year.
+_FOR_EVER = "9999"
 _YEAR_OR_MONTH = re.compile(r"([0-9]{4})(?:-(0[1-9]|1[0-2]))?")
 
 
@@ -51,6 +53,8 @@ def read(ctx: Context, text: str | None) -> When:
 
 def interval(ctx: Context, valid_from: str | None, valid_to: str | None) -> tuple[str | None, str | None]:
     """The same day twice can only mean that whole day."""
+    if valid_to and valid_to.strip().startswith(_FOR_EVER):
+        valid_to = None
     start, end = (read(ctx, text) if text else None for text in (valid_from, valid_to))
     if start and end and start.first >= end.first:
         if not end.span or start.first > end.last:

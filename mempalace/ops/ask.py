@@ -14,6 +14,7 @@ from mempalace.models import llm
 from mempalace.ops.arguments import Query
 from mempalace.ops.registry import operation, operations
 from mempalace.records import Json
+from mempalace.store.facts import local_day
 
 _REFUSAL = "Memory does not support an answer."
 _NO_MODEL = "For an answer in words, set `llm.url` and `llm.model` in config.json."
@@ -52,7 +53,7 @@ def ask(
     last_day = ctx.span(as_of, wing).last if as_of else None
     inquiry = _Inquiry(ctx, question, wing, last_day, calls_left=_MOST_CALLS if mode == "agent" else 0)
     found = inquiry.found = inquiry.call("search", {"query": question})
-    has_evidence = found["results"] or "facts" in found
+    has_evidence = found["results"] or found.get("facts")
     if ctx.settings.llm.url and (has_evidence or mode == "agent"):
         outcome = inquiry.answer()
     elif has_evidence:
@@ -173,10 +174,13 @@ def _notes(found: Json) -> str:
     days = groupby(sorted(found["results"], key=lambda hit: hit["date"]), lambda hit: hit["date"])
     sections = [[f"# {day}", *map(excerpt, own)] for day, own in days]
     if facts := found.get("facts"):
-        sections.append(
-            ["# Facts", *(f"{one['subject']} {one['predicate']} {one['object']}" for one in facts)]
-        )
+        sections.append(["# Facts", *map(_fact_note, facts)])
     return "\n\n".join(map("\n".join, sections)) or "None so far."
+
+
+def _fact_note(fact: Json) -> str:
+    since = f" (since {local_day(fact['valid_from'])})" if fact["valid_from"] else ""
+    return f"{fact['subject']} {fact['predicate'].replace('_', ' ')} {fact['object']}{since}"
 
 
 def _fault(claim: Json) -> str:

@@ -20,6 +20,6 @@ def audit(ctx: Context, fail_under: Annotated[float, Field(ge=0, le=100)] = 0, q
         quiet: Give only the score.
     """
     found = findings(ctx, palace_map(ctx))
-    score = 100 - sum(finding.points for finding in found)
+    score = 100 - sum(finding["points"] for finding in found)
     report: Json = {"ok": score >= fail_under, "score": score}
-    return report if quiet else report | {"findings": [finding.report() for finding in found]}
+    return report if quiet else report | {"findings": found}

@@ -3,6 +3,7 @@
 import re
 
 from mempalace.context import Context
+from mempalace.graph.hallways import has_names
 from mempalace.language.terms import terms
 from mempalace.masking import mask
 from mempalace.models import llm
@@ -38,7 +39,7 @@ def closets(
     Args:
         date: A day, or a span such as "last week".
         source_file: The path exactly as it was filed.
-        rewrite: Send these drawers to the language model in the settings, to write their lines anew.
+        rewrite: Send these drawers to the language model in the settings, for lines in its own words.
         limit: The most drawers to show or rewrite.
     """
     first, end = ctx.span(date, wing) if date else (None, None)
@@ -66,6 +67,8 @@ def _rewrite(ctx: Context, drawer: Drawer) -> bool:
     with ctx.db.transaction():
         if not lines or drawers.get(ctx.db, ctx.scope, drawer.drawer_id) != drawer:
             return False
+        # Hallways are drawn from the lines that were made by rule, so those stay.
+        lines += filter(has_names, passages.closet_lines(ctx.db, drawer.drawer_id))
         passages.save_closet(ctx.db, drawer.drawer_id, list(dict.fromkeys(lines)))
         ctx.log("rewrite_closet", drawer.drawer_id, drawer.wing)
     return True
@@ -80,5 +83,5 @@ def _usable_lines(reply: str, text: str) -> list[str]:
         invents = any(character.isdigit() for term in own - known for character in term)
         return len(line) <= _LONGEST_LINE and bool(own & known) and not invents
 
-    lines = (_BULLET.sub("", line.strip()) for line in mask(reply)[0].splitlines())
+    lines = (_BULLET.sub("", line.strip()).replace(" | ", "; ") for line in mask(reply)[0].splitlines())
     return list(filter(is_usable, lines))[:_MOST_LINES]

@@ -97,24 +97,27 @@ def propose_tunnels(ctx: Context, limit: Most = 20, plan: str | None = None, yes
 
 
 def _path(ctx: Context, plan: str | None, name: str) -> Path:
-    return (
-        Path(plan).expanduser().absolute() if plan else ctx.settings.palace / plans.FOLDER / f"{name}.jsonl"
-    )
+    if plan:
+        return Path(plan).expanduser().absolute()
+    return ctx.settings.palace / plans.FOLDER / f"{name}.jsonl"
 
 
 def _propose(ctx: Context, path: Path, steps: list[Step]) -> Json:
     report: Json = {"steps": [step.report() | ({} if step.is_sure else {"doubtful": True}) for step in steps]}
     if ctx.read_only and path.is_relative_to(ctx.settings.palace):
-        return report | (
-            {"hint": "The palace is read-only. To save the plan, give --plan FILE."} if steps else {}
-        )
-    plans.write(path, steps)
-    return report | ({"plan": str(path)} if steps else {})
+        note = {"hint": "The palace is read-only. To save the plan, give --plan FILE."}
+    else:
+        plans.write(path, steps)
+        note = {"plan": str(path)}
+    return report | note if steps else report
 
 
 def _apply(ctx: Context, path: Path, actions: Mapping[str, str]) -> Json:
     """All of it or none."""
     steps, applied = list(plans.read(path)), 0
+    if not steps:
+        hint = f"Every line of {path} is left out. Remove the # before those to take in."
+        return {"success": True, "applied": 0, "unchanged": 0, "hint": hint}
     with ctx.db.transaction():
         for number, step in steps:
             try:
@@ -127,6 +130,6 @@ def _apply(ctx: Context, path: Path, actions: Mapping[str, str]) -> Json:
                 message = f"Line {number} of {path}: {error.message}"
                 raise PalaceError(message, f"{error.hint} Nothing was changed.") from None
             applied += not (result.get("reason") or result.get("noop"))
-    if steps and path.parent == ctx.settings.palace / plans.FOLDER:
+    if path.parent == ctx.settings.palace / plans.FOLDER:
         path.unlink()
     return {"success": True, "applied": applied, "unchanged": len(steps) - applied}

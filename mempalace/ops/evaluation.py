@@ -70,8 +70,10 @@ def _signals(names: Sequence[str]) -> list[str]:
 
     known = [*SIGNALS, *STEPS]
     asked = [part for name in names for part in name.lower().replace(",", " ").split()]
-    for name in set(asked) - {*known, "each"}:
-        raise UsageError(f"There is no signal {name[:40]!r}.", f"The signals are: {', '.join(known)}.")
+    if unknown := set(asked) - {*known, "each"}:
+        raise UsageError(
+            f"There is no signal {min(unknown)[:40]!r}.", f"The signals are: {', '.join(known)}."
+        )
     return [signal for signal in known if signal in asked or "each" in asked]
 
 

@@ -1,20 +1,23 @@
 """The knowledge graph: facts, with when they held and when they were recorded."""
 
-from typing import Literal
+import json
+from bisect import bisect
+from itertools import accumulate
 
 from mempalace.context import Context
 from mempalace.graph import changes, naming, times
-from mempalace.graph.changes import Outcome, Triple, arrows
+from mempalace.graph.changes import Triple, arrows
 from mempalace.ops.arguments import Limit, Offset, Query
 from mempalace.ops.intake import Intake, home, within
+from mempalace.ops.overview import place_hint
 from mempalace.ops.registry import operation
 from mempalace.records import Json, name_key, timestamp
 from mempalace.store import facts
-from mempalace.store.facts import Fact, shown
+from mempalace.store.facts import Direction, Fact, shown
 from mempalace.store.names import Entity
 
 # Hosts cut a longer result. kg_timeline pages through the rest.
-_MOST_FACTS = 100
+_MOST_FACTS, _MOST_CHARACTERS = 100, 25_000
 _TRIPLE = ("subject", "predicate", "object")
 
 
@@ -23,16 +26,19 @@ def kg_query(
     ctx: Context,
     entity: Query,
     as_of: str | None = None,
-    direction: Literal["outgoing", "incoming", "both"] = "both",
+    direction: Direction = "both",
     known_at: str | None = None,
     wing: Query | None = None,
 ) -> Json:
     """The facts about a person or thing, current ones first.
 
     Args:
+        entity: A name, an alias, or a part that only one name has.
         as_of: Only what held then.
+        direction: outgoing: it is the subject; incoming: the object.
         known_at: As the palace believed then.
     """
+    misspelt = _wing_hint(ctx, wing)
     ctx = within(ctx, wing)
     conditions = [facts.believed(ctx.scope, times.read(ctx, known_at).last if known_at else None)]
     if as_of:
@@ -40,17 +46,20 @@ def kg_query(
         conditions.append(facts.in_force(when.first if when.is_period else when.last, when.last))
     with ctx.db.snapshot():
         keys, report = _looked_up(ctx, entity)
-        conditions.append(facts.about(keys, direction))
-        found = facts.latest(ctx.db, *conditions, limit=_MOST_FACTS)
-        if len(found) == _MOST_FACTS and (total := facts.count(ctx.db, *conditions)) > _MOST_FACTS:
-            report |= {"total": total, "hint": "kg_timeline pages through all of them."}
+        found = facts.latest_about(ctx.db, keys, direction, *conditions, limit=_MOST_FACTS)
+        total = facts.count_about(ctx.db, keys, direction, *conditions)
     listed = [
         {"direction": "outgoing" if name_key(fact.subject) in keys else "incoming", **fact.report()}
         for fact in found
     ]
     listed.sort(key=lambda fact: not fact["current"])
-    asked = {"as_of": as_of} | ({"known_at": known_at} if known_at else {})
-    return {"entity": entity, **asked, "facts": listed, "count": len(listed)} | report
+    listed = _as_many_as_fit(listed)
+    if total > len(listed):
+        report |= {"total": total, "hint": "kg_timeline pages through all of them."}
+    if known_at:
+        report["known_at"] = known_at
+    result = {"entity": entity, "as_of": as_of, "facts": listed, "count": len(listed)}
+    return result | report | misspelt
 
 
 @operation(writes=True, core=True, command="kg add", positional=_TRIPLE)
@@ -69,6 +78,7 @@ def kg_add(
     """Record a fact, such as Ada, works_at, Acme. If it replaces one, use kg_supersede.
 
     Args:
+        valid_from: A year, month, day or instant.
         valid_to: The first day it no longer holds.
     """
     intake = Intake()
@@ -83,11 +93,12 @@ def kg_add(
         words = (triple.subject.name, predicate, triple.object.name)
         new = Fact(*words, valid_from, valid_to, wing, source_drawer_id, source_file, source_closet)
         outcome = changes.add(ctx, triple, new)
-    repeated = {} if outcome.changed else {"reason": "already_exists"}
+    report = _recorded(outcome.fact) | _resolved({subject: triple.subject, object: triple.object})
+    if not outcome.changed:
+        report["reason"] = "already_exists"
     if valid_to and outcome.fact.end > new.end:
-        repeated["hint"] = "It is already known to hold for longer. kg_invalidate ends a fact."
-    resolved = _resolved({subject: triple.subject, object: triple.object})
-    return _recorded(outcome) | repeated | resolved | intake.report()
+        report["hint"] = "It is already known to hold for longer. kg_invalidate ends a fact."
+    return report | intake.report()
 
 
 @operation(writes=True, command="kg invalidate", positional=_TRIPLE)
@@ -105,11 +116,9 @@ def kg_invalidate(
         ended: The first day or instant at which it no longer holds. Default: now.
     """
     ctx, intake = within(ctx, wing), Intake()
-    predicate = intake.predicate(predicate)
+    subject, predicate = intake.name("subject", subject), intake.predicate(predicate)
     with ctx.db.transaction():
-        triple = changes.find(
-            ctx, intake.name("subject", subject), predicate, intake.value(predicate, object)
-        )
+        triple = changes.find(ctx, subject, predicate, intake.value(predicate, object))
         fact, changed = changes.end(ctx, triple, times.read(ctx, ended), is_default=not ended)
     report = {
         "success": True,
@@ -149,9 +158,9 @@ def kg_supersede(
             old.subject.name, predicate, successor.name, wing=new_wing, source_drawer_id=source_drawer_id
         )
         outcome = changes.supersede(ctx, old, successor, new, times.read(ctx, at))
-    report = (
-        _recorded(outcome) | {"superseded": old.object.name} | ({} if outcome.changed else {"noop": True})
-    )
+    report = _recorded(outcome.fact) | {"superseded": old.object.name}
+    if not outcome.changed:
+        report["noop"] = True
     return report | _resolved({subject: old.subject, new_object: successor}) | intake.report()
 
 
@@ -164,18 +173,17 @@ def kg_timeline(
     wing: Query | None = None,
 ) -> Json:
     """Facts in the order that they began: those about one person or thing, or all."""
+    misspelt = _wing_hint(ctx, wing)
     ctx = within(ctx, wing)
     with ctx.db.snapshot():
-        keys, report = _looked_up(ctx, entity) if entity else (None, {})
-        conditions = [facts.believed(ctx.scope), *([] if keys is None else [facts.about(keys)])]
+        conditions, report = [facts.believed(ctx.scope)], Json()
+        if entity:
+            keys, report = _looked_up(ctx, entity)
+            conditions.append(facts.about(keys))
         page = [fact.report() for fact in facts.timeline(ctx.db, *conditions, limit=limit, offset=offset)]
-        paging = {
-            "count": len(page),
-            "total": facts.count(ctx.db, *conditions),
-            "offset": offset,
-            "limit": limit,
-        }
-    return {"entity": entity or "all", "timeline": page, **paging} | report
+        total = facts.count(ctx.db, *conditions)
+    paging = {"count": len(page), "total": total, "offset": offset, "limit": limit}
+    return {"entity": entity or "all", "timeline": page} | paging | report | misspelt
 
 
 @operation(command="kg stats")
@@ -205,26 +213,36 @@ def _looked_up(ctx: Context, text: str) -> tuple[frozenset[str], Json]:
     if len(meant) > 1:
         listed = sorted(one.name for one in meant)[: naming.MOST_LISTED]
         candidates = [{"id": name_key(name), "name": name} for name in listed]
-        return frozenset(), {
-            "candidates": candidates,
-            "hint": f"{naming.ambiguity(text, meant)} Ask for one.",
-        }
-    return meant[0].keys, {"entity": meant[0].name} | (
-        {"resolved_from": text} if _resolved({text: meant[0]}) else {}
-    )
+        hint = f"{naming.ambiguity(text, meant)} Ask for one."
+        return frozenset(), {"candidates": candidates, "hint": hint}
+    report = {"entity": meant[0].name}
+    if _is_other_name(text, meant[0]):
+        report["resolved_from"] = text
+    return meant[0].keys, report
+
+
+def _wing_hint(ctx: Context, wing: str | None) -> Json:
+    """The facts of no wing show under any wing, and would hide that it is misspelt."""
+    if not wing or facts.last_recorded(ctx.db, ctx.scope.narrowed(wing), 1):
+        return {}
+    return place_hint(ctx, wing)
+
+
+def _as_many_as_fit(listed: list[Json]) -> list[Json]:
+    sizes = accumulate(len(json.dumps(fact, ensure_ascii=False)) for fact in listed)
+    return listed[: max(bisect(list(sizes), _MOST_CHARACTERS), 1)]
+
+
+def _is_other_name(text: str, meant: Entity) -> bool:
+    return name_key(naming.unquoted(text)) != name_key(meant.name)
 
 
 def _resolved(meanings: dict[str, Entity]) -> Json:
-    other = {
-        text: one.name
-        for text, one in meanings.items()
-        if name_key(naming.unquoted(text)) != name_key(one.name)
-    }
+    other = {text: meant.name for text, meant in meanings.items() if _is_other_name(text, meant)}
     return {"resolved": other} if other else {}
 
 
-def _recorded(outcome: Outcome) -> Json:
-    fact = outcome.fact
+def _recorded(fact: Fact) -> Json:
     known = {"valid_from": shown(fact.valid_from), "valid_to": shown(fact.valid_to), "wing": fact.wing}
     report = {"success": True, "triple_id": fact.triple_id, "fact": arrows(fact)}
     return report | {name: value for name, value in known.items() if value}

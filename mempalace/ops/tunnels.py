@@ -26,6 +26,7 @@ def traverse(
     """Up to 50 rooms near one. A hop leads to another room of the same wing, or through a tunnel.
 
     Args:
+        max_hops: From 1 to 10.
         wing: Start only from this wing's room of that name.
     """
     palace, start = palace_map(ctx), ctx.narrowed(wing, start_room)
@@ -66,6 +67,8 @@ def create_tunnel(
 
     Args:
         label: Why they belong together.
+        source_drawer_id: The drawer that following the tunnel shows at that end. Default: the newest.
+        target_drawer_id: The same, for the other end.
     """
     intake = Intake()
     given: Json = {"source_drawer_id": source_drawer_id, "target_drawer_id": target_drawer_id}
@@ -82,7 +85,8 @@ def create_tunnel(
         tunnel = replace(earlier or new, **{name: value for name, value in given.items() if value})
         if tunnel != earlier:
             tunnels.save(ctx.db, tunnel)
-            _log(ctx, "create_tunnel", tunnel)
+            # Under no wing, since a caller who sees only one end must not learn of the tunnel.
+            ctx.log("create_tunnel", tunnel.tunnel_id)
     return _described(tunnel) | ({"reason": "already_exists"} if tunnel == earlier else {}) | intake.report()
 
 
@@ -115,11 +119,10 @@ def follow_tunnels(ctx: Context, wing: Query, room: Query) -> list[Json]:
 def delete_tunnel(ctx: Context, tunnel_id: Query) -> Json:
     """Delete a tunnel. Its rooms and drawers stay."""
     with ctx.db.transaction():
-        tunnel = _stored(ctx).get(tunnel_id)
-        if tunnel is None:
+        if tunnel_id not in _stored(ctx):
             raise NotFoundError(f"There is no tunnel {tunnel_id[:80]!r}.", "list_tunnels gives their ids.")
         tunnels.delete(ctx.db, tunnel_id)
-        _log(ctx, "delete_tunnel", tunnel)
+        ctx.log("delete_tunnel", tunnel_id)
     return {"deleted": tunnel_id}
 
 
@@ -169,11 +172,6 @@ def _stored(ctx: Context) -> dict[str, Tunnel]:
     return {tunnel.tunnel_id: tunnel for tunnel in tunnels.everything(ctx.db, ctx.scope)}
 
 
-def _log(ctx: Context, action: str, tunnel: Tunnel) -> None:
-    # Under no wing, since a caller who sees only one end must not learn of the tunnel.
-    ctx.log(action, tunnel.tunnel_id)
-
-
 def _drawer_in(ctx: Context, wing: str, room: str, drawer_id: str | None) -> Drawer:
     """The one named, or else any."""
     scope = ctx.narrowed(wing, room)
@@ -218,9 +216,6 @@ def _described(tunnel: Tunnel) -> Json:
         return {part: value for part, value in parts.items() if value}
 
     kept = ("label", "kind", "created_at", "last_activated", "access_count")
-    report = {"id": tunnel.tunnel_id, "source": end("source"), "target": end("target")}
-    return (
-        report
-        | {name: getattr(tunnel, name) for name in kept}
-        | {"strength": round(rooms.strength(tunnel), 3)}
-    )
+    report: Json = {"id": tunnel.tunnel_id, "source": end("source"), "target": end("target")}
+    report |= {name: getattr(tunnel, name) for name in kept}
+    return report | {"strength": round(rooms.strength(tunnel), 3)}

@@ -2,8 +2,9 @@
 
 import datetime as dt
 import secrets
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from typing import Literal
 
 from mempalace.records import Json, name_key, timestamp
 from mempalace.store import names
@@ -13,6 +14,11 @@ from mempalace.store.scope import Condition, Scope
 # These sort before and after every instant.
 DAWN, NEVER = "", "~"
 _DAY_LENGTH = len("2026-03-14")
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_LATEST_FIRST = "ORDER BY valid_to DESC NULLS FIRST, valid_from DESC, id DESC"
+
+Direction = Literal["outgoing", "incoming", "both"]
+_ROLES = {"outgoing": ["subject"], "incoming": ["object"], "both": ["subject", "object"]}
 
 
 def instant(bound: str) -> str:
@@ -78,10 +84,11 @@ class Fact:
         return self.start <= moment < self.end
 
     def report(self) -> Json:
-        report = {"triple_id": self.triple_id, "subject": self.subject, "predicate": self.predicate}
-        optional = {name: getattr(self, name) for name in ("wing", "source_file", "source_closet")}
+        optional = {"wing": self.wing, "source_file": self.source_file, "source_closet": self.source_closet}
         return {
-            **report,
+            "triple_id": self.triple_id,
+            "subject": self.subject,
+            "predicate": self.predicate,
             "object": self.object,
             "valid_from": shown(self.valid_from),
             "valid_to": shown(self.valid_to),
@@ -127,7 +134,7 @@ def retire(db: Database, fact: Fact, at: str) -> int:
 
 def erase(db: Database, triple_ids: Iterable[str]) -> None:
     """Every version goes, and so does each name that nothing else uses."""
-    db.execute("DELETE FROM facts WHERE triple_id IN (SELECT value FROM json_each(?))", listed(triple_ids))
+    db.execute(f"DELETE FROM facts WHERE triple_id {_AMONG}", listed(triple_ids))
 
 
 def everything(db: Database, scope: Scope) -> list[Fact]:
@@ -140,17 +147,13 @@ def believed(scope: Scope, known_at: str | None = None) -> Condition:
     visible, parameters = scope.wing_condition("wing")
     if known_at is None:
         return f"retired_at IS NULL AND {visible}", parameters
-    return f"recorded_at <= ? AND coalesce(retired_at > ?, 1) AND {visible}", [
-        known_at,
-        known_at,
-        *parameters,
-    ]
+    was_standing = "recorded_at <= ? AND coalesce(retired_at > ?, 1)"
+    return f"{was_standing} AND {visible}", [known_at, known_at, *parameters]
 
 
-def about(keys: Iterable[str], direction: str = "both") -> Condition:
-    roles = {"outgoing": ["subject"], "incoming": ["object"], "both": ["subject", "object"]}[direction]
-    rows = (f"SELECT id FROM facts WHERE {role}_key IN (SELECT value FROM json_each(?))" for role in roles)
-    return f"id IN ({' UNION ALL '.join(rows)})", [listed(keys)] * len(roles)
+def about(keys: Iterable[str], direction: Direction = "both") -> Condition:
+    rows = [f"SELECT id FROM facts WHERE {role}_key {_AMONG}" for role in _ROLES[direction]]
+    return f"id IN ({' UNION ALL '.join(rows)})", [listed(keys)] * len(rows)
 
 
 def with_predicate(predicate: str) -> Condition:
@@ -182,16 +185,33 @@ def spells(
 ) -> list[Fact]:
     """The intervals in which one triple held, in order."""
     # The plus keeps SQLite from starting at the object, which thousands of subjects may share.
-    among = "IN (SELECT value FROM json_each(?))"
-    triple = f"subject_key {among} AND predicate = ? AND +object_key {among}"
+    triple = f"subject_key {_AMONG} AND predicate = ? AND +object_key {_AMONG}"
     found = select(db, (triple, [listed(subjects), predicate, listed(objects)]), believed(scope))
     return sorted(found, key=lambda fact: fact.start)
 
 
-def latest(db: Database, *conditions: Condition, limit: int) -> list[Fact]:
-    """Those without an end first, and then the newest."""
-    order = "valid_to IS NOT NULL, valid_to DESC, valid_from DESC, id DESC"
-    return select(db, *conditions, ending=f"ORDER BY {order} LIMIT {limit:d}")
+def latest_about(
+    db: Database, keys: Collection[str], direction: Direction, *conditions: Condition, limit: int
+) -> list[Fact]:
+    """Those without an end first, and then the newest. Each key's best few come straight from an index."""
+    test, parameters = _all_of(conditions)
+    ending = f"{_LATEST_FIRST} LIMIT {limit:d}"
+    rows = [
+        f"""SELECT best.id FROM json_each(?) name CROSS JOIN facts best
+        ON best.id IN (SELECT id FROM facts WHERE {role}_key = name.value AND {test} {ending})"""
+        for role in _ROLES[direction]
+    ]
+    among_best = f"id IN ({' UNION ALL '.join(rows)})", [listed(keys), *parameters] * len(rows)
+    return select(db, among_best, ending=ending)
+
+
+def count_about(db: Database, keys: Collection[str], direction: Direction, *conditions: Condition) -> int:
+    """Role by role, since then the indexes alone can answer."""
+    named: list[object] = [listed(keys)]
+    roles: list[Condition] = [(f"{role}_key {_AMONG}", named) for role in _ROLES[direction]]
+    if direction == "both":  # a fact may have the name at both ends
+        roles[1] = f"object_key {_AMONG} AND subject_key NOT {_AMONG}", named * 2
+    return sum(count(db, role, *conditions) for role in roles)
 
 
 def last_recorded(db: Database, scope: Scope, limit: int) -> list[Fact]:

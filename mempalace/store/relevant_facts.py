@@ -71,13 +71,15 @@ def names_in(db: Database, scope: Scope, text: str) -> list[names.Entity]:
     for key in whole:
         if not phrases[key] or not taken.issuperset(phrases[key]):
             taken.update(phrases[key])
-            found += meant if len(meant := names.exactly(db, scope, key)) == 1 else []
+            if len(meant := names.exactly(db, scope, key)) == 1:
+                found += meant
     is_caseless = text.islower()
     rest = (_bare(word) for at, word in enumerate(words) if at not in taken)
     parts = [word for word in dict.fromkeys(rest) if (is_caseless or word[:1].isupper()) and _can_name(word)]
     for word in parts[:_MOST_NAMES]:
         meant = names.partly(db, scope, word)
-        found += meant if len(meant) == 1 and meant[0].is_proper else []
+        if len(meant) == 1 and meant[0].is_proper:
+            found += meant
     return list(dict.fromkeys(found))
 
 
@@ -89,11 +91,9 @@ def _about(db: Database, scope: Scope, text: str, *conditions: Condition) -> lis
         if not keys:
             return []
         seen = (facts.believed(scope), *conditions, *_dated_before(scope))
-        found = [
-            fact
-            for direction in ("outgoing", "incoming")
-            for fact in facts.latest(db, facts.about(keys, direction), *seen, limit=_POOL)
-        ]
+        # Apart, so that a name's own facts are not crowded out by the many that point at it.
+        found = facts.latest_about(db, keys, "outgoing", *seen, limit=_POOL)
+        found += facts.latest_about(db, keys, "incoming", *seen, limit=_POOL)
     # To a reader in the past, an end that came later has not come.
     horizon = facts.instant(str(scope.before)) if scope.before else facts.NEVER
     return [fact if fact.end < horizon else replace(fact, valid_to=None) for fact in dict.fromkeys(found)]

@@ -112,7 +112,7 @@ def test_names_that_differ_in_meaning_are_never_merged_unasked():
 def test_a_tidy_palace_scores_full_marks(palace, cli, embed):
     assert cli("audit", "--json").json == {"ok": True, "score": 100, "findings": []}
     palace.add_drawer(wing="work", content="Ada likes tea and chess.")
-    for fact in ("likes tea", "likes chess", "works_at Acme"):
+    for fact in ("likes tea", "likes chess", "joined choir", "joined gym", "works_at Acme"):
         palace.kg_add("Ada", *fact.split())
     palace.kg_supersede("Ada", "works_at", "Acme", "Globex")
     embed()
@@ -214,3 +214,24 @@ def test_a_plan_for_one_wing_changes_no_other(palace):
     palace.kg_normalize(wing="work")
     palace.kg_normalize(yes=True)
     assert sentences(palace, "Bo") == ["Bo works_at Acme", "Bo works_at Acme Inc."]
+
+
+def test_one_figure_is_never_the_source_of_two_sure_histories(palace):
+    for month, text in enumerate(
+        (
+            "Heron's travel budget is $400.",
+            "Heron's summer travel budget was raised to $550.",
+            "Heron's winter travel budget was raised to $700.",
+        ),
+        1,
+    ):
+        palace.add_drawer(wing="work", content=text, date=f"2026-0{month}-01")
+    sure = [step["object"] for step in palace.kg_suggest()["steps"] if not step.get("doubtful")]
+    assert sure.count("$400") == 1
+
+
+def test_a_plan_with_only_doubtful_lines_says_how_to_take_them_in(palace, cli):
+    palace.kg_add("Ada Byron", "likes", "tea")
+    palace.kg_add('"Ada"', "likes", "chess")
+    palace.kg_normalize()
+    assert "Remove the #" in cli("kg", "normalize", "--yes").out

@@ -306,10 +306,14 @@ def test_any_printable_name_comes_back(palace, name):
     assert [(f["subject"], f["object"]) for f in palace.kg_query(name)["facts"]] == [(name, "fine")]
 
 
-@pytest.mark.parametrize("name", ["x" * 129, "a\x1b[2Jb", "lone \ud800", "x" * 20_000])
+@pytest.mark.parametrize("name", ["x" * 129, "a\x1b[2Jb", "x" * 20_000])
 def test_a_bad_name_is_refused(palace, name):
     with pytest.raises(UsageError):
         palace.kg_add(name, "is", "fine")
+
+
+def test_a_lone_surrogate_is_replaced(palace):
+    assert palace.kg_add("lone \ud800", "is", "fine")["fact"] == "lone \ufffd → is → fine"
 
 
 def test_a_hub_is_cut_short_and_the_timeline_pages_through_it(palace, ctx):
@@ -322,6 +326,48 @@ def test_a_hub_is_cut_short_and_the_timeline_pages_through_it(palace, ctx):
         "book 103",
         "book 104",
     ]
+
+
+def test_a_hub_is_counted_once_over_its_aliases_and_both_roles(palace, ctx):
+    with ctx.db.transaction():
+        for number in range(60):
+            palace.kg_add("Countess", "read", f"book {number}", valid_from=str(1900 + number))
+            palace.kg_add(
+                f"reader {number}", "admires", "Ada", valid_from=str(1800 + number), valid_to="2000"
+            )
+        palace.kg_add("Ada", "taught", "Countess")
+    palace.kg_name("Ada", aliases=["Countess"])
+    totals = [palace.kg_query("Ada", direction=way) for way in ("both", "outgoing", "incoming")]
+    assert [found.get("total", found["count"]) for found in totals] == [121, 61, 61]
+    assert [fact["current"] for fact in totals[0]["facts"]] == [True] * 61 + [False] * 39
+
+
+def test_a_reply_is_never_more_than_a_host_can_take(palace):
+    for number in range(10):
+        palace.kg_add("Ada", "read", f"book {number}", source_closet="a long note " * 800)
+    found = palace.kg_query("Ada")
+    assert (found["count"], found["total"]) == (2, 10)
+
+
+def test_a_stale_old_value_is_answered_with_what_holds(palace):
+    palace.kg_add("Ada", "works_at", "Acme", valid_from="2020")
+    palace.kg_supersede("Ada", "works_at", "Acme", "Globex", at="2022")
+    with pytest.raises(PalaceError, match="What holds then is Ada → works_at → Globex"):
+        palace.kg_supersede("Ada", "works_at", "Acme", "Initech")
+
+
+def test_old_dates_and_the_end_of_time_are_accepted(palace):
+    palace.kg_add("Ada", "born_in", "London", valid_from="1815-12-10", valid_to="9999-12-31")
+    assert spells(palace) == [("London", "1815-12-10", None)]
+
+
+def test_a_misspelt_wing_is_pointed_out(palace):
+    palace.add_drawer(wing="family", content="A note.")
+    palace.kg_add("Ada", "likes", "tea")
+    palace.kg_add("Ada", "plays", "chess", wing="club")
+    assert "Did you mean 'family'" in palace.kg_query("Ada", wing="famly")["hint"]
+    assert "Did you mean 'family'" in palace.kg_timeline(wing="famly")["hint"]
+    assert "hint" not in palace.kg_query("Ada", wing="club")
 
 
 def test_a_fact_stays_in_its_palace(palace, tmp_path, home):

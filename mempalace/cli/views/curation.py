@@ -17,7 +17,7 @@ _STEPS = {
 def _plan(result: Json) -> Lines:
     if "applied" in result:
         same = f" {counted(result['unchanged'], 'step')} changed nothing." if result["unchanged"] else ""
-        yield f"Applied {counted(result['applied'], 'step')}.{same}"
+        yield result.get("hint", f"Applied {counted(result['applied'], 'step')}.{same}")
         return
     for step in result["steps"]:
         until = f" until {step['valid_to']}" if "valid_to" in step else ""
@@ -28,6 +28,11 @@ def _plan(result: Json) -> Lines:
         yield f"\nNothing was changed. Review {result['plan']}, then run this again with --yes."
     else:
         yield result.get("hint", "Nothing to propose.")
+
+
+@view("kg_merge")
+def _merged(result: Json) -> Lines:
+    yield f"Rewrote {counted(result['rewritten'], 'fact')}."
 
 
 @view("audit")

@@ -27,6 +27,8 @@ def _recorded(result: Json) -> Lines:
     dates = "".join(f" {word} {local_day(bound)}" for word, bound in ends if bound)
     replaced = f", in place of {result['superseded']}" if "superseded" in result else ""
     yield f"{verb}: {result['fact']}{dates}{replaced}."
+    if "hint" in result:
+        yield result["hint"]
     for text, name in result.get("resolved", {}).items():
         yield Text(f"Took {text!r} to mean {name}. For a new name, write '\"{text}\"'.", "dim")
     if masked := result.get("masked"):
@@ -44,11 +46,10 @@ def _ended(result: Json) -> Lines:
 @view("kg_names")
 def _names(result: Json) -> Lines:
     rows = [(one["name"], one["kind"], ", ".join(one["aliases"]), one["wing"]) for one in result["names"]]
-    yield (
-        table(rows, "Name", "Kind", "Aliases", "Wing")
-        if rows
-        else "No names. `mempalace kg name` declares one."
-    )
+    if rows:
+        yield table(rows, "Name", "Kind", "Aliases", "Wing")
+    else:
+        yield "No names. `mempalace kg name` declares one."
 
 
 def _row(fact: Json) -> list[str]:

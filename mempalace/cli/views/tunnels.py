@@ -9,11 +9,10 @@ from mempalace.records import Json
 @view("list_tunnels")
 def _tunnels(tunnels: list[Json]) -> Lines:
     rows = [(one["id"], _route(one), one["label"], f"{one['strength']:.2f}") for one in tunnels]
-    yield (
-        table(rows, "Id", "Rooms", "Label", "Strength")
-        if rows
-        else "No tunnels. Try `mempalace tunnels propose`."
-    )
+    if rows:
+        yield table(rows, "Id", "Rooms", "Label", "Strength")
+    else:
+        yield "No tunnels. Try `mempalace tunnels propose`."
 
 
 @view("create_tunnel")
@@ -59,7 +58,10 @@ def _hallways(result: Json) -> Lines:
     rows = [(one["label"], one["co_occurrence_count"], one["wing"], one["id"]) for one in result["hallways"]]
     if rows:
         yield table(rows, "Names", "Drawers", "Wing", "Id")
-    yield result.get("hint", f"{len(rows)} of {counted(result['total'], 'hallway')}.")
+    if result["total"]:
+        yield f"{len(rows)} of {counted(result['total'], 'hallway')}."
+    else:
+        yield result.get("hint", "No hallways: no two names occur together in two drawers.")
 
 
 def _route(tunnel: Json) -> str:

@@ -20,7 +20,11 @@ CREATE TABLE facts (
     UNIQUE (triple_id, recorded_at)
 );
 CREATE INDEX facts_by_subject ON facts (subject_key, predicate, object_key);
-CREATE INDEX facts_by_object ON facts (object_key);
+-- These two give a name's latest facts, and count them, without reading the thousands that it may have.
+CREATE INDEX facts_by_subject_and_time ON facts
+    (subject_key, valid_to, valid_from, id, recorded_at, retired_at, wing);
+CREATE INDEX facts_by_object ON facts
+    (object_key, valid_to, valid_from, id, recorded_at, retired_at, wing, subject_key);
 CREATE INDEX facts_by_source ON facts (source_drawer_id) WHERE source_drawer_id IS NOT NULL;
 CREATE INDEX latest_facts ON facts (recorded_at) WHERE retired_at IS NULL;
 CREATE INDEX latest_facts_by_wing ON facts (wing, recorded_at) WHERE retired_at IS NULL;
