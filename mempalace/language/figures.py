@@ -113,7 +113,8 @@ class FigureReader:
         is_change = labels.has_change_verb(labels.tokens(before)) or moods.announces_change(before, after)
         if moods.is_former(before, after if after != rest else None, rest, is_change=is_change):
             return "former"
-        if moods.is_one_off(before, after):
+        is_amount = group.parts[-1].kind not in ("name", "date", "weekday", "time")
+        if moods.is_one_off(before, after) or (is_amount and moods.is_difference(before, after)):
             return "event"
         # "Updated the log on Friday" says when something changed, and not what it changed to.
         if group.parts[-1].kind in ("date", "weekday") and not _MOVED.search(before):
@@ -127,6 +128,9 @@ class FigureReader:
 
     def _unnamed(self, sentence: Sentence, group: _Group, leading: list[str]) -> tuple[str, ...]:
         """The owner of a figure whose label names none."""
+        opener = next((name for name in sentence.names if name.start == 0), None)
+        if opener and not is_past_tense(opener.text.lower()) and {"its", "their"}.intersection(leading[-6:]):
+            return tuple(terms(opener.text))  # "Acme raised its fee"
         if not _THIRD_PERSON.isdisjoint(leading[-6:]):
             # In "the doctor raised her dose", she was named in an earlier clause.
             clause = max(

@@ -25,6 +25,7 @@ _SUPPOSED = re.compile(
 _SPENT = re.compile(
     r"\b(?:came to|(?:breakfast|lunch|dinner|coffee|groceries|taxi|fare|bill)\b[^;,]{0,40} (?:was|were|cost))[\s*]*$"
 )
+_ROSE_BY = re.compile(r"\b(?:by|up|down|rose|fell|grew|dropped|increased|decreased)(?: about)?[\s*]*$")
 _PAST = re.compile(r"\b(?:was|were)(?: \w+)?[\s*]*$")
 _ANNOUNCED = re.compile(
     r"(?<!for )\bnow\b|\b(?:the new|new \w+(?: is|:)|effective|back (?:on|to)|down to)\b|→|->"
@@ -41,6 +42,13 @@ def announces_change(before: str, after: str) -> bool:
 def is_one_off(before: str, after: str) -> bool:
     """What a bill came to is not revised by the next bill."""
     return after.startswith(" ago") or bool(_SPENT.search(before))
+
+
+def is_difference(before: str, after: str) -> bool:
+    """What a price rose by is not the price."""
+    return bool(_ROSE_BY.search(before)) or after.startswith(
+        (" more", " less", " higher", " lower", " extra")
+    )
 
 
 def is_past(before: str) -> bool:

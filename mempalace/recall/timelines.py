@@ -20,6 +20,7 @@ _ATTRIBUTES = frozenset(
         "dose dosage price cost amount value time date day version number count size total weight figure name identity"
     )
 )
+_RATES = frozenset(terms("second minute hour day week month year"))
 _PERIODS = frozenset(terms("daily weekly monthly yearly annual"))
 # Labels that differ by one of these are about two things.
 _CONTRASTS = frozenset(
@@ -94,9 +95,19 @@ def versions(statements: Iterable[Stated]) -> list[Version]:
             if runs and runs[-1].key == stated.figure.key:
                 runs[-1].days += stated.date != runs[-1].last.date
                 runs[-1].last = stated
-            else:
+            elif (
+                not runs
+                or stated.figure.mood == "change"
+                or is_same_rate(runs[-1].first.figure, stated.figure)
+            ):
                 runs.append(Version(stated, stated))
     return runs
+
+
+def is_same_rate(a: Figure, b: Figure) -> bool:
+    """So much a month and so much a year cannot be compared. A figure that gives no rate fits either."""
+    own, other = _RATES.intersection(a.near), _RATES.intersection(b.near)
+    return not (own and other and own.isdisjoint(other))
 
 
 def is_same_thing(a: Slot, b: Slot, *, given: Collection[str] = (), is_change: bool = False) -> bool:

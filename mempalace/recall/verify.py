@@ -11,7 +11,7 @@ from mempalace.language.terms import terms
 from mempalace.recall import history
 from mempalace.recall.claims import Claim, Finding, Status, is_negated
 from mempalace.recall.search import Request, search
-from mempalace.recall.timelines import Timelines, Version
+from mempalace.recall.timelines import Timelines, Version, is_same_rate
 from mempalace.recall.witnesses import find_witnesses, testimony
 from mempalace.records import Figure, timestamp
 from mempalace.store import facts, figures, passages, relevant_facts
@@ -75,8 +75,8 @@ class _Record:
         actual = expected[-1].first
         if matching and matching[0].first.order < actual.order:
             return self._finding("outdated", actual)
-        # A value from before the first drawer may well be true.
-        is_unknowable = not matching and (self.claim.is_about_the_past or figure.mood == "former")
+        # A history holds neither what came before its first drawer, nor what merely happened once.
+        is_unknowable = not matching and (self.claim.is_about_the_past or figure.mood in ("former", "event"))
         return None if is_unknowable else self._finding("contradicted", actual)
 
     def unless_revised(self, finding: Finding, nearest: list[Found]) -> Finding:
@@ -132,7 +132,8 @@ class _Record:
 
 def _agrees(figure: Figure, stated: Stated) -> bool:
     """One end of a range agrees with the range."""
-    return set(figure.key.split(" to ")) <= set(stated.figure.key.split(" to "))
+    own, other = set(figure.key.split(" to ")), set(stated.figure.key.split(" to "))
+    return own <= other and is_same_rate(figure, stated.figure)
 
 
 def _in_force(versions: list[Version], span: Span) -> list[Version]:
