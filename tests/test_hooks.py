@@ -210,6 +210,11 @@ def test_excluded_folders_and_wings_are_not_captured(cli, filed, tmp_path, queue
     assert cli("hook", "exclude", "shop api", "--remove").code == 1
 
 
+def test_a_folder_can_be_excluded_before_it_exists(palace, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert palace.exclude_project("./later/")["settings"]["exclude"] == [str(tmp_path.resolve() / "later")]
+
+
 def test_read_only_hooks_write_nothing(chat, monkeypatch, ctx):
     monkeypatch.setenv("MEMPALACE_MCP_READ_ONLY", "1")
     chat.turn("one")

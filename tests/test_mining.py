@@ -264,13 +264,21 @@ def test_a_projects_own_settings_and_the_main_flags(cli, shop, filed):
     assert "Dropped 1 drawer" in cli("sync", "--apply").out
 
 
-@pytest.mark.parametrize("rule", ["Shop", "~/private"])
-def test_a_project_that_is_never_captured_is_not_imported_unasked(palace, shop, home, filed, rule):
-    row = chats.claude_row("user", "Private.", 1, cwd=str(home / "private" / "shop"))
+def test_chats_go_to_their_own_wings_without_the_mode_too(palace, tmp_path, filed):
+    files = {"a.jsonl": chats.claude_code(PAIRS[:1]), "b.json": chats.chatgpt(PAIRS[:1]), "c.md": "A note."}
+    write(tmp_path / "Downloads", files)
+    palace.mine(tmp_path / "Downloads")
+    assert [d.wing for d in filed()] == ["shop", "chatgpt", "Downloads"]
+
+
+@pytest.mark.parametrize("mode", ["projects", "convos"])
+@pytest.mark.parametrize("rule", ["Diary", "~/private"])
+def test_a_project_that_is_never_captured_is_not_imported_unasked(palace, shop, home, filed, rule, mode):
+    row = chats.claude_row("user", "Private.", 1, cwd=str(home / "private" / "diary"))
     write(shop, {"a.jsonl": chats.jsonl([row]), "b.json": chats.chatgpt(PAIRS[:1])})
     save_settings({"hooks": {"exclude": [rule]}})
     with Palace() as excluding:
-        assert "hooks.exclude" in reasons(excluding.sweep(shop))["a.jsonl"]
+        assert "hooks.exclude" in reasons(excluding.mine(shop, mode=mode))["a.jsonl"]
         assert len(filed()) == 1
         excluding.mine(shop, mode="convos", wing="shop")
     assert len(filed()) == 2

@@ -22,8 +22,9 @@ Remark = Callable[[str, str], None]
 @dataclass(frozen=True)
 class Reader:
     wing: str | None
-    """Chats need none: each exchange then goes to its own project's wing."""
-    chats_only: bool
+    """The one that was asked for. Without it, each exchange goes to its own project's."""
+    files_wing: str | None
+    """For all that is not a chat. Without it, only chats are read."""
     added_by: str
     date_order: Order | None
     subagents: bool
@@ -33,10 +34,10 @@ class Reader:
 
     def drafts(self, path: Path, skip: Remark, warn: Remark) -> Iterator[Draft]:
         """A zip's members are skipped one by one. Where the whole file is, this raises `Skipped`."""
-        if self.wing and not self.chats_only and not _is_transcript(path):
+        if self.files_wing and not _is_transcript(path):
             warnings: set[str] = set()
             yield from file_drafts(
-                path, wing=self.wing, added_by=self.added_by, order=self.date_order, warnings=warnings
+                path, wing=self.files_wing, added_by=self.added_by, order=self.date_order, warnings=warnings
             )
             for warning in sorted(warnings):
                 warn(str(path), warning)
@@ -59,9 +60,10 @@ class Reader:
             conversation = exchange.opening.conversation
             if conversation.subagent and not self.subagents:
                 raise Skipped("a subagent's transcript: ask for it with --include-subagents")
-            wing = self.wing or project_wing(conversation.cwd or "") or exchange.host
-            if self._is_excluded(conversation.cwd, wing):
+            own_wing = project_wing(conversation.cwd or "") or exchange.host
+            if self._is_excluded(conversation.cwd, own_wing):
                 raise Skipped("its project is in hooks.exclude: name a --wing to import it anyway")
+            wing = self.wing or own_wing
             for draft in exchange.drafts(wing, str(source.path), self.added_by, source.modified):
                 has_speech = True
                 yield replace(draft, tags=tags_of(draft.content)) if self.tags else draft

@@ -53,7 +53,8 @@ def exclude_project(ctx: Context, project: str, remove: bool = False) -> Json:
         remove: Capture it again.
     """
     path = Path(project).expanduser()
-    rule = str(path.resolve()) if path.is_dir() or len(path.parts) > 1 else project
+    is_folder = path.is_dir() or path.name != project  # It may not exist yet.
+    rule = str(path.resolve()) if is_folder else project
     rules = load_settings().hooks.exclude
     if not remove:
         return _change({"exclude": list(dict.fromkeys([*rules, rule]))})

@@ -72,7 +72,7 @@ class Miner:
             return
         if is_past_limit:
             raise Skipped("past the limit on files")
-        earlier = {} if self.reader.chats_only else self._drawers_of(name)
+        earlier = {} if self.folder.for_chats else self._drawers_of(name)
         warnings_before, is_first = self.tally.warning_count, True
         drafts = self._allowed(self.reader.drafts(path, self.tally.skip, self.tally.warn))
         for batch in _batches(self._following(draft, earlier.pop(draft.origin, None)) for draft in drafts):

@@ -51,10 +51,11 @@ def mine(
     root = path if path.is_dir() else path.parent
     chats_only = mode == "convos" or (path.is_file() and path.suffix.lower() == ".zip")
     own_wing, exclude = (None, []) if chats_only else project_settings(root)
-    target = wing or (None if chats_only else own_wing or as_name(root.name) or "files")
+    named = wing or own_wing
+    files_wing = None if chats_only else named or as_name(root.name) or "files"
     reader = Reader(
-        wing=target and filing.writable_wing(ctx, target),
-        chats_only=chats_only,
+        wing=named and filing.writable_wing(ctx, named),
+        files_wing=files_wing and filing.writable_wing(ctx, files_wing),
         added_by=filing.checked_name("author", agent),
         date_order=ctx.settings.date_order,
         subagents=include_subagents,

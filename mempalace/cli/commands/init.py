@@ -14,7 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--yes", "-y", action="store_true", help="ask nothing, and take the suggested answers")
     add("--dry-run", action="store_true", help="show what would change, and change nothing")
     add("--uninstall", action="store_true", help="disconnect the hosts; the palace stays")
-    add("--host", action="append", metavar="NAME", help="only this host, found or not; may be repeated")
+    add("--host", action="append", type=str.lower, metavar="NAME", help="only this host; may be repeated")
     add("--no-import", action="store_true", help="leave past sessions and a MemPalace 3.x palace alone")
     add("--auto-mine", action="store_true", help="also file the contents of DIR")
     add("--no-llm", action="store_true", help="find names by rule alone, even if a model is configured")
