@@ -69,13 +69,24 @@ def raw_settings() -> "dict[str, Any]":
             continue
         key = name.removeprefix(_PREFIX).lower()
         section, _, inner = key.partition("_")
-        if key in ("palace", "palace_path"):
-            value = str(Path(value).expanduser().absolute())  # from where it was typed, like --palace
         if section in _SECTIONS and isinstance(settings.get(section, {}), dict):
-            settings.setdefault(section, {})[inner] = value
+            settings.setdefault(section, {})[inner] = _read_variable(key, value)
         else:
-            settings[_ALIASES.get(key, key)] = value
+            settings[_ALIASES.get(key, key)] = _read_variable(key, value)
     return settings
+
+
+def _read_variable(key: str, value: str) -> object:
+    if key in ("palace", "palace_path"):
+        return str(Path(value).expanduser().absolute())  # from where it was typed, like --palace
+    if key in ("hooks_exclude", "runners"):
+        try:
+            return (
+                json.loads(value) if value.lstrip()[:1] in ("[", "{") else [*map(str.strip, value.split(","))]
+            )
+        except ValueError as error:
+            raise PalaceError(f"{_PREFIX}{key.upper()} is not JSON: {error}.", "Correct it.") from None
+    return value
 
 
 def palace_path(configured: str | Path | None) -> Path:

@@ -129,14 +129,20 @@ def test_counts_and_lists_are_exact_after_35_000_drawers(palace, ctx):
     # Straight into the record, since counts read nothing that is derived from the text.
     [model] = filing.file_all(ctx, [Draft("w0", "Text.", room="r0")])
     with ctx.db.transaction():
-        for n in range(1, 35_000):
-            changes = {
-                "drawer_id": f"d{n}",
-                "content": f"Note {n}",
-                "wing": f"w{n % 7}",
-                "room": f"r{n % 250}",
-            }
-            drawers.save(ctx.db, replace(model.drawer, **changes))
+        for n in range(1750):
+            drawers.save(
+                ctx.db,
+                replace(
+                    model.drawer, drawer_id=f"d{n}", wing=f"w{n % 7}", room=f"r{n % 250}", content=str(n)
+                ),
+            )
+        drawers.delete(ctx.db, model.drawer.drawer_id)
+        kept = "wing, room, date, date_source, kind, added_by, tags, importance, said_at, filed_at, details, content"
+        ctx.db.execute(
+            f"""INSERT INTO drawers (drawer_id, identity, {kept})
+            SELECT drawer_id || '/' || copy.value, randomblob(16), {kept} FROM drawers, json_each(?) copy""",
+            json.dumps([*range(19)]),
+        )
     last = palace.add_drawer(wing="new", room="r0", content="The last.")["drawer_id"]
     status = palace.status()
     assert status["wings"] == {f"w{n}": 5000 for n in range(7)} | {"new": 1}
@@ -144,4 +150,4 @@ def test_counts_and_lists_are_exact_after_35_000_drawers(palace, ctx):
     assert palace.list_rooms()["rooms"] == Counter({f"r{n}": 140 for n in range(250)}) + Counter(["r0"])
     assert palace.get_taxonomy()["taxonomy"]["new"] == {"r0": 1}
     assert [one["drawer_id"] for one in palace.list_drawers(wing="new")["drawers"]] == [last]
-    assert palace.list_drawers(offset=35_000)["drawers"][0]["drawer_id"] == model.drawer.drawer_id
+    assert palace.list_drawers(offset=35_000)["drawers"][0]["drawer_id"] == "d0"

@@ -40,6 +40,13 @@ def test_flags_override_variables_which_override_the_file(config, monkeypatch, t
     assert load_settings("flagged").palace == tmp_path / "flagged"
 
 
+@pytest.mark.parametrize("exclude", ["a, b c", '["a", "b c"]'])
+def test_lists_and_tables_have_variables_too(monkeypatch, exclude):
+    monkeypatch.setenv("MEMPALACE_HOOKS_EXCLUDE", exclude)
+    monkeypatch.setenv("MEMPALACE_RUNNERS", '{"list": ["ls", "-l"]}')
+    assert (load_settings().hooks.exclude, load_settings().runners) == (["a", "b c"], {"list": ["ls", "-l"]})
+
+
 def test_only_its_own_variable_moves_the_config_folder(home, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "xdg"))
     assert load_settings().palace == home / ".mempalace" / "palace"
