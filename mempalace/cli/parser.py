@@ -88,10 +88,8 @@ def _add_arguments(parser: argparse.ArgumentParser, operation: Operation) -> Non
 
 
 def _add_flag(parser: argparse.ArgumentParser, name: str, schema: Json, second: str, required: bool) -> None:
-    flag, common = (
-        f"--{name.replace('_', '-')}",
-        {"dest": f"the_{name}", "help": _help(schema)} | _kind(name, schema),
-    )
+    flag = f"--{name.replace('_', '-')}"
+    common: Json = {"dest": f"the_{name}", "help": _help(schema), **_kind(name, schema)}
     if second.endswith("-file"):
         either = parser.add_mutually_exclusive_group(required=required)
         either.add_argument(flag, **common)
