@@ -73,11 +73,10 @@ def add(ctx: Context, triple: Triple, new: Fact) -> Outcome:
     return Outcome(whole, commit(ctx, "kg_add", before, [*after, whole]))
 
 
-def end(ctx: Context, triple: Triple, when: When, *, is_default: bool) -> Outcome:
+def end(ctx: Context, triple: Triple, when: When | None) -> Outcome:
     """Gives the fact with its new end. One that ends as it starts never held, and is withdrawn."""
     before = after = triple.spells(ctx)
-    if is_default and not any(fact.holds_at(when.first) for fact in before) and before[-1].start > when.first:
-        when = When(before[-1].valid_from or when.bound)
+    when = when or _now_or_nearest(before)
     if ended := _ended_at(before, when):
         return Outcome(ended, False)
     holding, at = _holding(ctx, triple, before, when)
@@ -86,12 +85,16 @@ def end(ctx: Context, triple: Triple, when: When, *, is_default: bool) -> Outcom
     return Outcome(replace(holding[0], valid_to=at), commit(ctx, "kg_invalidate", before, after))
 
 
-def supersede(ctx: Context, old: Triple, successor: Entity, new: Fact, when: When) -> Outcome:
+def supersede(ctx: Context, old: Triple, successor: Entity, new: Fact, when: When | None) -> Outcome:
     """The new value takes the rest of the old one's spell, and the two are left with no instant in common."""
     if old.object.keys & successor.keys:
         raise UsageError(f"The old and the new value are both {successor.name!r}.", "Give a different value.")
     olds, news = old.spells(ctx), old._replace(object=successor).spells(ctx)
-    before = [*olds, *news]
+    before, now = [*olds, *news], timestamp()
+    if when is None:
+        last_end = max(fact.end for fact in olds)
+        is_repeat = any(fact.start == last_end and fact.holds_at(now) for fact in news)
+        when = When(last_end if is_repeat else now)
     if _ended_at(olds, when) and (done := [fact for fact in news if fact.holds_at(when.first)]):
         return Outcome(done[0], False)
     holding, at = _holding(ctx, old, olds, when)
@@ -131,6 +134,14 @@ def arrows(fact: Fact) -> str:
 def dates(fact: Fact) -> str:
     ends = (("from", fact.valid_from), ("until", fact.valid_to))
     return " ".join(f"{word} {shown(bound)}" for word, bound in ends if bound) or "undated"
+
+
+def _now_or_nearest(spells: list[Fact]) -> When:
+    """With no time given, a fact that is yet to start is withdrawn, and one that has ended stays so."""
+    now, last = timestamp(), max(spells, key=lambda fact: fact.end)
+    if any(fact.holds_at(now) for fact in spells):
+        return When(now)
+    return When((last.valid_from if last.start > now else last.valid_to) or now)
 
 
 def _cut(spells: list[Fact], fact: Fact, hole: Fact) -> list[Fact]:

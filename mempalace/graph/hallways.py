@@ -16,7 +16,7 @@ from mempalace.store.tunnels import Tunnel
 
 # Once is chance.
 _LEAST_DRAWERS = 2
-_ROOMS_LISTED = 10
+_ROOMS_LISTED = 5
 # A name that is in more wings than this says nothing about any two of them.
 _MOST_WINGS = 4
 

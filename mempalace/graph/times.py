@@ -36,9 +36,8 @@ class When(NamedTuple):
         return bool(self.span and self.span.days > 1)
 
 
-def read(ctx: Context, text: str | None) -> When:
-    """Without a text, this instant."""
-    text = (text or "now").strip()
+def read(ctx: Context, text: str) -> When:
+    text = text.strip()
     if text.lower() == "now":
         return When(timestamp())
     with suppress(ValueError, OverflowError, OSError):

@@ -119,7 +119,7 @@ def kg_invalidate(
     subject, predicate = intake.name("subject", subject), intake.predicate(predicate)
     with ctx.db.transaction():
         triple = changes.find(ctx, subject, predicate, intake.value(predicate, object))
-        fact, changed = changes.end(ctx, triple, times.read(ctx, ended), is_default=not ended)
+        fact, changed = changes.end(ctx, triple, times.read(ctx, ended) if ended else None)
     report = {
         "success": True,
         "triple_id": fact.triple_id,
@@ -157,7 +157,7 @@ def kg_supersede(
         new = Fact(
             old.subject.name, predicate, successor.name, wing=new_wing, source_drawer_id=source_drawer_id
         )
-        outcome = changes.supersede(ctx, old, successor, new, times.read(ctx, at))
+        outcome = changes.supersede(ctx, old, successor, new, times.read(ctx, at) if at else None)
     report = _recorded(outcome.fact) | {"superseded": old.object.name}
     if not outcome.changed:
         report["noop"] = True

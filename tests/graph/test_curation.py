@@ -219,9 +219,9 @@ def test_a_plan_for_one_wing_changes_no_other(palace):
 def test_one_figure_is_never_the_source_of_two_sure_histories(palace):
     for month, text in enumerate(
         (
-            "Heron's travel budget is $400.",
-            "Heron's summer travel budget was raised to $550.",
-            "Heron's winter travel budget was raised to $700.",
+            "The travel budget is $400.",
+            "Heron's travel budget was raised to $550.",
+            "Osprey's travel budget was raised to $700.",
         ),
         1,
     ):

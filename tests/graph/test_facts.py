@@ -349,6 +349,15 @@ def test_a_reply_is_never_more_than_a_host_can_take(palace):
     assert (found["count"], found["total"]) == (2, 10)
 
 
+def test_a_call_with_no_time_can_be_repeated(palace):
+    palace.kg_add("Ada", "works_at", "Acme", valid_from="2020")
+    replaced = [palace.kg_supersede("Ada", "works_at", "Acme", "Globex") for _ in range(2)]
+    ended = [palace.kg_invalidate("Ada", "works_at", "Globex") for _ in range(2)]
+    for first, again in (replaced, ended):
+        assert "noop" not in first
+        assert again == first | {"noop": True}
+
+
 def test_a_stale_old_value_is_answered_with_what_holds(palace):
     palace.kg_add("Ada", "works_at", "Acme", valid_from="2020")
     palace.kg_supersede("Ada", "works_at", "Acme", "Globex", at="2022")
