@@ -14,6 +14,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, ConfigDict, Field, ValidationError, create_model
 
 from mempalace.errors import UsageError
+from mempalace.ops.glossary import GLOSSARY
 from mempalace.records import Json, well_formed
 
 # Some hosts add this to every call.
@@ -39,7 +40,8 @@ class Arguments:
         self.parameters = list(inspect.signature(function, eval_str=True).parameters.values())[1:]
         self._ignored = ignored
         section = inspect.cleandoc(function.__doc__ or "").partition("\nArgs:\n")[2]
-        self._help = {name: " ".join(text.split()) for name, text in _DOCUMENTED.findall(section)}
+        self._documented = {name: " ".join(text.split()) for name, text in _DOCUMENTED.findall(section)}
+        self._help = GLOSSARY | self._documented
 
     @cached_property
     def _model(self) -> Any:
@@ -64,9 +66,15 @@ class Arguments:
     def required(self) -> list[str]:
         return [p.name for p in self.parameters if p.default is p.empty]
 
-    def schema(self, *, with_ignored: bool) -> Json:
-        ignored = {name: {"type": kind, "description": "Ignored."} for name, kind in self._ignored.items()}
-        schema: Json = {"type": "object", "properties": self.properties | (ignored if with_ignored else {})}
+    def schema(self, *, terse: bool) -> Json:
+        """The core tools are terse, since hosts send every schema with every prompt."""
+        properties = {name: dict(schema) for name, schema in self.properties.items()}
+        if terse:
+            for name in properties.keys() - self._documented:
+                properties[name].pop("description", None)
+        else:
+            properties |= {name: {"type": kind, "description": "Ignored."} for name, kind in self._ignored.items()}
+        schema: Json = {"type": "object", "properties": properties}
         return schema | ({"required": self.required} if self.required else {})
 
     def read(self, given: Mapping[str, Any]) -> Json:

@@ -108,7 +108,7 @@ class Tools:
         return types.Tool(
             name=_PREFIX + operation.name,
             description=operation.description,
-            input_schema=operation.arguments.schema(with_ignored=not self._core_only),
+            input_schema=operation.arguments.schema(terse=self._core_only),
             annotations=annotations,
         )
 
