@@ -77,7 +77,8 @@ def value_history(
 
 def changes(ctx: Context, scope: Scope, most_drawers: int = 400) -> Iterator[History]:
     """The histories of what the latest drawers give a value to, newest first. Use it inside a snapshot."""
-    return _histories(ctx.db, scope, reversed(figures.latest(ctx.db, scope, most_drawers)))
+    timelines, said = Timelines(ctx.db, scope), figures.latest(ctx.db, scope, most_drawers)
+    return (_history(timelines, slot) for slot in _things(reversed(said)))
 
 
 def lately_changed(db: Database, scope: Scope, since: dt.date) -> Iterator[History]:
@@ -88,7 +89,8 @@ def lately_changed(db: Database, scope: Scope, since: dt.date) -> Iterator[Histo
     suspects = [one for one in said if one.figure.mood == "change" and repeats[one.figure.key] <= 5]
     suspects += [one for one in said if repeats[one.figure.key] == 1]
     timelines = Timelines(db, scope)
-    for found in islice(_histories(db, scope, suspects), _MOST_SUSPECTS):
+    for slot in filter(timelines.has_varied, islice(_things(suspects), _MOST_SUSPECTS)):
+        found = _history(timelines, slot)
         if len(found.versions) > 1 and found.versions[-1].first.date >= str(since):
             before, now = found.versions[-2:]
             if timelines.revisions(before.last) and not timelines.revisions(now.first):
@@ -100,12 +102,17 @@ def quote(db: Database, scope: Scope, stated: Stated) -> str:
     return passage.text[stated.figure.start : stated.figure.end]
 
 
-def _histories(db: Database, scope: Scope, said: Iterable[Stated]) -> Iterator[History]:
-    timelines, seen = Timelines(db, scope), list[Slot]()
+def _history(timelines: Timelines, slot: Slot) -> History:
+    return History(slot, versions(without_namesakes(slot, timelines.of(slot))), [])
+
+
+def _things(said: Iterable[Stated]) -> Iterator[Slot]:
+    """One slot for each."""
+    seen: list[Slot] = []
     for slot in dict.fromkeys(one.slot for one in said):
         if not any(is_same_thing(slot, one) for one in seen):
             seen.append(slot)
-            yield History(slot, versions(without_namesakes(slot, timelines.of(slot))), [])
+            yield slot
 
 
 def _fits(db: Database, said: list[Stated], rarity: dict[str, float]) -> dict[Stated, float]:

@@ -53,6 +53,10 @@ class Timelines:
         """All that was said of one thing, in order."""
         return _statements(*self._source, slot)
 
+    def has_varied(self, slot: Slot) -> bool:
+        """Whether a thing ever had two values, which is far quicker to tell than what they were."""
+        return len({one.key for one in _kindred(*self._source, slot)}) > 1
+
     def revisions(self, stated: Stated) -> list[Version]:
         """The versions that came after this figure. It is empty if the figure stands."""
         figure = stated.figure
