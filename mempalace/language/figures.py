@@ -6,6 +6,8 @@ The rules are those of English. In another language, values are still found, and
 import datetime as dt
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from mempalace.language import labels, moods
@@ -59,13 +61,21 @@ class FigureReader:
         self._columns: list[str] = []
 
     def read(self, sentence: Sentence, start: int) -> list[Figure]:
-        text, figures = sentence.text, []
-        self._follow_table(text)
-        if (sentence.values or sentence.names) and not text.endswith("?") and len(text) <= _LONGEST_SENTENCE:
-            groups = _grouped(text, given_values(sentence, is_row=bool(self._columns)))
-            figures = list(self._figures(sentence, groups, start)) if groups else []
+        self._follow_table(sentence.text)
+        if not sentence.values and not sentence.names:
+            return []
+        known = (
+            None if sentence.dates or self._columns else _self_contained(sentence, self._speaker, self._topic)
+        )
+        figures = self._read_alone(sentence) if known is None else known
         self._previous = sentence if sentence.names else self._previous
-        return figures
+        return [replace(figure, start=start, end=start + len(sentence.text)) for figure in figures]
+
+    def _read_alone(self, sentence: Sentence) -> list[Figure]:
+        if sentence.text.endswith("?") or len(sentence.text) > _LONGEST_SENTENCE:
+            return []
+        groups = _grouped(sentence.text, given_values(sentence, is_row=bool(self._columns)))
+        return list(self._figures(sentence, groups)) if groups else []
 
     def _follow_table(self, text: str) -> None:
         """The row above a table's rule names its columns."""
@@ -76,7 +86,7 @@ class FigureReader:
         else:
             self._last_row = text
 
-    def _figures(self, sentence: Sentence, groups: list[_Group], start: int) -> Iterator[Figure]:
+    def _figures(self, sentence: Sentence, groups: list[_Group]) -> Iterator[Figure]:
         text, earlier, is_quoting = sentence.text, list[Figure](), False
         contexts = _in_columns(text, groups, self._columns) if self._columns else _in_context(text, groups)
         for group, before, after, rest in contexts:
@@ -103,8 +113,8 @@ class FigureReader:
                     near=tuple(term for term in labels.surroundings(leading, following) if term not in label),
                     owners=_names_in(label, sentence) or inherited or self._unnamed(sentence, group, leading),
                     mood=mood,
-                    start=start,
-                    end=start + len(text),
+                    start=0,
+                    end=len(text),
                 )
                 earlier.append(figure)
                 yield figure
@@ -141,6 +151,16 @@ class FigureReader:
                 if own := terms(" ".join(w for w in name.text.split() if not is_past_tense(w.lower()))):
                     return tuple(own)
         return self._speaker if self._speaker and not _FIRST_PERSON.isdisjoint(leading) else self._topic
+
+
+@lru_cache(maxsize=8192)
+def _self_contained(
+    sentence: Sentence, speaker: tuple[str, ...], topic: tuple[str, ...]
+) -> list[Figure] | None:
+    """The figures of a sentence that has no date and is in no table, unless a pronoun ties it to the last."""
+    if not _THIRD_PERSON.isdisjoint(labels.tokens(sentence.text)):
+        return None
+    return FigureReader(None, speaker, topic)._read_alone(sentence)
 
 
 def _in_context(text: str, groups: list[_Group]) -> Iterator[tuple[_Group, str, str, str]]:

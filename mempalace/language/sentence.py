@@ -1,6 +1,6 @@
 """One sentence, read once for its terms, names, dates and values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from mempalace.language import date_forms
@@ -13,9 +13,10 @@ from mempalace.language.values import NUMBER_WORDS, Value, find_values
 # Most sentences have no digit and none of these, and are spared the slower patterns.
 _TELLING_TERMS = frozenset(terms(" ".join([*date_forms.TELLING_WORDS, *NUMBER_WORDS])))
 _DIGITS = frozenset("0123456789")
+_SOME_CALENDAR = Calendar(looks_ahead=True)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Sentence:
     text: str
     terms: tuple[str, ...]
@@ -25,17 +26,25 @@ class Sentence:
 
 
 def read_sentence(text: str, calendar: Calendar) -> Sentence:
-    own, names, is_telling = _undated(text)
-    dates = find_dates(text, calendar) if is_telling else []
-    return Sentence(text, own, names, dates, find_values(text, dates) if is_telling else [])
+    """One without a date reads alike on any day, so the same text gives the same object while it is cached."""
+    sentence = _on_any_day(text)
+    if not sentence.dates:
+        return sentence
+    dates = find_dates(text, calendar)
+    return replace(
+        sentence, dates=dates, values=find_values(text, dates) if dates != sentence.dates else sentence.values
+    )
 
 
 def terms_of(text: str) -> tuple[str, ...]:
-    return _undated(text)[0]
+    return _on_any_day(text).terms
 
 
 # Logs repeat themselves.
 @lru_cache(maxsize=8192)
-def _undated(text: str) -> tuple[tuple[str, ...], tuple[Name, ...], bool]:
-    own = tuple(terms(text))
-    return own, tuple(capitalised(text)), not (_DIGITS.isdisjoint(text) and _TELLING_TERMS.isdisjoint(own))
+def _on_any_day(text: str) -> Sentence:
+    own, names = tuple(terms(text)), tuple(capitalised(text))
+    if _DIGITS.isdisjoint(text) and _TELLING_TERMS.isdisjoint(own):
+        return Sentence(text, own, names, [], [])
+    dates = find_dates(text, _SOME_CALENDAR)
+    return Sentence(text, own, names, dates, find_values(text, dates))

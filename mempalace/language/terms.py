@@ -7,6 +7,7 @@ import datetime as dt
 import re
 import threading
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 import Stemmer
@@ -80,6 +81,10 @@ def marker(kind: str, value: str) -> str:
 
 def is_marker(term: str) -> bool:
     return "§" in term
+
+
+def marker_count(mixed: Iterable[str]) -> int:
+    return "".join(mixed).count("§")
 
 
 def day_marker(day: dt.date) -> str:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from mempalace.language.terms import is_marker, terms
+from mempalace.language.terms import marker_count, terms
 from mempalace.records import Passage
 from mempalace.store import figures
 from mempalace.store.database import Database, listed
@@ -112,7 +112,7 @@ def closet_terms(db: Database, drawer_ids: Iterable[str]) -> dict[str, str]:
 def _columns(passage: Passage) -> tuple[object, ...]:
     fingerprint = int.from_bytes(digest(passage.embedded_text)[:8], signed=True)
     return (
-        sum(not is_marker(term) for term in passage.terms),
+        len(passage.terms) - marker_count(passage.terms),
         fingerprint,
         passage.start,
         passage.heading,
