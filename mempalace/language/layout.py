@@ -16,6 +16,8 @@ _SPEAKER = re.compile(
 _ROLES = {"user", "assistant", "human", "ai"}
 _TRIMMED_LINE = re.compile(r"\S(?:.*\S)?")
 _SENTENCE_END = re.compile(r"([.!?。！？][\"”’')*]{0,3})(?: +(?=[^a-z\s])|(?<=[。！？]) *)")
+# For a line typed without capitals.
+_ANY_STOP = re.compile(r"([.!?。！？][\"”’')*]{0,3})(?: +|(?<=[。！？]))")
 _ABBREVIATION = re.compile(
     r"\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|No|vs|e\.g|i\.e|approx|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)$"
 )
@@ -70,7 +72,7 @@ def sentences(text: str, start: int = 0) -> list[tuple[int, int]]:
     spans = []
     for line in _TRIMMED_LINE.finditer(text, start):
         start, end = line.span()
-        for stop in _SENTENCE_END.finditer(text, start, end):
+        for stop in (_ANY_STOP if line[0].islower() else _SENTENCE_END).finditer(text, start, end):
             words = text[max(start, stop.start() - 8) : stop.start()]
             is_list_number = words.isdigit() and start + len(words) == stop.start()
             if stop[1] != "." or not (is_list_number or _ABBREVIATION.search(words)):

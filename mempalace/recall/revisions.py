@@ -47,6 +47,14 @@ def note_revisions(db: Database, scope: Scope, hits: list[Hit], rarity: Mapping[
                     hit.notes.setdefault("also_revised", []).append(_note(stated, later))
 
 
+def note_versions(hits: list[Hit], versions: list[Version]) -> None:
+    """A hit that stands for an earlier version is revised, even if only the question tied the two together."""
+    for at, version in enumerate(versions[:-1]):
+        for hit in hits:
+            if any(one.passage.id == version.first.passage for one, _ in hit.shown):
+                hit.notes.setdefault("revised", _note(version.first, versions[at + 1 :]))
+
+
 def lead_with_latest_word(question: Question, page: list[Candidate]) -> None:
     """For "now" or "at first", let the date decide among the passages that answer about equally well."""
     if not page or not (question.lean or question.is_about_now):

@@ -21,6 +21,8 @@ from mempalace.store.catalogue import Scores, View
 from mempalace.store.scope import Scope
 
 CHARACTERS_A_HIT = 800
+# A longer question is seldom about just one value.
+_LONGEST_TOPIC = 5
 STEPS = ("folding", "versions", "verdict")
 """Like each of `ranking.SIGNALS`, these can be left out, to measure what they add."""
 
@@ -145,6 +147,7 @@ def _answer(
     # A later change counts wherever it was filed, short of `as_of`.
     known = Scope(request.scope.wings, before=request.today and request.today + dt.timedelta(1))
     revisions.note_revisions(ctx.db, known, rollup.hits, rarity)
+    revisions.note_versions(rollup.hits, outcome.versions)
 
 
 def _order_versions(
@@ -153,7 +156,9 @@ def _order_versions(
     """If the question is about a value that changed, put a passage of each version first."""
     topic = {term: ranking.keywords.rarity.get(term, 0) for term in history.topic_terms(question.topic)}
     is_about_a_value = (
-        0 < len(topic) <= 8 and any(topic.values()) and any(one.signals["figure"] for one in page[:10])
+        0 < len(topic) <= _LONGEST_TOPIC
+        and any(topic.values())
+        and any(one.signals["figure"] for one in page[:10])
     )
     found = history.value_history(ctx.db, scope, topic) if is_about_a_value else None
     if not found or len(found.versions) < 2:
