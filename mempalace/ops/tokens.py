@@ -1,7 +1,7 @@
 """Who may call the HTTP server."""
 
 import secrets
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -13,24 +13,23 @@ from mempalace.records import Json, timestamp
 from mempalace.store import tokens
 
 
-# Its command is in `cli/commands/`, since there --read-only is about the token and not the palace.
 @operation(writes=True, local=True, tool=False, positional=("name",))
 def token_create(
     ctx: Context,
     name: str,
     wings: Annotated[list[str], Field(min_length=1)] | None = None,
-    read_only: bool = False,
+    access: Literal["read", "write"] = "write",
 ) -> Json:
     """Make a bearer token for `mempalace serve`. It is shown once, and only its hash is kept.
 
     Args:
         name: Whose it is. The write log shows this name.
         wings: The only wings that it may see and write. Default: all.
-        read_only: It may not change anything.
+        access: With read, it may not change anything.
     """
     _require_whole_palace(ctx)
     named = wings and [checked_name("wing", wing) for wing in wings]
-    token = tokens.Token(checked_name("token", name), read_only, named, timestamp())
+    token = tokens.Token(checked_name("token", name), access == "read", named, timestamp())
     secret = f"mpt_{secrets.token_urlsafe(32)}"
     with ctx.db.transaction():
         if not tokens.add(ctx.db, token, secret):

@@ -85,7 +85,7 @@ class Bearer:
     def _caller(self, secret: str) -> Context | None:
         # Stored tokens first: one that is also given as --token keeps its limits.
         if token := tokens.find(self._ctx.resources.reader, secret):
-            return self._ctx.for_remote(f"token:{token.name}", read_only=token.read_only, wings=token.wings)
+            return self._ctx.for_remote(token.actor, read_only=token.read_only, wings=token.wings)
         if hmac.compare_digest(tokens.digest(secret), self._own_digest):
             return self._ctx.for_remote("http", read_only=False, wings=None)
         return None

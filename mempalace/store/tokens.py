@@ -7,12 +7,19 @@ from typing import NamedTuple
 
 from mempalace.store.database import Database
 
+_ACTOR = "token:"
+
 
 class Token(NamedTuple):
     name: str
     read_only: bool
     wings: list[str] | None
     created_at: str
+
+    @property
+    def actor(self) -> str:
+        """What the write log calls it."""
+        return _ACTOR + self.name
 
 
 def digest(secret: str) -> bytes:
@@ -28,6 +35,12 @@ def add(db: Database, token: Token, secret: str) -> bool:
 def find(db: Database, secret: str) -> Token | None:
     row = db.row("SELECT * FROM tokens WHERE digest = ?", digest(secret))
     return _token(row) if row else None
+
+
+def was_revoked(db: Database, actor: str, admitted_at: str) -> bool:
+    """Whether a caller has lost the token that let it in. A later token of the same name is another."""
+    sql = "SELECT 1 FROM tokens WHERE name = ? AND created_at <= ?"
+    return actor.startswith(_ACTOR) and not db.value(sql, actor.removeprefix(_ACTOR), admitted_at)
 
 
 def every(db: Database) -> list[Token]:

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from mempalace.context import Context
 from mempalace.errors import PalaceError
-from mempalace.store import events
+from mempalace.records import timestamp
+from mempalace.store import events, tokens
 from mempalace.store.log_records import Event
 
 # SQLite tells no other process of a commit, so a waiter looks.
@@ -23,10 +24,13 @@ def wait(ctx: Context, selection: events.Selection, limit: int, seconds: float) 
             f"{_MOST_WAITS} calls are already waiting here.", "Use event_list, or try again later."
         )
     try:
-        deadline, seen = time.monotonic() + seconds, selection.after
+        began, deadline, seen = timestamp(), time.monotonic() + seconds, selection.after
         while True:
             if (last := events.last_seq(ctx.db)) > seen:
-                if found := events.select(ctx.db, ctx.scope, replace(selection, after=seen), limit):
+                found = events.select(ctx.db, ctx.scope, replace(selection, after=seen), limit)
+                if tokens.was_revoked(ctx.db, ctx.actor, began):
+                    raise PalaceError("The token has been revoked.", "Ask for a new one.")
+                if found:
                     return found
                 seen = last
             left = deadline - time.monotonic()

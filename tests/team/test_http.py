@@ -78,8 +78,27 @@ def test_a_token_is_stored_hashed_and_ends_when_revoked(url, palace, cli, ctx):
         Remote(url, secret).call("status", {})
 
 
+def test_a_wait_hears_nothing_that_came_after_its_token_was_revoked(url, palace, ctx, monkeypatch):
+    def meanwhile(seconds):
+        palace.token_revoke("ana")
+        palace.token_create("ana")
+        palace.event_append(**NOTE)
+
+    caller = Remote(url, palace.token_create("ana")["token"])
+    monkeypatch.setattr(ctx.resources.closing, "wait", meanwhile)
+    with pytest.raises(PalaceError, match="has been revoked"):
+        caller.call("event_wait", {})
+
+
+@pytest.mark.parametrize("words", ["--read-only token create x", "token create x --read-only"])
+def test_no_token_is_made_in_a_read_only_palace(cli, palace, words):
+    refused = cli(*words.split())
+    assert (refused.code, palace.token_list()["tokens"]) == (1, [])
+    assert "--access read" in refused.err
+
+
 async def test_a_read_only_token_changes_nothing(url, cli):
-    secret = cli("token", "create", "reader", "--read-only", "--json").json["token"]
+    secret = cli("token", "create", "reader", "--access", "read", "--json").json["token"]
     writers = {name for name, one in operations().items() if one.writes is True and one.tool}
     async with over_http(url, secret) as host:
         assert not writers & (await host.tools()).keys()

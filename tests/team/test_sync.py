@@ -107,7 +107,7 @@ def test_a_limited_token_syncs_its_wings_alone_and_a_wider_one_the_rest(palace, 
     report = laptop.logstream_sync(peer=url, token=palace.token_create("shop", wings=["shop"])["token"])
     assert report["sent"] == report["fetched"] == {"events": 1, "artifacts": 1}
     assert [side.event_list(stream="project/vault")["count"] for side in (palace, laptop)] == [1, 1]
-    reader = palace.token_create("reader", read_only=True)["token"]
+    reader = palace.token_create("reader", access="read")["token"]
     report = laptop.logstream_sync(peer=url, token=reader)
     assert (report["sent"], report["fetched"]["events"]) == (NOTHING, 1) and "read-only" in report["hint"]
 

@@ -1,14 +1,10 @@
-"""Make a bearer token for `mempalace serve`. It is shown once, and only its hash is kept.
-
-With --read-only, the token may not change anything.
-"""
+"""Make a bearer token for `mempalace serve`. It is shown once, and only its hash is kept."""
 
 import argparse
-from contextlib import closing
 
 from mempalace.cli import terminal
-from mempalace.config import load_settings
 from mempalace.context import Context
+from mempalace.errors import PalaceError
 from mempalace.mcp_server import wing_names
 
 
@@ -17,12 +13,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--wings", type=wing_names, metavar="A,B", help="the only wings that it may see and write"
     )
+    parser.add_argument(
+        "--access", choices=("read", "write"), help="with read, it may not change anything; default: write"
+    )
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def run(ctx: Context, options: argparse.Namespace) -> int:
-    given = {"name": options.name, "wings": options.wings, "read_only": options.read_only}
-    # Opened again without the flag. A palace that its settings make read-only still refuses.
-    with closing(Context.open(load_settings(options.palace), ctx.actor)) as owner:
-        terminal.show("token_create", terminal.call(owner, "token_create", given), as_json=options.json)
+    # The gate's own hint, to drop the flag, would lead to a token that may write.
+    if options.read_only:
+        raise PalaceError(
+            "--read-only refuses every change, and a new token is one.",
+            "For a token that may only read, give --access read instead.",
+        )
+    given = {"name": options.name, "wings": options.wings, "access": options.access}
+    terminal.show("token_create", terminal.call(ctx, "token_create", given), as_json=options.json)
     return 0
