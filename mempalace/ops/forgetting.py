@@ -72,8 +72,8 @@ def _erase(ctx: Context, request: Request, doomed: list[Doomed]) -> None:
             tunnels.erase_dismissals(ctx.db, request.wing)
             erasure.unname_wing(ctx.db, request.wing)
         erasure.begin(ctx.db)
-    # Proposals quote drawers and facts, and can be made again.
-    for proposal in (ctx.db.folder / plans.FOLDER).glob("*.jsonl"):
+    # Proposals quote drawers and facts, and can be made again. An editor may have left copies beside them.
+    for proposal in filter(Path.is_file, (ctx.db.folder / plans.FOLDER).glob("*")):
         proposal.unlink(missing_ok=True)
     ctx.progress(0, 0, "Removing traces")
     try:

@@ -1,6 +1,5 @@
 """What `forget` would erase: the drawers that were asked for, and all else that holds their words."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,6 +9,7 @@ from mempalace.inbox import Inbox, read_record
 from mempalace.ingest.projects import project_wing
 from mempalace.records import Drawer, Json
 from mempalace.store import artifacts, drawers, erasure, events, facts, names, tunnels
+from mempalace.store.scope import Scope
 from mempalace.upkeep.wording import Wording, excerpt, is_distinctive, quoted_in
 
 
@@ -25,6 +25,9 @@ class Request:
     @property
     def is_whole_wing(self) -> bool:
         return not (self.wording or self.ids or self.source_file)
+
+    def allows_id(self, own_id: str) -> bool:
+        return not self.ids or own_id in self.ids
 
 
 @dataclass(frozen=True)
@@ -50,25 +53,33 @@ class _Record:
 
 
 def plan(ctx: Context, request: Request) -> list[Doomed]:
+    scope = ctx.narrowed(request.wing, source_file=request.source_file)
     with ctx.db.snapshot():
-        scope = ctx.narrowed(request.wing, source_file=request.source_file)
-        wording = request.wording
-        ids = erasure.drawers_with(ctx.db, scope, wording.sure_terms) if wording else sorted(request.ids)
-        ids = ids if wording or request.ids else drawers.ids(ctx.db, scope)
-        found = (drawers.get(ctx.db, scope, one) for one in ids if not request.ids or one in request.ids)
-        whole = {
-            drawer.drawer_id: _drawer("drawer", drawer, drawer.content, wording, partial(_erase_drawer, ctx))
-            for drawer in filter(None, found)
-            if not wording or wording.is_in(drawer.content)
-        }
-        # A drawer that was corrected keeps its present text: only the revision goes.
-        revisions = [
-            _drawer("revision", drawer, text, wording, partial(_erase_revision, ctx, text))
-            for one, text in (erasure.revisions(ctx.db, scope) if wording else ())
-            if one not in whole and (not request.ids or one in request.ids)
-            if wording and wording.is_in(text) and (drawer := drawers.get(ctx.db, scope, one))
-        ]
+        whole = {one.id: one for one in _drawers(ctx, scope, request)}
+        revisions = [one for one in _revisions(ctx, scope, request) if one.id not in whole]
         return [*whole.values(), *revisions, *_related(ctx, request, whole)]
+
+
+def _drawers(ctx: Context, scope: Scope, request: Request) -> Iterator[Doomed]:
+    wording = request.wording
+    if wording:
+        ids = erasure.drawers_with(ctx.db, scope, wording.sure_terms)
+    else:
+        ids = sorted(request.ids) or drawers.ids(ctx.db, scope)
+    for drawer_id in filter(request.allows_id, ids):
+        drawer = drawers.get(ctx.db, scope, drawer_id)
+        if drawer and (not wording or wording.is_in(drawer.content)):
+            yield _drawer("drawer", drawer, drawer.content, wording, partial(_erase_drawer, ctx))
+
+
+def _revisions(ctx: Context, scope: Scope, request: Request) -> Iterator[Doomed]:
+    """A drawer that was corrected keeps its present text: only the revision goes."""
+    if not (wording := request.wording):
+        return
+    for drawer_id, text in erasure.revisions(ctx.db, scope):
+        is_asked_for = request.allows_id(drawer_id) and wording.is_in(text)
+        if is_asked_for and (drawer := drawers.get(ctx.db, scope, drawer_id)):
+            yield _drawer("revision", drawer, text, wording, partial(_erase_revision, ctx, text))
 
 
 def _drawer(
@@ -97,7 +108,7 @@ def _related(ctx: Context, request: Request, erased: dict[str, Doomed]) -> list[
         in_wing = ctx.narrowed(request.wing).allows(record.doomed.wing)
         return (
             (in_wing or (not request.is_whole_wing and record.doomed.wing is None))
-            and (not request.ids or record.doomed.id in request.ids)
+            and request.allows_id(record.doomed.id)
             and request.source_file in (None, record.source_file)
             and (not request.wording or request.wording.is_in(record.text))
         )
@@ -148,17 +159,30 @@ def _links(ctx: Context, request: Request) -> Iterator[_Record]:
 
 def _log(ctx: Context, request: Request) -> Iterator[_Record]:
     def record(kind: str, own_id: str, wing: str | None, text: str, *more: object) -> _Record:
-        doomed = Doomed(kind, own_id, wing, excerpt(text), partial(events.erase, ctx.db, [own_id]))
-        return _Record(doomed, f"{text}\n{json.dumps(more, ensure_ascii=False)}")
+        whole = _as_text([text, *more]).strip()
+        erase = partial(events.erase, ctx.db, [own_id])
+        return _Record(Doomed(kind, own_id, wing, excerpt(text or whole), erase), whole)
 
     in_wing: set[str] = set()
     for event in events.every(ctx.db, ctx.scope):
-        in_wing.update(event.artifact_ids if ctx.narrowed(request.wing).allows(event.wing) else ())
-        yield record("event", event.id, event.wing, event.body, event.topic, event.branch, event.metadata)
+        if ctx.narrowed(request.wing).allows(event.wing):
+            in_wing.update(event.artifact_ids)
+        # A task's id spells out the start of its goal.
+        labels = (event.topic, event.branch, event.correlation_id, event.metadata)
+        yield record("event", event.id, event.wing, event.body, *labels)
     for artifact in artifacts.every(ctx.db, ctx.scope):
         if ctx.scope.allows(artifact.wing):
             wing = artifact.wing or (request.wing if artifact.id in in_wing else None)
             yield record("artifact", artifact.id, wing, artifact.content, artifact.metadata)
+
+
+def _as_text(value: object) -> str:
+    """The words in any JSON value. Its source would have "null", and escapes that run into words."""
+    if isinstance(value, dict):
+        value = list(value.items())
+    if isinstance(value, list | tuple):
+        return "\n".join(map(_as_text, value))
+    return "" if value is None else str(value)
 
 
 def _inbox(ctx: Context, request: Request) -> Iterator[_Record]:

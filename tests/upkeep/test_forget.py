@@ -76,6 +76,7 @@ def test_no_trace_is_left_while_another_server_is_open(palace, ctx):
         palace.patch_submit(content=f"+{SECRET}\n", from_agent="wren", stream="s", body=SECRET)
         assert server.call("search", query="xylograph")["results"]
         plans.write(ctx.db.folder / plans.FOLDER / "facts.jsonl", [plans.Step("kg_add", {}, SECRET)])
+        (ctx.db.folder / plans.FOLDER / "facts.jsonl~").write_text(SECRET)
         Inbox(ctx.db.folder).note_failure("hermes", "A failure", {"host": "hermes", "prompt": SECRET})
 
         report = palace.forget("Quillfeather", dry_run=False)
@@ -212,3 +213,14 @@ def test_a_turn_that_waits_in_its_transcript_is_forgotten_too(palace, ctx, tmp_p
     assert palace.drain_inbox()["filed"] == 0
     ctx.db.close()
     assert holders(ctx.db.folder, *TRACES) == []
+
+
+def test_words_are_found_in_a_tasks_id_and_in_metadata_but_not_in_json_itself(palace):
+    task = palace.task_create(project="shop", from_agent="ana", goal="Phone Quillfeather.", done="Phoned.")
+    palace.task_claim(task["task_id"], agent="wren")
+    note = {"type": "note", "stream": "project/shop", "room": "chat", "from_agent": "ana"}
+    palace.event_append(**note, metadata={"calls": ["First:\nQuillfeather"]})
+    kept = palace.event_append(**note, body="Nothing private.")["event"]
+    assert palace.forget("null")["counts"] == {}
+    palace.forget("Quillfeather", dry_run=False)
+    assert palace.event_list()["events"] == [kept]
