@@ -63,7 +63,10 @@ class Remote:
         self._timeout = timeout
         self._waiting: set[socket.socket] = set()
         asked = [("wing", wing) for wing in wings or ()]
-        asked += [("read_only", "1")] * read_only + [("tools", "core")] * core_only
+        if read_only:
+            asked.append(("read_only", "1"))
+        if core_only:
+            asked.append(("tools", "core"))
         self._query = f"?{urlencode(asked)}" if asked else ""
 
     def call(self, tool: str, arguments: Json) -> Any:

@@ -18,7 +18,9 @@ def pointer_lines(passages: Sequence[Passage]) -> list[str]:
         names = Counter(name for passage in under for name in passage.names)
         values = Counter(v for p in under for f in p.figures if f.kind != "name" for v in f.values)
         if heading or names or values:
-            lines.append(f"{heading} | {_commonest(names, _NAMES_A_LINE)} | {_commonest(values, _VALUES_A_LINE)}")
+            lines.append(
+                f"{heading} | {_commonest(names, _NAMES_A_LINE)} | {_commonest(values, _VALUES_A_LINE)}"
+            )
     return lines
 
 

@@ -32,9 +32,7 @@ def append(ctx: Context, **fields: Any) -> Json:
     """Add a new event. The result has it as `event`, with what it did to its task."""
     event, masked = _checked(ctx, Event(id=_new_id("evt"), created_at=timestamp(), **fields))
     with ctx.db.transaction():
-        if missing := set(event.artifact_ids).difference(
-            artifacts.held(ctx.db, ctx.scope, event.artifact_ids)
-        ):
+        if missing := {*event.artifact_ids} - {*artifacts.held(ctx.db, ctx.scope, event.artifact_ids)}:
             raise NotFoundError(
                 f"There is no artifact {min(missing)!r}.", "Store it with artifact_put first."
             )
@@ -80,9 +78,8 @@ def put_artifact(
 def receive_event(ctx: Context, event: Event) -> bool:
     """Take an event from another palace, after its artifacts. False if it is already here or was forgotten."""
     # Later events here count on from these two, so one wild value would disorder every wing's tasks.
-    if (event.hlc or "") > f"{(time.time() + _CLOCK_SKEW_SECONDS) * 1000:.0f}" or not 0 <= (
-        event.origin_seq or 0
-    ) < 2**53:
+    latest_clock = f"{(time.time() + _CLOCK_SKEW_SECONDS) * 1000:.0f}"
+    if (event.hlc or "") > latest_clock or not 0 <= (event.origin_seq or 0) < 2**53:
         raise UsageError(
             f"The event {event.id[:60]!r} is stamped in the future.",
             "Check both machines' clocks, or forget it in the palace that it came from.",
@@ -128,9 +125,8 @@ def _insert(ctx: Context, event: Event, action: str) -> bool:
 def _task_of(ctx: Context, event: Event) -> tasks.Task | None:
     if not event.correlation_id:
         return None
-    return next(
-        iter(tasks.select(ctx.db, ctx.scope, task_id=event.correlation_id, stream=event.stream)), None
-    )
+    found = tasks.select(ctx.db, ctx.scope, task_id=event.correlation_id, stream=event.stream)
+    return found[0] if found else None
 
 
 def _refuse_if_taken(task: tasks.Task, agent: str) -> None:
@@ -159,11 +155,7 @@ def _checked(ctx: Context, event: Event) -> tuple[Event, list[str]]:
     masked: list[str] = []
     event = replace(
         event,
-        **{
-            name: _name(name, value, masked)
-            for name in _EVENT_NAMES
-            if (value := getattr(event, name)) is not None
-        },
+        **_names(event, _EVENT_NAMES, masked),
         type=_masked(kind, masked),
         artifact_ids=[_name("artifact", one, masked) for one in dict.fromkeys(event.artifact_ids)],
         body=_masked(event.body, masked),
@@ -190,16 +182,20 @@ def _checked_artifact(ctx: Context, artifact: Artifact) -> Artifact:
                 "The artifact needs a wing.", f"Name one of: {', '.join(sorted(ctx.scope.wings))}."
             )
         artifact = replace(artifact, wing=min(ctx.scope.wings))
-    names = ("id", "kind", "created_by", "origin_replica")
     return replace(
         artifact,
-        **{name: _name(name, value, []) for name in names if (value := getattr(artifact, name)) is not None},
+        **_names(artifact, ("id", "kind", "created_by", "origin_replica"), []),
         wing=artifact.wing and filing.writable_wing(ctx, _masked(artifact.wing, [])),
         metadata=_metadata(artifact.metadata, []),
     )
 
 
-def _name(what: str, name: str, masked: list[str]) -> Any:
+def _names(record: Event | Artifact, fields: tuple[str, ...], masked: list[str]) -> Json:
+    given = vars(record)
+    return {field: _name(field, given[field], masked) for field in fields if given[field] is not None}
+
+
+def _name(what: str, name: str, masked: list[str]) -> str:
     return filing.checked_name(what, _masked(name, masked))
 
 
@@ -228,10 +224,7 @@ def _masked(value: Any, masked: list[str], key: str = "") -> Any:
 
 
 def _within_limit(what: str, text: str) -> bytes:
-    try:
-        encoded = text.encode()
-    except UnicodeEncodeError:
-        raise UsageError(f"The {what} holds a lone surrogate, which is not text.", "Take it out.") from None
+    encoded = text.encode()
     if len(encoded) > _MAX_BYTES[what]:
         raise UsageError(
             f"The {what} is over the limit of {_MAX_BYTES[what] // 1024:,} KiB.", "Send it in parts."

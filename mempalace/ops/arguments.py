@@ -73,7 +73,9 @@ class Arguments:
             for name in properties.keys() - self._documented:
                 properties[name].pop("description", None)
         else:
-            properties |= {name: {"type": kind, "description": "Ignored."} for name, kind in self._ignored.items()}
+            properties |= {
+                name: {"type": kind, "description": "Ignored."} for name, kind in self._ignored.items()
+            }
         schema: Json = {"type": "object", "properties": properties}
         return schema | ({"required": self.required} if self.required else {})
 

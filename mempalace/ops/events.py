@@ -135,10 +135,9 @@ def event_wait(
     """
     filters = (stream, room, topic, type, to_agent, writer, correlation_id, status)
     selection = _selection(ctx, filters, since_event_id, since_created_at)
-    found = [
-        appending.described(ctx, event) for event in waiting.wait(ctx, selection, limit, timeout_ms / 1000)
-    ]
-    return {"timed_out": not found, "events": found, "count": len(found)}
+    found = waiting.wait(ctx, selection, limit, timeout_ms / 1000)
+    listed = [appending.described(ctx, event) for event in found]
+    return {"timed_out": not found, "events": listed, "count": len(listed)}
 
 
 @operation(writes=True, command="logstream ack", positional=("event_id",))
@@ -225,23 +224,20 @@ def patch_submit(
         stream: project/NAME.
         correlation_id: The task that it answers, which is then ready.
     """
+    wing = stream_wing(mask(stream)[0])
     with ctx.db.transaction():
-        patch = appending.put_artifact(
-            ctx, "patch", content, from_agent, stream_wing(mask(stream)[0]), metadata
-        )
+        patch = appending.put_artifact(ctx, "patch", content, from_agent, wing, metadata)
         appended = event_append(
-            *(
-                ctx,
-                "patch.ready",
-                stream,
-                room,
-                from_agent,
-                topic,
-                to_agent,
-                correlation_id,
-                branch,
-                base_commit,
-            ),
+            ctx,
+            type="patch.ready",
+            stream=stream,
+            room=room,
+            from_agent=from_agent,
+            topic=topic,
+            to_agent=to_agent,
+            correlation_id=correlation_id,
+            branch=branch,
+            base_commit=base_commit,
             status="ready",
             body=body,
             metadata=metadata,
@@ -259,8 +255,10 @@ def _selection(
 ) -> events.Selection:
     fields = ("stream", "room", "topic", "type", "to_agent", "from_agent", "correlation_id", "status")
     equal = {field: value.strip() for field, value in zip(fields, filters, strict=True) if value}
+    if "type" in equal:
+        equal["type"] = equal["type"].lower()
     return events.Selection(
-        equal | ({"type": equal["type"].lower()} if "type" in equal else {}),
+        equal,
         after=_place(ctx, after) if after else 0,
         before=_place(ctx, before) if before else None,
         since=since and _instant(ctx, since),
@@ -296,9 +294,8 @@ def _preview(event: Event) -> Json:
 
 def _summary(artifact: Artifact) -> Json:
     # Not its wing: an event may show it to callers who must not learn of that wing.
-    summary = {
-        name: value for name, value in vars(artifact).items() if name not in ("content", "metadata", "wing")
-    }
+    hidden = ("content", "metadata", "wing")
+    summary = {name: value for name, value in vars(artifact).items() if name not in hidden}
     if artifact.kind == "patch" and not artifact.content.endswith("\n"):
         summary["warnings"] = ["The patch does not end with a newline, so `git apply` may call it corrupt."]
     return summary

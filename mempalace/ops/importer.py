@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any, Literal
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
@@ -54,13 +54,12 @@ class Importer:
         size = 0
         for number, entry in enumerate(entries):
             size += len(str(entry.fields.get("content", "")))
-            if batch and (
-                entry.kind != batch[-1][0].kind or len(batch) >= _BATCH_RECORDS or size > _BATCH_CHARACTERS
-            ):
+            is_full = len(batch) >= _BATCH_RECORDS or size > _BATCH_CHARACTERS
+            if batch and (is_full or entry.kind != batch[-1][0].kind):
                 self._write(batch)
                 self._ctx.progress(number, 0, f"Importing: {number:,} records")
                 batch, size = [], 0
-            batch.append((entry, self._attempt(entry, lambda: self._check(entry))))  # noqa: B023
+            batch.append((entry, self._attempt(entry, partial(self._check, entry))))
         if batch:
             self._write(batch)
 
@@ -105,10 +104,7 @@ class Importer:
 
     def _drawer(self, given: RevisedDrawer) -> Step:
         fields = {name: getattr(given, name) for name in Draft.__dataclass_fields__}
-        fields |= {
-            "date": read_time(given.date).date(),
-            "said_at": read_time(given.said_at),
-        }
+        fields |= {"date": read_time(given.date).date(), "said_at": read_time(given.said_at)}
         drawer, masked = filing.prepare(self._ctx, Draft(**fields))
         drawer = replace(drawer, drawer_id=read_id(given.drawer_id), filed_at=read_instant(given.filed_at))
         revisions = [
@@ -244,9 +240,8 @@ class Importer:
 
 @cache
 def _adapter(shape: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(
-        shape | None, config=ConfigDict(allow_inf_nan=False)
-    )  # a bare dataclass takes no config
+    # A union, since a bare dataclass takes no config.
+    return TypeAdapter(shape | None, config=ConfigDict(allow_inf_nan=False))
 
 
 def _added(is_new: bool) -> Outcome:

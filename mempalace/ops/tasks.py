@@ -18,7 +18,6 @@ from mempalace.store import tasks
 from mempalace.store.log_records import PROJECT_STREAM
 
 _COMMIT = re.compile("[0-9a-f]{7,64}")
-_ROOM = "delegation"
 
 
 @operation(writes=True, command="task create", flags={"goal": "--goal-file", "done": "--done-file"})
@@ -53,7 +52,7 @@ def task_create(
         ctx,
         type=tasks.REQUEST,
         stream=_stream(writable_wing(ctx, mask(project.strip().removeprefix(PROJECT_STREAM))[0])),
-        room=_ROOM,
+        room=tasks.ROOM,
         from_agent=from_agent,
         to_agent=to_agent,
         correlation_id=task_id,
@@ -87,7 +86,7 @@ def task_claim(
             ctx,
             type="task.claim",
             stream=before.stream,
-            room=_ROOM,
+            room=tasks.ROOM,
             from_agent=agent,
             to_agent=before.from_agent,
             correlation_id=before.task_id,
@@ -131,6 +130,6 @@ def _stream(project: str) -> str:
 
 
 def _find(ctx: Context, task_id: str) -> tasks.Task:
-    for task in tasks.select(ctx.db, ctx.scope, task_id=task_id.strip()):
-        return task
+    if found := tasks.select(ctx.db, ctx.scope, task_id=task_id.strip()):
+        return found[0]
     raise NotFoundError(f"There is no task {task_id[:80]!r}.", "task_list shows each task_id.")

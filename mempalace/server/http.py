@@ -71,17 +71,15 @@ def build_app(
     async def health(_: Request) -> Response:
         return JSONResponse({"status": "ok", "version": __version__})
 
-    steps = {"/drafts": Operation(file_drafts, writes=True)} | {
-        f"/sync/{n}": step for n, step in STEPS.items()
-    }
+    endpoints = {f"/sync/{name}": _endpoint(step) for name, step in STEPS.items()}
+    endpoints["/drafts"] = _endpoint(Operation(file_drafts, writes=True))
 
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
-        step = steps.get(scope["path"])
-        await (_endpoint(step) if step else mcp)(scope, receive, send)
+        await endpoints.get(scope["path"], mcp)(scope, receive, send)
 
     # One guard for all the routes, since it keeps each token's rate.
     guarded = Bearer(route, ctx, token, rate)
-    routes = [Route(path, guarded, methods=["POST"]) for path in steps]
+    routes = [Route(path, guarded, methods=["POST"]) for path in endpoints]
     routes += [Route("/mcp", guarded), Route("/mcp/", guarded), Route("/healthz", health)]
     return SameSite(Starlette(routes=routes, lifespan=lifespan), hosts)
 

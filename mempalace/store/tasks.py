@@ -10,6 +10,7 @@ from mempalace.store.log_records import PROJECT_STREAM
 from mempalace.store.scope import Scope
 
 REQUEST = "task.request"
+ROOM = "delegation"
 DEFAULT_LEASE_SECONDS = 3600
 FINISHED = ("ready", "applied", "failed", "superseded")
 # The body of a request, laid out as MemPalace 3.x does.

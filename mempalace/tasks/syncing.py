@@ -28,8 +28,9 @@ def sync(ctx: Context, url: str, here: Callable[[Context, str, Json], Json], the
             peer = peer._replace(replica_id=server["replica_id"], view=view, sent=None, fetched=None)
         local = partial(here, shared)
         # Sending comes first, so that the `fetched` cursor, which the server checks, covers what was sent.
-        for cursor in () if server["read_only"] else _transfer(shared, local, there, peer.sent, sent):
-            peers.save(ctx.db, peer := peer._replace(sent=cursor))
+        if not server["read_only"]:
+            for cursor in _transfer(shared, local, there, peer.sent, sent):
+                peers.save(ctx.db, peer := peer._replace(sent=cursor))
         for cursor in _transfer(shared, there, local, peer.fetched, fetched):
             peers.save(ctx.db, peer := peer._replace(fetched=cursor))
     except PalaceError as error:

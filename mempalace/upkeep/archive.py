@@ -103,9 +103,8 @@ def write(records: Iterable[Entry], path: Path) -> Counter[str]:
 def read(path: Path, complain: Complain) -> Iterator[Entry]:
     """A bad line costs only itself."""
     with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
-        _check_header(
-            path, next((one for one in iter(lambda: file.readline(_LONGEST_HEADER), "") if one.strip()), "")
-        )
+        # Only so much, since another kind of file may be one endless line.
+        _check_header(path, file.read(_LONGEST_HEADER).lstrip().partition("\n")[0])
         file.seek(0)
         count, has_ended = 0, False
         for number, line in enumerate(file, 1):

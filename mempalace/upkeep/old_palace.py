@@ -47,27 +47,28 @@ class Reader:
         # 3.x keeps facts beside the drawers only when it was started with --palace.
         graphs = self._found(self._folder / _GRAPH_FILE, Path.home() / ".mempalace" / _GRAPH_FILE)
         linked = [entry for path in graphs for entry in _graph(path)] + list(self._tunnels())
+        # Facts and tunnels may name a chunk, and must then name the drawer that it becomes part of.
         links = [(entry.fields, key) for entry in linked for key in entry.fields if key.endswith("drawer_id")]
         whole_of = {fields[key]: fields[key] for fields, key in links}
-        for path in self._found(self._folder / old_palace.DRAWERS_FILE):
-            with old_palace.opened(path) as chroma:
-                for chunks in old_drawers.wholes(old_palace.rows(chroma)):
-                    self.rows["chunks" if old_drawers.is_memory(chunks) else "empty or markers"] += len(
-                        chunks
-                    )
-                    whole_of |= {
-                        row["id"]: old_drawers.id_of(chunks) for row in chunks if row["id"] in whole_of
-                    }
-                    yield from old_drawers.entries(chunks)
+        for chunks in self._wholes():
+            whole_of |= {row["id"]: old_drawers.id_of(chunks) for row in chunks if row["id"] in whole_of}
+            yield from old_drawers.entries(chunks)
         for fields, key in links:
             fields[key] = whole_of[fields[key]]
         yield from linked
         for path in self._found(self._folder / _LOG_FILE):
             with old_palace.opened(path) as log:
                 yield from (_logged("artifact", row) for row in old_palace.artifacts(log))
-                yield from (
-                    _logged("event", row | {"body": row["body"] or ""}) for row in old_palace.events(log)
-                )
+                for row in old_palace.events(log):
+                    yield _logged("event", row | {"body": row["body"] or ""})
+
+    def _wholes(self) -> Iterator[list[Json]]:
+        for path in self._found(self._folder / old_palace.DRAWERS_FILE):
+            with old_palace.opened(path) as chroma:
+                for chunks in old_drawers.wholes(old_palace.rows(chroma)):
+                    kind = "chunks" if old_drawers.is_memory(chunks) else "empty or markers"
+                    self.rows[kind] += len(chunks)
+                    yield chunks
 
     def _found(self, *paths: Path) -> list[Path]:
         found = list(

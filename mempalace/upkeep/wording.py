@@ -24,9 +24,10 @@ class Wording:
         self._terms = set(terms(self._phrase))
         if not self._terms:
             raise UsageError(f"{query[:60]!r} has no word that tells one memory from another.", "Add one.")
-        start, end = (bool(re.match(_SPACED_LETTER, edge)) for edge in (self._phrase[0], self._phrase[-1]))
+        start = f"(?<!{_SPACED_LETTER})" if re.match(_SPACED_LETTER, self._phrase[0]) else ""
+        end = f"(?!{_SPACED_LETTER})" if re.match(_SPACED_LETTER, self._phrase[-1]) else ""
         words = r"\s+".join(map(re.escape, fold(self._phrase).split()))
-        self._pattern = re.compile(f"(?<!{_SPACED_LETTER})" * start + words + f"(?!{_SPACED_LETTER})" * end)
+        self._pattern = re.compile(start + words + end)
 
     @property
     def sure_terms(self) -> list[str]:

@@ -76,7 +76,6 @@ def test_an_ack_answers_the_author(palace):
         {"body": "é" * 2**17 + "x"},
         {"metadata": {"log": "x" * 2**16}},
         {"metadata": {"ratio": float("nan")}},
-        {"metadata": {"text": "\ud800"}},
         {"artifact_ids": ["art_unknown"]},
     ],
 )
@@ -193,3 +192,10 @@ def test_a_terminal_shows_events_as_text(palace, cli):
     note(palace, "\x1b[2J[bold]hello")
     shown = cli("logstream", "list").out
     assert "[bold]hello" in shown and "\x1b" not in shown
+
+
+def test_half_a_character_is_replaced_as_in_any_other_argument(palace):
+    note = {"type": "note", "stream": "s", "room": "chat", "from_agent": "ana"}
+    palace.event_append(**note, body="a\ud800", metadata={"text": "b\ud800"})
+    [event] = palace.event_list()["events"]
+    assert (event["body"], event["metadata"]) == ("a\ufffd", {"text": "b\ufffd"})

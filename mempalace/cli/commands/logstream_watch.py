@@ -39,9 +39,8 @@ def run(ctx: Context, options: argparse.Namespace) -> int:
         if options.idle_exit_ms and left <= 0:
             break
         patience = min(left, _WAIT_MILLISECONDS) if options.idle_exit_ms else _WAIT_MILLISECONDS
-        for event in terminal.call(ctx, "event_wait", {"since_event_id": place, "timeout_ms": patience})[
-            "events"
-        ]:
+        waited = terminal.call(ctx, "event_wait", {"since_event_id": place, "timeout_ms": patience})
+        for event in waited["events"]:
             if event["from_agent"] != options.agent and _matches(event, wanted):
                 _print(event, as_json=options.json)
                 has_matched, idle_since = True, time.monotonic()

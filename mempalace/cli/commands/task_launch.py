@@ -7,6 +7,7 @@ from mempalace.cli import terminal
 from mempalace.context import Context
 from mempalace.errors import NotFoundError, PalaceError, UsageError
 from mempalace.records import Json
+from mempalace.store import tasks
 from mempalace.tasks import launching
 
 
@@ -77,11 +78,19 @@ def _is_held(ctx: Context, task: Json, agent: str) -> bool:
 
 def _record(ctx: Context, task: Json, agent: str, runner: str, code: int | None) -> None:
     """Where the runner reported nothing, its exit decides. One that was stopped gives the task back."""
-    status = "open" if code is None else "failed" if code else "ready"
-    event = {"type": "task.exit", "stream": task["stream"], "room": "delegation", "from_agent": agent}
-    event |= {"to_agent": task["from_agent"], "correlation_id": task["task_id"]}
-    event["body"] = f"The runner {runner} " + (
-        "did not finish." if code is None else f"exited with status {code}."
-    )
-    event["metadata"] = {"runner": runner, "exit_code": code}
-    terminal.call(ctx, "event_append", event | ({"status": status} if _is_held(ctx, task, agent) else {}))
+    if code is None:
+        status, ending = "open", "did not finish"
+    else:
+        status, ending = "failed" if code else "ready", f"exited with status {code}"
+    event = {
+        "type": "task.exit",
+        "stream": task["stream"],
+        "room": tasks.ROOM,
+        "from_agent": agent,
+        "to_agent": task["from_agent"],
+        "correlation_id": task["task_id"],
+        "status": status if _is_held(ctx, task, agent) else None,
+        "body": f"The runner {runner} {ending}.",
+        "metadata": {"runner": runner, "exit_code": code},
+    }
+    terminal.call(ctx, "event_append", event)
