@@ -43,8 +43,10 @@ class Writer:
 
     def passage(self):
         name = self.random.choice(self.words[5000:5300]).title()
-        figure = f" The {self.phrase(2)} for {name} is ${self.random.randrange(5, 900)}."
-        return f"## {self.phrase(2)}\nWe {self.phrase(12)}. The {self.phrase(12)}.{figure * (self.random.random() < 0.2)}"
+        text = f"## {self.phrase(2)}\nWe {self.phrase(12)}. The {self.phrase(12)}."
+        if self.random.random() < 0.2:
+            text += f" The {self.phrase(2)} for {name} is ${self.random.randrange(5, 900)}."
+        return text
 
     def draft(self, share):
         day = FIRST_DAY + dt.timedelta(int(share * DAYS))

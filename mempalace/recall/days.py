@@ -60,14 +60,11 @@ def _entry(drawer: Drawer, size: int, rarity: dict[str, float]) -> Json:
 
 def _matching(text: str, rarity: dict[str, float]) -> dict[excerpts.Slice, float]:
     """The sentences that hold a word of the query, and those of a short section that does."""
-    weights = {}
+    weights: dict[excerpts.Slice, float] = {}
     for section in layout.sections(text):
         own = excerpts.weigh(text[section.start : section.end], rarity, figure_bonus=0)
-        shared = (
-            max(own.values(), default=0)
-            / 4
-            * (len(own) <= 8 or not rarity.keys().isdisjoint(terms(" ".join(section.headings[-1:]))))
-        )
+        heading_matches = not rarity.keys().isdisjoint(terms(" ".join(section.headings[-1:])))
+        shared = max(own.values(), default=0) / 4 if heading_matches or len(own) <= 8 else 0
         weights |= {
             (section.start + a, section.start + b): w + shared for (a, b), w in own.items() if w + shared
         }

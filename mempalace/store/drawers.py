@@ -148,4 +148,5 @@ def _select(db: Database, scope: Scope, test: str, *values: object, ending: str 
 def _drawer(row: sqlite3.Row) -> Drawer:
     fields: Json = {name: row[name] for name in Drawer.__dataclass_fields__}
     fields |= {"wing": row["wing_name"], "room": row["room_name"]}
-    return Drawer(**fields | {"tags": tuple(json.loads(row["tags"])), "details": json.loads(row["details"])})
+    fields |= {"tags": tuple(json.loads(row["tags"])), "details": json.loads(row["details"])}
+    return Drawer(**fields)
