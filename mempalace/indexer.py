@@ -27,6 +27,8 @@ _INDEX_BATCH = 2000
 # Each write makes every other process reopen the index. Until then, searches compare these exactly.
 _WORTH_INDEXING = 1000
 _RETRY_SECONDS = 30
+# Calls come in runs, so embedding waits for a lull. Not for ever: a busy server must still make its vectors.
+_LULL_SECONDS, _MOST_POLITE_SECONDS = 0.01, 0.2
 _WORKERS = min(os.cpu_count() or 1, 4)
 
 
@@ -42,8 +44,9 @@ class Indexer:
         self._thread: threading.Thread | None = None
         self._woken = threading.Event()
         self._closing = threading.Event()
-        self._searches = 0
-        self._quiet = threading.Condition()
+        self._lock = threading.Lock()
+        self._callers = 0
+        self._quiet_from = 0.0
 
     @cached_property
     def embedder(self) -> "Embedder":
@@ -103,22 +106,22 @@ class Indexer:
         if self._db.read_only or self._closing.is_set():
             return
         self._woken.set()
-        with self._quiet:
+        with self._lock:
             if self._thread is None:
                 self._thread = threading.Thread(target=self._work, name="indexer", daemon=True)
                 self._thread.start()
 
     @contextmanager
     def held_back(self) -> Iterator[None]:
-        """No new passage is embedded during this block, so that a search has the processor."""
-        with self._quiet:
-            self._searches += 1
+        """No new passage is embedded during this block, so that a caller who waits has the processor."""
+        with self._lock:
+            self._callers += 1
         try:
             yield
         finally:
-            with self._quiet:
-                self._searches -= 1
-                self._quiet.notify_all()
+            with self._lock:
+                self._callers -= 1
+                self._quiet_from = time.monotonic() + _LULL_SECONDS
 
     def close(self) -> None:
         self._closing.set()
@@ -176,9 +179,9 @@ class Indexer:
         vectors.save(self._db, self.identity, [(passage, made[text]) for passage, text in texts.items()])
 
     def _embed_politely(self, text: str) -> bytes:
-        with self._quiet:
-            # Not for ever: a busy server must still make its vectors.
-            self._quiet.wait_for(lambda: not self._searches, timeout=0.2)
+        deadline = time.monotonic() + _MOST_POLITE_SECONDS
+        while (now := time.monotonic()) < deadline and (self._callers or now < self._quiet_from):
+            time.sleep(_LULL_SECONDS)
         return self.embedder.passages([text])[0]
 
     def _update_index(self, deadline: float, thorough: bool) -> bool:

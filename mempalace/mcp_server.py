@@ -67,6 +67,8 @@ def _serve(options: argparse.Namespace) -> None:
     from mempalace.server.stdio import serve_stdio
 
     gc.freeze()
+    # Reading a drawer makes many small objects and no cycles. At the default of 700, collecting took a quarter.
+    gc.set_threshold(50_000)
     gc.enable()
     settings = load_settings(options.palace, read_only=options.read_only)
     core_only = options.tools == "core"

@@ -4,7 +4,7 @@ import datetime as dt
 import re
 import unicodedata
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 Json = dict[str, Any]
 Kind = Literal["note", "diary", "exchange", "file", "media"]
@@ -81,8 +81,7 @@ class Drawer:
     details: Json
 
 
-@dataclass(frozen=True, slots=True)
-class Figure:
+class Figure(NamedTuple):
     """A value that a sentence gives to something: "the rent is $1,200"."""
 
     kind: str
@@ -104,8 +103,7 @@ class Figure:
     """Where its sentence stands in the passage."""
 
 
-@dataclass(frozen=True, slots=True)
-class Passage:
+class Passage(NamedTuple):
     """An exact slice of a drawer: the unit that is indexed and ranked."""
 
     start: int

@@ -2,7 +2,6 @@
 
 import datetime as dt
 import re
-from dataclasses import replace
 
 from mempalace.language import layout
 from mempalace.language.dates import Mention
@@ -36,7 +35,7 @@ def split(drawer: Drawer) -> list[Passage]:
             passage = _read(Passage(start, text[start:end], heading), calendar, speaker, topic)
             seen = set(passage.terms)
             inherited = (term for term in dict.fromkeys(context) if term not in seen)
-            passages.append(replace(passage, terms=(*passage.terms, *inherited)))
+            passages.append(passage._replace(terms=(*passage.terms, *inherited)))
     return passages
 
 
@@ -61,7 +60,7 @@ def _read(passage: Passage, calendar: Calendar, speaker: list[str], topic: list[
     labels += [marker("near", term) for figure in figures for term in figure.near]
     asks = [marker("has", "question")] if speaker and "?" in passage.text else []
     own += dict.fromkeys([*_date_markers(dates), *labels, *asks])
-    return replace(passage, terms=tuple(own), names=tuple(names), figures=tuple(figures))
+    return passage._replace(terms=tuple(own), names=tuple(names), figures=tuple(figures))
 
 
 def _topic(headings: tuple[str, ...], common_words: frozenset[str]) -> list[str]:

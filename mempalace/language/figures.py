@@ -6,7 +6,6 @@ The rules are those of English. In another language, values are still found, and
 import datetime as dt
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -69,7 +68,7 @@ class FigureReader:
         )
         figures = self._read_alone(sentence) if known is None else known
         self._previous = sentence if sentence.names else self._previous
-        return [replace(figure, start=start, end=start + len(sentence.text)) for figure in figures]
+        return [figure._replace(start=start, end=start + len(sentence.text)) for figure in figures]
 
     def _read_alone(self, sentence: Sentence) -> list[Figure]:
         if sentence.text.endswith("?") or len(sentence.text) > _LONGEST_SENTENCE:

@@ -49,7 +49,8 @@ class Filed:
 
 
 def file(ctx: Context, draft: Draft) -> Filed:
-    return file_all(ctx, [draft])[0]
+    with ctx.indexer.held_back():
+        return file_all(ctx, [draft])[0]
 
 
 def file_all(ctx: Context, drafts: Iterable[Draft]) -> list[Filed]:
