@@ -11,7 +11,7 @@ from scripted import ScriptedServer
 from support import DEADLINE
 
 from mempalace import Palace
-from mempalace.cli import terminal
+from mempalace.cli import running
 from mempalace.cli.setup import wizard
 from mempalace.errors import PalaceError
 from mempalace.hosts import Launch
@@ -109,7 +109,7 @@ def test_past_sessions_in_excluded_projects_stay_out(cli, home, palace):
 
 
 def test_a_palace_of_mempalace_3_is_imported_unless_declined(cli, home, palace, monkeypatch):
-    monkeypatch.setattr(terminal, "make_vectors", lambda ctx, briefly: None)
+    monkeypatch.setattr(running, "make_vectors", lambda ctx, briefly: None)
     with tarfile.open(ARCHIVE) as archive:
         archive.extractall(home, filter="data")
     assert cli("init", "--yes", "--no-import").code == 0

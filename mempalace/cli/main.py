@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 
 from mempalace import hook
-from mempalace.cli import terminal
+from mempalace.cli import running, terminal
 from mempalace.cli.parser import build_parser
 from mempalace.config import load_settings
 from mempalace.context import Context
@@ -66,13 +66,13 @@ def _run(ctx: Context, operation: Operation, options: argparse.Namespace) -> int
     if operation.writes is True:
         with suppress(PalaceError):  # `restore` must get to run on a damaged palace
             backlog = vectors.pending_count(ctx.db, ctx.scope)
-    result = terminal.call(ctx, operation.name, given)
+    result = running.call(ctx, operation.name, given)
     terminal.show(operation.name, result, as_json=options.json)
     sys.stdout.flush()
     outcome = result if isinstance(result, dict) else {}
     wrote_here = operation.writes is True and not (ctx.settings.url and operation.is_served)
     if wrote_here and not outcome.get("dry_run"):
-        terminal.make_vectors(ctx, briefly=backlog > _LONG_BACKLOG)
+        running.make_vectors(ctx, briefly=backlog > _LONG_BACKLOG)
     return int(False in (outcome.get("ok"), outcome.get("success")))
 
 

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from mempalace.cli import terminal
+from mempalace.cli import running, terminal
 from mempalace.context import Context
 
 
@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(ctx: Context, options: argparse.Namespace) -> int:
-    result = terminal.call(ctx, "artifact_get", {"artifact_id": options.artifact_id})
+    result = running.call(ctx, "artifact_get", {"artifact_id": options.artifact_id})
     content = result["artifact"]["content"]
     if options.out:
         options.out.expanduser().write_bytes(content.encode())

@@ -13,7 +13,7 @@ from pathlib import Path
 from rich.table import Table
 from rich.text import Text
 
-from mempalace.cli import terminal
+from mempalace.cli import running, terminal
 from mempalace.config import Settings
 from mempalace.context import Context
 from mempalace.errors import PalaceError, UsageError
@@ -53,7 +53,7 @@ def run(ctx: Context, options: argparse.Namespace) -> int:
             terminal.warn(f"{error.message} These answers rest on keywords and dates alone.")
         for operation, arguments in _QUESTIONS:
             out.print(Text.assemble("\n", ("$ ", "dim"), (_as_command(operation, arguments), "bold")))
-            out.print(_answer(terminal.call(demo, operation, arguments)))
+            out.print(_answer(running.call(demo, operation, arguments)))
     join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
     look = join(["ui", "--palace", folder]) if options.keep else "demo --keep DIR"
     out.print(f"\nTo see it in a browser:  mempalace {terminal.harmless(look)}", soft_wrap=True)
@@ -69,12 +69,12 @@ def _unused(name: str) -> str:
 
 
 def _file(demo: Context, journal: Json) -> None:
-    filed = {entry["date"]: terminal.call(demo, "add_drawer", entry) for entry in journal["drawers"]}
+    filed = {entry["date"]: running.call(demo, "add_drawer", entry) for entry in journal["drawers"]}
     for fact in journal["facts"]:
         source = filed[fact.pop("source")]["drawer_id"]
-        terminal.call(demo, "kg_add", fact | {"source_drawer_id": source})
-    terminal.call(demo, "create_tunnel", journal["tunnel"])
-    terminal.call(demo, "task_create", journal["task"])
+        running.call(demo, "kg_add", fact | {"source_drawer_id": source})
+    running.call(demo, "create_tunnel", journal["tunnel"])
+    running.call(demo, "task_create", journal["task"])
 
 
 def _as_command(operation: str, arguments: dict[str, str]) -> str:

@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from mempalace.cli import terminal
+from mempalace.cli import running, terminal
 from mempalace.context import Context
 from mempalace.files import write_atomically
 from mempalace.records import Json, name_key
@@ -39,7 +39,7 @@ def run(ctx: Context, options: argparse.Namespace) -> int:
         if options.idle_exit_ms and left <= 0:
             break
         patience = min(left, _WAIT_MILLISECONDS) if options.idle_exit_ms else _WAIT_MILLISECONDS
-        waited = terminal.call(ctx, "event_wait", {"since_event_id": place, "timeout_ms": patience})
+        waited = running.call(ctx, "event_wait", {"since_event_id": place, "timeout_ms": patience})
         for event in waited["events"]:
             if event["from_agent"] != options.agent and _matches(event, wanted):
                 _print(event, as_json=options.json)
@@ -55,7 +55,7 @@ def _start(ctx: Context, options: argparse.Namespace) -> str | None:
         return str(options.since_event_id)
     if options.state_file and (saved := options.state_file.expanduser()).exists():
         return str(saved.read_text(encoding="utf-8"))
-    latest = [] if options.from_start else terminal.call(ctx, "event_list", {"limit": 1})["events"]
+    latest = [] if options.from_start else running.call(ctx, "event_list", {"limit": 1})["events"]
     return latest[0]["id"] if latest else None
 
 

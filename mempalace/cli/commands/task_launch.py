@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from mempalace.cli import terminal
+from mempalace.cli import running, terminal
 from mempalace.context import Context
 from mempalace.errors import NotFoundError, PalaceError, UsageError
 from mempalace.records import Json
@@ -27,7 +27,7 @@ def run(ctx: Context, options: argparse.Namespace) -> int:
     agent, workspace = _worker(task, options.agent), options.workspace.expanduser().absolute()
     launching.check_workspace(workspace, task["base_commit"])
     claim = {"task_id": task["task_id"], "agent": agent, "lease_seconds": launching.LEASE_SECONDS}
-    claimed = terminal.call(ctx, "task_claim", claim)
+    claimed = running.call(ctx, "task_claim", claim)
     if claimed["renewed"]:
         raise PalaceError(
             f"{agent} is already at work on this task.", "Wait for it, or ack the task as open."
@@ -36,7 +36,7 @@ def run(ctx: Context, options: argparse.Namespace) -> int:
     def renew() -> None:
         try:
             if _is_held(ctx, task, agent):
-                terminal.call(ctx, "task_claim", claim)
+                running.call(ctx, "task_claim", claim)
         except PalaceError as error:
             terminal.warn(f"The lease was not renewed: {error}")
 
@@ -50,12 +50,12 @@ def run(ctx: Context, options: argparse.Namespace) -> int:
     status = _present(ctx, task["task_id"])["status"]
     report = {"success": code == 0, "task_id": task["task_id"], "exit_code": code, "status": status}
     terminal.show("task_launch", report, as_json=options.json)
-    terminal.make_vectors(ctx, briefly=True)
+    running.make_vectors(ctx, briefly=True)
     return int(code != 0)
 
 
 def _present(ctx: Context, task_id: str) -> Json:
-    found: list[Json] = terminal.call(ctx, "task_list", {"task_id": task_id})["tasks"]
+    found: list[Json] = running.call(ctx, "task_list", {"task_id": task_id})["tasks"]
     if not task_id.strip() or not found:
         raise NotFoundError(f"There is no task {task_id[:80]!r}.", "`mempalace task list` shows them.")
     return found[0]
@@ -93,4 +93,4 @@ def _record(ctx: Context, task: Json, agent: str, runner: str, code: int | None)
         "body": f"The runner {runner} {ending}.",
         "metadata": {"runner": runner, "exit_code": code},
     }
-    terminal.call(ctx, "event_append", event)
+    running.call(ctx, "event_append", event)

@@ -2,7 +2,7 @@
 
 import argparse
 
-from mempalace.cli import terminal
+from mempalace.cli import running, terminal
 from mempalace.context import Context
 from mempalace.errors import PalaceError
 from mempalace.mcp_server import wing_names
@@ -27,5 +27,5 @@ def run(ctx: Context, options: argparse.Namespace) -> int:
             "For a token that may only read, give --access read instead.",
         )
     given = {"name": options.name, "wings": options.wings, "access": options.access}
-    terminal.show("token_create", terminal.call(ctx, "token_create", given), as_json=options.json)
+    terminal.show("token_create", running.call(ctx, "token_create", given), as_json=options.json)
     return 0

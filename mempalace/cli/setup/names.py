@@ -4,7 +4,7 @@ import re
 from dataclasses import asdict
 from pathlib import Path
 
-from mempalace.cli import terminal
+from mempalace.cli import running, terminal
 from mempalace.cli.setup.dialogue import Dialogue, short
 from mempalace.context import Context
 from mempalace.errors import PalaceError, UsageError
@@ -36,7 +36,7 @@ def confirm(ctx: Context, talk: Dialogue, folder: Path, *, use_llm: bool) -> Non
     for kind, named in zip(("person", "project", "topic"), vars(cast).values(), strict=True):
         for name, aliases in named.items():
             try:
-                terminal.call(ctx, "kg_name", {"name": name, "kind": kind, "aliases": aliases})
+                running.call(ctx, "kg_name", {"name": name, "kind": kind, "aliases": aliases})
             except UsageError as error:
                 terminal.warn(f"  {name} was left out: {error}")
 

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from mempalace.cli import terminal
+from mempalace.cli import running, terminal
 from mempalace.cli.setup.dialogue import Dialogue, short
 from mempalace.context import Context
 from mempalace.hosts import Host
@@ -45,7 +45,7 @@ def offer_folder(ctx: Context, talk: Dialogue, folder: Path, *, suggested: bool)
 
 def _run(ctx: Context, talk: Dialogue, operation: str, arguments: dict[str, str]) -> None:
     with talk.attempt():
-        result = talk.report[operation] = terminal.call(ctx, operation, arguments)
+        result = talk.report[operation] = running.call(ctx, operation, arguments)
         if not talk.as_json:
             terminal.show(operation, result)
 

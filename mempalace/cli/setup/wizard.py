@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 
 from mempalace import environment, hosts
-from mempalace.cli import terminal
+from mempalace.cli import running, terminal
 from mempalace.cli.setup import names, past
 from mempalace.cli.setup.dialogue import Dialogue, short
 from mempalace.config import save_settings
@@ -112,7 +112,7 @@ def _fetch_model(ctx: Context, talk: Dialogue) -> None:
         terminal.warn(f"  {error}")  # No failure: the palace works by keywords until the model comes.
     else:
         talk.say("  The model is ready.", "green")
-        terminal.make_vectors(ctx, briefly=True)
+        running.make_vectors(ctx, briefly=True)
         if pending := vectors.pending_count(ctx.db, ctx.scope):
             talk.say(f"  Keywords find {pending:,} passages until the server has made their vectors.")
 

@@ -8,6 +8,8 @@ from rich.table import Table
 from rich.text import Text
 
 from mempalace.discovery import modules_of
+from mempalace.language.plurals import counted
+from mempalace.records import Json
 
 Lines = Iterable[RenderableType]
 View = Callable[[Any], Lines]
@@ -38,8 +40,14 @@ def table(rows: Iterable[Iterable[object]], *headers: str) -> Table:
     return grid
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def instant(timestamp: str) -> str:
+    """To the second."""
+    return f"{timestamp[:19]}Z"
+
+
+def masking_notice(result: Json) -> Lines:
+    if masked := result.get("masked"):
+        yield Text(f"Masked {counted(len(masked), 'secret')}: {', '.join(masked)}.", "yellow")
 
 
 def outline(result: Any, indent: str = "") -> Iterator[Text]:

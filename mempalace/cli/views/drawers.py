@@ -2,7 +2,8 @@
 
 from rich.text import Text
 
-from mempalace.cli.views import Lines, counted, table, view
+from mempalace.cli.views import Lines, instant, masking_notice, table, view
+from mempalace.language.plurals import counted
 from mempalace.records import Json
 
 
@@ -10,14 +11,14 @@ from mempalace.records import Json
 def _filed(result: Json) -> Lines:
     verb = "Already filed" if result.get("reason") else "Filed"
     yield f"{verb} in {result['wing']} / {result['room']} as {result['drawer_id']}."
-    yield from _masked(result)
+    yield from masking_notice(result)
 
 
 @view("update_drawer")
 def _updated(result: Json) -> Lines:
     place = f"{result['wing']} / {result['room']}, dated {result['date']}"
     yield f"Nothing changed: it is in {place}." if result.get("noop") else f"Updated: it is in {place}."
-    yield from _masked(result)
+    yield from masking_notice(result)
 
 
 @view("delete_drawers")
@@ -26,17 +27,12 @@ def _deleted(result: Json) -> Lines:
     yield f"Deleted {counted(result['deleted'], 'drawer')}."
 
 
-def _masked(result: Json) -> Lines:
-    if masked := result.get("masked"):
-        yield Text(f"Masked {counted(len(masked), 'secret')}: {', '.join(masked)}.", "yellow")
-
-
 @view("get_drawer")
 def _drawer(result: Json) -> Lines:
     yield Text(f"{result['date']}  {result['wing']} / {result['room']}", "bold cyan")
     yield result["content"]
     for revision in reversed(result.get("revisions", [])):
-        yield Text(f"\nUntil {revision['replaced_at'][:19]}Z it read:", "bold")
+        yield Text(f"\nUntil {instant(revision['replaced_at'])} it read:", "bold")
         yield Text(revision["content"], "dim")
 
 
@@ -60,7 +56,7 @@ def _diary(result: Json) -> Lines:
 
 @view("list_writes")
 def _writes(result: Json) -> Lines:
-    rows = [(w["at"][:19] + "Z", w["actor"], w["action"], w["target"]) for w in result["writes"]]
+    rows = [(instant(one["at"]), one["actor"], one["action"], one["target"]) for one in result["writes"]]
     yield table(rows, "When", "Who", "Did", "To") if rows else "Nothing has been written yet."
 
 

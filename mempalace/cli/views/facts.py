@@ -2,7 +2,8 @@
 
 from rich.text import Text
 
-from mempalace.cli.views import Lines, counted, table, view
+from mempalace.cli.views import Lines, masking_notice, table, view
+from mempalace.language.plurals import counted
 from mempalace.records import Json
 from mempalace.store.facts import local_day
 
@@ -31,8 +32,7 @@ def _recorded(result: Json) -> Lines:
         yield result["hint"]
     for text, name in result.get("resolved", {}).items():
         yield Text(f"Took {text!r} to mean {name}. For a new name, write '\"{text}\"'.", "dim")
-    if masked := result.get("masked"):
-        yield Text(f"Masked {counted(len(masked), 'secret')}: {', '.join(masked)}.", "yellow")
+    yield from masking_notice(result)
 
 
 @view("kg_invalidate")
@@ -40,7 +40,8 @@ def _ended(result: Json) -> Lines:
     if result.get("withdrawn"):
         yield f"Withdrawn, since it never held: {result['fact']}."
     else:
-        yield f"{'Already ended' if result.get('noop') else 'Ended'} {local_day(result['ended'])}: {result['fact']}."
+        verb = "Already ended" if result.get("noop") else "Ended"
+        yield f"{verb} {local_day(result['ended'])}: {result['fact']}."
 
 
 @view("kg_names")

@@ -2,7 +2,8 @@
 
 from rich.text import Text
 
-from mempalace.cli.views import Lines, counted, view
+from mempalace.cli.views import Lines, view
+from mempalace.language.plurals import counted
 from mempalace.records import Json
 
 _STATUS_STYLES = {"supported": "green", "outdated": "yellow", "contradicted": "red", "unsupported": "red"}

@@ -4,7 +4,8 @@ import textwrap
 
 from rich.text import Text
 
-from mempalace.cli.views import Lines, counted, table, view
+from mempalace.cli.views import Lines, instant, masking_notice, table, view
+from mempalace.language.plurals import counted
 from mempalace.records import Json
 
 
@@ -12,13 +13,11 @@ from mempalace.records import Json
 def _events(result: Json) -> Lines:
     for event in sorted(result["events"], key=lambda event: event["hlc"] or ""):
         route = " → ".join(filter(None, (event["from_agent"], event["to_agent"])))
-        heading = "  ".join(
-            filter(None, (f"{event['created_at'][:19]}Z", event["type"], event["status"], route))
-        )
-        yield Text(f"{heading}  {event['stream']} / {event['room']}", "bold cyan")
-        yield Text(
-            "  ".join(filter(None, (event["id"], event["correlation_id"], *event["artifact_ids"]))), "dim"
-        )
+        place = f"{event['stream']} / {event['room']}"
+        heading = (instant(event["created_at"]), event["type"], event["status"], route, place)
+        ids = (event["id"], event["correlation_id"], *event["artifact_ids"])
+        yield Text("  ".join(filter(None, heading)), "bold cyan")
+        yield Text("  ".join(filter(None, ids)), "dim")
         yield textwrap.indent(event["body"], "  ") + "\n" if event["body"] else ""
     if not result["events"]:
         yield "No event came in time." if result.get("timed_out") else "No events match."
@@ -54,7 +53,7 @@ def _created(result: Json) -> Lines:
 @view("task_claim")
 def _claimed(result: Json) -> Lines:
     task = result["task"]
-    yield Text(f"{task['claimed_by']} holds {task['task_id']} until {task['lease_until'][:19]}Z.", "bold")
+    yield Text(f"{task['claimed_by']} holds {task['task_id']} until {instant(task['lease_until'])}.", "bold")
     yield f"Goal: {task['goal']}\nDone when: {task['done']}"
     yield f"To finish: mempalace logstream ack {task['event_id']} --from-agent NAME --status ready --body RESULT"
 
@@ -62,7 +61,8 @@ def _claimed(result: Json) -> Lines:
 @view("task_list")
 def _tasks(result: Json) -> Lines:
     for task in result["tasks"]:
-        state = f"{task['status']}  {task['project']}  {task['from_agent']} → {task['claimed_by'] or task['to_agent']}"
+        worker = task["claimed_by"] or task["to_agent"] or "*"
+        state = f"{task['status']}  {task['project']}  {task['from_agent']} → {worker}"
         yield Text.assemble((task["task_id"], "bold cyan"), f"  {state}")
         yield "  " + textwrap.shorten(task["goal"][:400], 100, placeholder="…")
     if not result["tasks"]:
@@ -83,21 +83,18 @@ def _token(result: Json) -> Lines:
 @view("token_list")
 def _tokens(result: Json) -> Lines:
     rows = [(token["name"], _rights(token), token["created_at"][:10]) for token in result["tokens"]]
-    yield (
-        table(rows, "Name", "May", "Made")
-        if rows
-        else "No tokens yet. `mempalace token create NAME` makes one."
-    )
+    if rows:
+        yield table(rows, "Name", "May", "Made")
+    else:
+        yield "No tokens yet. `mempalace token create NAME` makes one."
 
 
 def _rights(token: Json) -> str:
-    return (
-        f"{'read' if token['read_only'] else 'read and write'} {', '.join(token['wings'] or ['every wing'])}"
-    )
+    access = "read" if token["read_only"] else "read and write"
+    return f"{access} {', '.join(token['wings'] or ['every wing'])}"
 
 
 def _notices(result: Json) -> Lines:
-    if masked := result.get("masked"):
-        yield Text(f"Masked {counted(len(masked), 'secret')}: {', '.join(masked)}.", "yellow")
+    yield from masking_notice(result)
     if hint := result.get("hint"):
         yield Text(hint, "yellow")

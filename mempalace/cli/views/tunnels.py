@@ -2,7 +2,8 @@
 
 from rich.text import Text
 
-from mempalace.cli.views import Lines, counted, table, view
+from mempalace.cli.views import Lines, table, view
+from mempalace.language.plurals import counted
 from mempalace.records import Json
 
 

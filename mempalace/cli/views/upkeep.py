@@ -2,7 +2,8 @@
 
 from rich.text import Text
 
-from mempalace.cli.views import Lines, counted, table, view
+from mempalace.cli.views import Lines, table, view
+from mempalace.language.plurals import counted
 from mempalace.records import Json
 
 _COLOURS = {"ok": "green", "fixed": "green", "warning": "yellow", "problem": "bold red"}
@@ -27,9 +28,9 @@ def _exported(result: Json) -> Lines:
 def _imported(result: Json) -> Lines:
     yield from (f"Read {path}" for path in result.get("files", [result["source"]]))
     if rows := result.get("rows_in_3x"):
-        left_out = rows.get("empty or markers", 0)
         yield f"MemPalace 3.x counts {counted(sum(rows.values()), 'row')}, which were joined into whole drawers."
-        yield from [f"{left_out:,} of them held no memory."] if left_out else []
+        if left_out := rows.get("empty or markers"):
+            yield f"{left_out:,} of them held no memory."
     records = result["records"]
     shown = [name for name in _OUTCOMES if name == "added" or any(name in own for own in records.values())]
     lines = [
@@ -58,12 +59,9 @@ def _restored(result: Json) -> Lines:
 
 @view("forget")
 def _forgotten(result: Json) -> Lines:
-    for match in [*result["matches"], *result["related"]] if result["dry_run"] else []:
-        place = "  ".join(filter(None, (_words(match["kind"]), match.get("date"), match["wing"])))
-        yield Text.assemble((f"{place}  ", "bold cyan"), (match.get("drawer_id") or match["id"], "dim"))
-        yield match["text"]
-        is_cut = "characters" in match and "…" in (match["text"][0], match["text"][-1])
-        yield Text(f"All of its {match['characters']:,} characters would go.\n" if is_cut else "", "yellow")
+    if result["dry_run"]:
+        for match in (*result["matches"], *result["related"]):
+            yield from _match(match)
     if not result["counts"]:
         yield result["hint"]
     elif result["dry_run"]:
@@ -73,6 +71,15 @@ def _forgotten(result: Json) -> Lines:
     if unmatched := result.get("unmatched_ids"):
         yield Text(f"No match: {', '.join(unmatched)}.", "yellow")
     yield from (Text(f"It does not reach {path}.", "yellow") for path in result.get("out_of_reach", []))
+
+
+def _match(match: Json) -> Lines:
+    place = "  ".join(filter(None, (_words(match["kind"]), match.get("date"), match["wing"])))
+    yield Text.assemble((f"{place}  ", "bold cyan"), (match.get("drawer_id") or match["id"], "dim"))
+    yield match["text"]
+    if "characters" in match and (match["text"].startswith("…") or match["text"].endswith("…")):
+        yield Text(f"All of its {match['characters']:,} characters would go.", "yellow")
+    yield ""
 
 
 @view("doctor")
