@@ -1,7 +1,18 @@
-"""Writing files that only their owner can read. Hooks use this, so it needs the standard library alone."""
+"""Reading a user's text files, and writing private ones. Hooks use this: the standard library alone."""
 
 import os
 from pathlib import Path
+
+from mempalace.errors import PalaceError
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise PalaceError(f"Cannot read {path}: {error.strerror}.", "Check the path.") from None
+    except UnicodeDecodeError:
+        raise PalaceError(f"{path} is not UTF-8.", "Save it as UTF-8.") from None
 
 
 def private_folder(path: Path) -> Path:

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mempalace.errors import PalaceError, UsageError
-from mempalace.evaluation.labels import Label, Question, read_labels, read_text
+from mempalace.evaluation.labels import Label, Question, read_labels
+from mempalace.files import read_text
 from mempalace.ingest.skips import Skipped
 from mempalace.ingest.transcripts.source import Source
 from mempalace.language.dates import parse_day

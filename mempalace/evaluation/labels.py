@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
 from mempalace.errors import PalaceError, UsageError
+from mempalace.files import read_text
 from mempalace.language.dates import parse_day
 from mempalace.language.spans import DAY, Order
 from mempalace.records import name_key
@@ -67,15 +68,6 @@ def read_labels(path: Path, order: Order | None) -> list[Question]:
         shown = problems[:_PROBLEMS_SHOWN] + ([f"And {more} more."] if more > 0 else [])
         raise PalaceError("\n".join([f"{path} has faulty labels.", *shown]), _FORMAT_HINT)
     return questions
-
-
-def read_text(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise PalaceError(f"Cannot read {path}: {error.strerror}.", "Check the path.") from None
-    except UnicodeDecodeError:
-        raise PalaceError(f"{path} is not UTF-8.", "Save it as UTF-8.") from None
 
 
 def _entries(text: str) -> Iterator[tuple[str, object]]:

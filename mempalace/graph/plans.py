@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from mempalace.errors import PalaceError, UsageError
-from mempalace.files import write_atomically
+from mempalace.errors import PalaceError
+from mempalace.files import read_text, write_atomically
 from mempalace.records import Json
 from mempalace.store.drawers import digest
 
@@ -30,7 +30,7 @@ class Step(NamedTuple):
 def write(path: Path, steps: Sequence[Step]) -> None:
     """Replace the last proposal, but never a person's edits."""
     if path.exists():
-        body, _, seal = _text(path).rpartition(_SEAL)
+        body, _, seal = read_text(path).rpartition(_SEAL)
         if seal.strip() != digest(body).hex():
             raise PalaceError(
                 f"{path} has been edited, or is not a plan.",
@@ -50,23 +50,15 @@ def read(path: Path) -> Iterator[tuple[int, Step]]:
     """Each step with its line's number."""
     if not path.is_file():
         raise PalaceError(f"There is no plan at {path}.", "Run the same command without --yes to write one.")
-    for number, line in enumerate(_text(path).split("\n"), 1):
+    for number, line in enumerate(read_text(path).split("\n"), 1):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         try:
             arguments = json.loads(line)
-        except ValueError as error:
-            raise UsageError(
-                f"Line {number} of {path} is not JSON: {error.args[0]}.", "Correct it."
-            ) from None
+        except json.JSONDecodeError as error:
+            problem = f"Line {number} of {path} is not JSON at column {error.colno}: {error.msg}."
+            raise PalaceError(problem, "Correct it.") from None
         if not isinstance(arguments, dict) or "do" not in arguments:
-            raise UsageError(f'Line {number} of {path} has no "do".', "Write it like the other lines.")
+            raise PalaceError(f'Line {number} of {path} has no "do".', "Write it like the other lines.")
         action, why = str(arguments.pop("do")), str(arguments.pop("why", ""))
         yield number, Step(action, arguments, why)
-
-
-def _text(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise UsageError(f"{path} is not UTF-8.", "Save it as UTF-8.") from None
