@@ -41,20 +41,28 @@ def tools():
             yield f"Accepted and ignored: {', '.join(f'`{name}`' for name in tool.ignored)}."
 
 
+def as_typed(action):
+    value = "|".join(action.choices or ()) or action.metavar or action.dest.upper()
+    if not action.option_strings:
+        return {"?": f"[{value}]", "*": f"[{value} ...]", "+": f"{value} ..."}.get(action.nargs, value)
+    flags = ", ".join(action.option_strings)
+    return flags if action.nargs == 0 else f"{flags} {value}"
+
+
+def meaning(action):
+    required = " Required." if action.required and action.option_strings else ""
+    return (action.help or "").replace("%%", "%") + required
+
+
 def commands(parser):
     actions = [action for action in parser._actions if action.help != argparse.SUPPRESS]
     own = [one for one in actions if not isinstance(one, argparse._SubParsersAction)]
     if parser.get_default("_command"):
         positional = [one for one in own if not one.option_strings]
-        yield f"## {' '.join([parser.prog, *(one.metavar or one.dest.upper() for one in positional)])}"
+        yield f"## {' '.join([parser.prog, *map(as_typed, positional)])}"
         yield parser.description
         rows = [
-            (
-                f"`{', '.join(one.option_strings) or one.metavar or one.dest.upper()}`",
-                (one.help or "").replace("%%", "%"),
-            )
-            for one in own
-            if SHARED_FLAGS.isdisjoint(one.option_strings)
+            (f"`{as_typed(one)}`", meaning(one)) for one in own if SHARED_FLAGS.isdisjoint(one.option_strings)
         ]
         yield table(["Argument", "Meaning"], rows)
     for group in (one for one in actions if one not in own):

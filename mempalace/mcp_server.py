@@ -10,42 +10,50 @@ from mempalace.errors import PalaceError, UsageError
 
 
 def add_options(parser: argparse.ArgumentParser, tools: str = "all") -> None:
-    parser.add_argument("--wings", type=wing_names, metavar="A,B", help="see and write only these wings")
-    parser.add_argument("--tools", choices=("core", "all"), default=tools, help=f"default: {tools}")
-    parser.add_argument("--token", help="a bearer token; MEMPALACE_TOKEN keeps it out of the process list")
+    add_wings(parser, "See and write only these wings.")
+    parser.add_argument(
+        "--tools", choices=("core", "all"), default=tools, help=f"Which tools to offer. Default: {tools}."
+    )
+    parser.add_argument("--token", help="A bearer token. MEMPALACE_TOKEN keeps it out of the process list.")
     http = parser.add_argument_group("HTTP")
-    http.add_argument("--host", default="127.0.0.1", help="the address to listen on; default: 127.0.0.1")
-    http.add_argument("--port", type=int, default=8765, help="default: 8765")
-    http.add_argument("--tls-cert", metavar="FILE", help="a PEM certificate")
-    http.add_argument("--tls-key", metavar="FILE", help="its private key")
-    http.add_argument("--allow-insecure", action="store_true", help="serve beyond this machine without TLS")
+    http.add_argument("--host", default="127.0.0.1", help="The address to listen on. Default: 127.0.0.1.")
+    http.add_argument("--port", type=int, default=8765, metavar="N", help="Default: 8765.")
+    http.add_argument("--tls-cert", metavar="FILE", help="A PEM certificate.")
+    http.add_argument("--tls-key", metavar="FILE", help="Its private key.")
+    http.add_argument("--allow-insecure", action="store_true", help="Serve beyond this machine without TLS.")
     http.add_argument(
         "--allow-host",
         action="append",
         default=[],
         metavar="NAME",
-        help="another name that clients call it by",
+        help="Another name that clients call it by.",
     )
     http.add_argument(
         "--rate-limit",
         type=int,
         default=500,
         metavar="N",
-        help="requests a second for each token; default: 500",
+        help="Requests a second for each token. Default: 500.",
     )
 
 
+def add_wings(parser: argparse.ArgumentParser, meaning: str) -> None:
+    parser.add_argument("--wings", action="extend", type=_wing_names, metavar="A,B", help=meaning)
+
+
 def main(tools: str = "all") -> int:
-    parser = argparse.ArgumentParser(description="Serve a memory palace over MCP.")
+    parser = argparse.ArgumentParser(description="Serve a memory palace over MCP.", allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"mempalace {__version__}")
-    parser.add_argument("--palace", metavar="DIR", help="the palace's folder")
-    parser.add_argument("--read-only", action="store_true", help="hide and refuse every writing tool")
-    parser.add_argument("--transport", choices=("stdio", "http"), default="stdio", help="default: stdio")
-    parser.add_argument("--url", help="pass every call on to this team server, and open no palace")
+    parser.add_argument("--palace", metavar="DIR", help="The palace's folder.")
+    parser.add_argument("--read-only", action="store_true", help="Hide and refuse every writing tool.")
+    parser.add_argument("--transport", choices=("stdio", "http"), default="stdio", help="Default: stdio.")
+    parser.add_argument("--url", help="Pass every call on to this team server, and open no palace.")
     add_options(parser, tools)
     options = parser.parse_args()
     if options.url and options.transport == "http":
         parser.error("--url makes a stdio bridge, so it cannot go with --transport http")
+    if options.transport == "stdio" and sys.stdin.isatty():
+        print("A host runs this, and speaks MCP to it. `mempalace init` sets that up.", file=sys.stderr)
     try:
         _serve(options)
     except PalaceError as error:
@@ -86,7 +94,7 @@ def _serve(options: argparse.Namespace) -> None:
         serve_stdio(settings, options.wings, core_only=core_only)
 
 
-def wing_names(text: str) -> list[str]:
+def _wing_names(text: str) -> list[str]:
     names = [name.strip() for name in text.split(",") if name.strip()]
     if not names:
         raise argparse.ArgumentTypeError("name at least one wing")

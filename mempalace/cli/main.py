@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 
 from mempalace import hook
 from mempalace.cli import running, terminal
-from mempalace.cli.parser import build_parser
+from mempalace.cli.parser import arguments_in, parse
 from mempalace.config import load_settings
 from mempalace.context import Context
 from mempalace.errors import PalaceError, UsageError
@@ -29,17 +29,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     if list(argv[:2]) == ["hook", "run"]:
         return hook.main(list(argv[2:]))  # at a host, not even a wrong flag may fail
-    options = build_parser(argv).parse_args(argv)
-    command = getattr(options, "_command", None)
+    options = parse(argv)
+    command = options._command
     if command is None:
         options._parser.print_help()
         return 2
     try:
         settings = load_settings(options.palace, read_only=options.read_only)
         with closing(Context.open(settings, "cli")) as ctx:
-            return (
-                _run(ctx, command, options) if isinstance(command, Operation) else command.run(ctx, options)
-            )
+            if isinstance(command, Operation):
+                return _run(ctx, command, options)
+            return int(command.run(ctx, options))
     except PalaceError as error:
         return _fail(error, options)
     except BrokenPipeError:
@@ -47,33 +47,30 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except OSError as error:
-        return _fail(
-            PalaceError(f"{error}.", "Check the path, its permissions and the disk's space."), options
-        )
+        hint = "Check the path, its permissions and the disk's space."
+        return _fail(PalaceError(f"{error}.", hint), options)
     except KeyboardInterrupt:
         terminal.warn("Stopped. What was filed is safe.")
         return 130
 
 
 def _run(ctx: Context, operation: Operation, options: argparse.Namespace) -> int:
-    given = {
-        name[4:]: v for name, v in vars(options).items() if name.startswith("the_") and v not in (None, [])
-    }
+    given = arguments_in(options)
     for name in _PIPED:
         if given.get(name) == "-":
             given[name] = _piped_text()
+    writes_here = operation.writes is True and not (ctx.settings.url and operation.is_served)
     backlog = 0
-    if operation.writes is True:
+    if writes_here:
         with suppress(PalaceError):  # `restore` must get to run on a damaged palace
             backlog = vectors.pending_count(ctx.db, ctx.scope)
     result = running.call(ctx, operation.name, given)
     terminal.show(operation.name, result, as_json=options.json)
     sys.stdout.flush()
     outcome = result if isinstance(result, dict) else {}
-    wrote_here = operation.writes is True and not (ctx.settings.url and operation.is_served)
-    if wrote_here and not outcome.get("dry_run"):
+    if writes_here and not outcome.get("dry_run"):
         running.make_vectors(ctx, briefly=backlog > _LONG_BACKLOG)
-    return int(False in (outcome.get("ok"), outcome.get("success")))
+    return 0 if outcome.get("ok", True) and outcome.get("success", True) else 1
 
 
 def _piped_text() -> str:

@@ -1,9 +1,11 @@
 """The command line's parser, built from the registry and from `commands/`."""
 
 import argparse
+import difflib
+import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import shtab
 
@@ -13,52 +15,94 @@ from mempalace.ops.registry import Operation, operations
 from mempalace.records import Json
 
 _ALIASES = {"reindex": ["repair"]}
+# What the commands under each word are about.
+_GROUPS = {
+    "artifact": "Exact texts that events name",
+    "diary": "An agent's own journal",
+    "drawer": "Single memories",
+    "hook": "Capture from hosts",
+    "kg": "Facts and names",
+    "logstream": "The event log that agents share",
+    "task": "Work that agents hand to each other",
+    "token": "Who may call the team server",
+    "tunnels": "Links between wings",
+}
 _PLACEHOLDERS = {"integer": "N", "number": "N", "object": "JSON"}
+# Keeps an operation's arguments apart from the options of every command, such as `palace`.
+_ARGUMENT = "argument:"
+# Lists of folders, whose names may hold a comma.
+_NEVER_SPLIT = ("root",)
+
+
+class _Parser(argparse.ArgumentParser):
+    commands: Sequence[str] = ()
+
+    def error(self, message: str) -> NoReturn:
+        if unknown := re.match(r"argument COMMAND: invalid choice: '(.*?)' \(", message):
+            near = difflib.get_close_matches(unknown[1], self.commands, 1)
+            advice = f"Did you mean {near[0]}?" if near else f"`{self.prog} --help` lists them."
+            message = f"There is no command {unknown[1]!r}. {advice}"
+        super().error(message)
+
+
+def parse(typed: Sequence[str]) -> argparse.Namespace:
+    """`_command` is an operation, a command's module or None, and `_parser` is its parser."""
+    options, spare = build_parser(typed).parse_known_args(typed)
+    if flags := [word for word in spare if word.startswith("-")]:
+        options._parser.error(f"There is no flag {flags[0]}. Text that starts with a dash goes after --.")
+    if spare:
+        options._parser.error(f"Too many words: {' '.join(spare)}. Put a text of several words in quotes.")
+    return options
+
+
+def arguments_in(options: argparse.Namespace) -> Json:
+    """Those that were given for an operation."""
+    return {
+        name.removeprefix(_ARGUMENT): value
+        for name, value in vars(options).items()
+        if name.startswith(_ARGUMENT) and value not in (None, [])
+    }
 
 
 def build_parser(typed: Sequence[str] | None = None) -> argparse.ArgumentParser:
     """Given the words that were typed, it fills in only the commands among them, to start sooner."""
-    root = argparse.ArgumentParser(
+    root = _Parser(
         prog="mempalace",
         description="Long-term memory for agent hosts. New here? Try `mempalace demo`, then `mempalace init`.",
         allow_abbrev=False,
     )
     root.add_argument("--version", action="version", version=f"mempalace {__version__}")
-    shtab.add_argument_to(root, "--completion", help="print a completion script for this shell")
+    shtab.add_argument_to(root, "--completion", help="Print a completion script for this shell.")
     _add_palace_options(root)
-    root.set_defaults(palace=None, read_only=False, json=False)
+    root.set_defaults(palace=None, read_only=False, json=False, _command=None, _parser=root)
     declared: dict[str, Any] = {one.command: one for one in operations().values() if one.command}
     for module in modules_of("mempalace.cli.commands"):
         declared[module.__name__.rpartition(".")[2].replace("_", " ")] = module
-    _add_commands(
-        root, declared, None if any(word.startswith("--completion") for word in typed or ()) else typed
-    )
+    if typed and any(word.startswith("--completion") for word in typed):
+        typed = None  # A completion script needs every command.
+    _add_commands(root, declared, typed)
     return root
 
 
-def _add_commands(
-    parent: argparse.ArgumentParser, declared: dict[str, Any], typed: Sequence[str] | None
-) -> None:
+def _add_commands(parent: _Parser, declared: dict[str, Any], typed: Sequence[str] | None) -> None:
     """`declared` maps the words that are still to be read to an operation or a command's module."""
-    parent.set_defaults(_parser=parent)
+    parent.commands = sorted({words.split()[0] for words in declared})
     commands = parent.add_subparsers(title="commands", metavar="COMMAND")
-    for word in sorted({words.split()[0] for words in declared}):
+    for word in parent.commands:
         inner = {w.partition(" ")[2]: one for w, one in declared.items() if w.startswith(f"{word} ")}
         own = declared.get(word)
         prose = own.description if isinstance(own, Operation) else own.__doc__ if own else None
-        summary = (
-            prose.partition("\n")[0].partition(". ")[0].rstrip(".") if prose else ", ".join(sorted(inner))
-        )
+        prose = prose or f"{_GROUPS.get(word, 'Commands')}: {', '.join(sorted(inner))}."
         parser = commands.add_parser(
             word,
             aliases=_ALIASES.get(word, []),
-            help=_literal(summary),
+            help=_literal(_first_sentence(prose)),
             description=prose,
             allow_abbrev=False,
         )
         if typed is not None and {word, *_ALIASES.get(word, [])}.isdisjoint(typed):
             continue
-        parser.set_defaults(_command=own)
+        parser.set_defaults(_command=own, _parser=parser)
         if isinstance(own, Operation):
             _add_arguments(parser, own)
         elif own:
@@ -68,11 +112,15 @@ def _add_commands(
             _add_commands(parser, inner, typed)
 
 
+def _first_sentence(prose: str) -> str:
+    return prose.partition("\n")[0].partition(". ")[0].rstrip(".")
+
+
 def _add_palace_options(parser: "argparse._ActionsContainer") -> None:
     # No defaults, or one given before the command would be overwritten.
     unset = argparse.SUPPRESS
-    parser.add_argument("--palace", metavar="DIR", default=unset, help="the palace's folder")
-    parser.add_argument("--read-only", action="store_true", default=unset, help="refuse every change")
+    parser.add_argument("--palace", metavar="DIR", default=unset, help="The palace's folder.")
+    parser.add_argument("--read-only", action="store_true", default=unset, help="Refuse every change.")
 
 
 def _add_arguments(parser: argparse.ArgumentParser, operation: Operation) -> None:
@@ -80,21 +128,21 @@ def _add_arguments(parser: argparse.ArgumentParser, operation: Operation) -> Non
     for name in operation.positional:
         is_list = properties[name].get("type") == "array"
         count = ("+" if is_list else None) if name in required else ("*" if is_list else "?")
-        parser.add_argument(f"the_{name}", metavar=name.upper(), nargs=count, help=_help(properties[name]))
+        parser.add_argument(_ARGUMENT + name, metavar=name.upper(), nargs=count, help=_help(properties[name]))
     for name, schema in properties.items():
         if name not in operation.positional:
             _add_flag(parser, name, schema, operation.flags.get(name, ""), name in required)
-    parser.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print JSON")
+    parser.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="Print JSON.")
 
 
 def _add_flag(parser: argparse.ArgumentParser, name: str, schema: Json, second: str, required: bool) -> None:
     flag = f"--{name.replace('_', '-')}"
-    common: Json = {"dest": f"the_{name}", "help": _help(schema), **_kind(name, schema)}
+    common: Json = {"dest": _ARGUMENT + name, "help": _help(schema)} | _kind(name, schema)
     if second.endswith("-file"):
         either = parser.add_mutually_exclusive_group(required=required)
         either.add_argument(flag, **common)
         either.add_argument(
-            second, dest=f"the_{name}", type=_file_text, metavar="FILE", help="The same, from a file."
+            second, dest=_ARGUMENT + name, type=_file_text, metavar="FILE", help="The same, from a file."
         )
     else:
         parser.add_argument(*filter(None, [flag, second]), required=required, **common)
@@ -114,15 +162,25 @@ def _kind(name: str, schema: Json) -> Json:
         action = "store_true" if schema.get("default") is False else argparse.BooleanOptionalAction
         return {"action": action, "default": None}
     if kind == "array":
-        return {"action": "extend", "nargs": "+", "metavar": name.upper()}
+        # One word at a time, or the flag would swallow the positional arguments after it.
+        if name in _NEVER_SPLIT:
+            return {"action": "append", "metavar": "DIR"}
+        return {"action": "extend", "type": _listed, "metavar": "A,B"}
     if "enum" in schema:
         return {"choices": schema["enum"]}
     return {"metavar": _PLACEHOLDERS.get(kind, name.upper())}
 
 
+def _listed(text: str) -> list[str]:
+    # A blank one stays, or `--drawer-ids "$UNSET"` would count as not given.
+    return [part.strip() for part in text.split(",") if part.strip()] or [text]
+
+
 def _help(schema: Json) -> str:
-    default = f" Default: {schema['default']}." if schema.get("default") else ""
-    return _literal(f"{schema.get('description', '')}{default}".strip())
+    words, default = schema.get("description", ""), schema.get("default")
+    if default:
+        words += " On by default." if default is True else f" Default: {default}."
+    return _literal(words.strip())
 
 
 def _literal(text: str) -> str:

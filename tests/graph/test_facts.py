@@ -458,7 +458,7 @@ def test_the_commands_read_well(cli):
         "2024",
     ]
     assert cli("kg", "invalidate", "ada", "works_at", "Initech").code == 1
-    cli("kg", "name", "Ada Byron", "--aliases", "AB", "Countess")
+    cli("kg", "name", "Ada Byron", "--aliases", "AB,Countess")
     assert "AB, Countess" in cli("kg", "names").out
     cli("kg", "name", "Ada Byron", "--remove")
     assert "no fact about" in cli("kg", "query", "AB").out

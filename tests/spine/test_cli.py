@@ -8,7 +8,7 @@ import pytest
 from team_support import OWNER, serving
 
 from mempalace import Palace
-from mempalace.cli.parser import build_parser
+from mempalace.cli.parser import arguments_in, build_parser, parse
 from mempalace.inbox import Inbox
 from mempalace.ops.registry import operations
 
@@ -35,6 +35,33 @@ CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]")
 def test_exit_codes(cli, words, code):
     outcome = cli(*words.split())
     assert outcome.code == code and outcome.out + outcome.err
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [
+        ("serch rent", "Did you mean search?"),
+        ("kg zzz", "`mempalace kg --help` lists them."),
+        ("search the rent", "in quotes"),
+        ("search rent --wings home", "mempalace search: error: There is no flag --wings."),
+    ],
+)
+def test_wrong_usage_says_what_to_do(cli, words, advice):
+    outcome = cli(*words.split())
+    assert outcome.code == 2 and advice in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("words", "given"),
+    [
+        ("mine --include-ignored a notes", {"source": "notes", "include_ignored": ["a"]}),
+        ("add --tags a,b --tags c --wing w Text", {"content": "Text", "wing": "w", "tags": ["a", "b", "c"]}),
+        ("sync --root a,b --root c notes", {"project_dir": "notes", "root": ["a,b", "c"]}),
+        ("forget --drawer-ids= --wing w", {"drawer_ids": [""], "wing": "w"}),
+    ],
+)
+def test_a_list_flag_takes_one_word(words, given):
+    assert arguments_in(parse(words.split())) == given
 
 
 def test_with_json_a_failure_is_json_too(cli):

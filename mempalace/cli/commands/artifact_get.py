@@ -9,9 +9,9 @@ from mempalace.context import Context
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("artifact_id", metavar="ARTIFACT_ID")
-    parser.add_argument("--out", type=Path, metavar="FILE", help="write its content to this file")
-    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("artifact_id", metavar="ARTIFACT_ID", help="As an event names it.")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="Write its content to this file.")
+    parser.add_argument("--json", action="store_true", help="Print JSON.")
 
 
 def run(ctx: Context, options: argparse.Namespace) -> int:

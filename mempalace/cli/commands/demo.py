@@ -29,7 +29,7 @@ _QUESTIONS = (
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--keep", metavar="DIR", help="keep the demo's palace in this new folder")
+    parser.add_argument("--keep", metavar="DIR", help="Keep the demo's palace in this new folder.")
 
 
 def run(ctx: Context, options: argparse.Namespace) -> int:

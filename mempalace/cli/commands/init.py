@@ -10,15 +10,15 @@ _FROM_3X = ("--lang", "--llm-provider", "--llm-model", "--llm-endpoint", "--llm-
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("folder", nargs="?", metavar="DIR", help="a project or notes, in which to look for people and topics")
-    add("--yes", "-y", action="store_true", help="ask nothing, and take the suggested answers")
-    add("--dry-run", action="store_true", help="show what would change, and change nothing")
-    add("--uninstall", action="store_true", help="disconnect the hosts; the palace stays")
-    add("--host", action="append", type=str.lower, metavar="NAME", help="only this host; may be repeated")
-    add("--no-import", action="store_true", help="leave past sessions and a MemPalace 3.x palace alone")
-    add("--auto-mine", action="store_true", help="also file the contents of DIR")
-    add("--no-llm", action="store_true", help="find names by rule alone, even if a model is configured")
-    add("--json", action="store_true", default=argparse.SUPPRESS, help="print JSON; needs --yes or --dry-run")
+    add("folder", nargs="?", metavar="DIR", help="A project or notes, in which to look for people and topics.")
+    add("--yes", "-y", action="store_true", help="Ask nothing, and take the suggested answers.")
+    add("--dry-run", action="store_true", help="Show what would change, and change nothing.")
+    add("--uninstall", action="store_true", help="Disconnect the hosts. The palace stays.")
+    add("--host", action="append", type=str.lower, metavar="NAME", help="Only this host. May be repeated.")
+    add("--no-import", action="store_true", help="Leave past sessions and a MemPalace 3.x palace alone.")
+    add("--auto-mine", action="store_true", help="Also file the contents of DIR.")
+    add("--no-llm", action="store_true", help="Find names by rule alone, even if a model is configured.")
+    add("--json", action="store_true", default=argparse.SUPPRESS, help="Print JSON. Needs --yes or --dry-run.")
     add(*_FROM_3X, dest="from_3x", help=argparse.SUPPRESS)
 
 

@@ -8,25 +8,33 @@ from pathlib import Path
 
 from mempalace.cli import running, terminal
 from mempalace.context import Context
-from mempalace.files import write_atomically
+from mempalace.files import read_text, write_atomically
 from mempalace.records import Json, name_key
 
-_FILTERS = ("stream", "room", "topic", "type", "status", "to_agent", "from_agent", "correlation_id")
+_FILTERS = {
+    "stream": "on this stream",
+    "room": "in this room",
+    "topic": "with this topic",
+    "type": "of this type",
+    "status": "with this status",
+    "to_agent": "for this agent, or for all",
+    "from_agent": "by this agent",
+    "correlation_id": "of this task",
+}
 _WAIT_MILLISECONDS = 50_000
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--agent", help="events for this agent or for all, except its own")
-    for name in _FILTERS:
-        parser.add_argument(
-            f"--{name.replace('_', '-')}", action="append", help="repeat it to match any of several"
-        )
-    parser.add_argument("--since-event-id", metavar="ID", help="start after this event")
-    parser.add_argument("--state-file", type=Path, metavar="FILE", help="keep the place here, to resume from")
-    parser.add_argument("--from-start", action="store_true", help="without a place, start at the first event")
-    parser.add_argument("--follow", action="store_true", help="go on after the first match")
-    parser.add_argument("--idle-exit-ms", type=int, default=0, metavar="N", help="give up after this long")
-    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("--agent", help="Events for this agent or for all, except its own.")
+    for name, which in _FILTERS.items():
+        flag = f"--{name.replace('_', '-')}"
+        parser.add_argument(flag, action="append", help=f"Only events {which}. May be repeated.")
+    parser.add_argument("--since-event-id", metavar="ID", help="Start after this event.")
+    parser.add_argument("--state-file", type=Path, metavar="FILE", help="Keep the place here, to resume from.")
+    parser.add_argument("--from-start", action="store_true", help="Without a place, start at the first event.")
+    parser.add_argument("--follow", action="store_true", help="Go on after the first match.")
+    parser.add_argument("--idle-exit-ms", type=int, default=0, metavar="N", help="Give up after this long.")
+    parser.add_argument("--json", action="store_true", help="Print JSON.")
 
 
 def run(ctx: Context, options: argparse.Namespace) -> int:
@@ -34,6 +42,7 @@ def run(ctx: Context, options: argparse.Namespace) -> int:
     if options.agent:
         wanted.setdefault("to_agent", []).append(options.agent)
     place, has_matched, idle_since = _start(ctx, options), False, time.monotonic()
+    _save(place, options.state_file)  # or a watch that is stopped in its first wait would leave a gap
     while options.follow or not has_matched:
         left = options.idle_exit_ms - int((time.monotonic() - idle_since) * 1000)
         if options.idle_exit_ms and left <= 0:
@@ -45,8 +54,7 @@ def run(ctx: Context, options: argparse.Namespace) -> int:
                 _print(event, as_json=options.json)
                 has_matched, idle_since = True, time.monotonic()
             place = event["id"]
-        if options.state_file:
-            write_atomically(options.state_file.expanduser(), place or "")
+        _save(place, options.state_file)
     return 0 if has_matched else 2
 
 
@@ -54,9 +62,14 @@ def _start(ctx: Context, options: argparse.Namespace) -> str | None:
     if options.since_event_id:
         return str(options.since_event_id)
     if options.state_file and (saved := options.state_file.expanduser()).exists():
-        return str(saved.read_text(encoding="utf-8"))
+        return read_text(saved).strip()
     latest = [] if options.from_start else running.call(ctx, "event_list", {"limit": 1})["events"]
     return latest[0]["id"] if latest else None
+
+
+def _save(place: str | None, state_file: Path | None) -> None:
+    if state_file:
+        write_atomically(state_file.expanduser(), place or "")
 
 
 def _matches(event: Json, wanted: dict[str, list[str]]) -> bool:

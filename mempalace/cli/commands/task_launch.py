@@ -12,13 +12,13 @@ from mempalace.tasks import launching
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("task_id", metavar="TASK_ID")
+    parser.add_argument("task_id", metavar="TASK_ID", help="As `mempalace task list` shows it.")
     parser.add_argument(
-        "--runner", required=True, help="claude, codex, or a name from `runners` in config.json"
+        "--runner", required=True, help="Either claude, codex, or a name from `runners` in config.json."
     )
-    parser.add_argument("--workspace", required=True, type=Path, metavar="DIR", help="where the runner works")
-    parser.add_argument("--agent", help="the worker's name; default: the agent that the task is for")
-    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("--workspace", required=True, type=Path, metavar="DIR", help="Where the runner works.")
+    parser.add_argument("--agent", help="The worker's name. Default: the agent that the task is for.")
+    parser.add_argument("--json", action="store_true", help="Print JSON.")
 
 
 def run(ctx: Context, options: argparse.Namespace) -> int:

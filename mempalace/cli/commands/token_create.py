@@ -5,18 +5,16 @@ import argparse
 from mempalace.cli import running, terminal
 from mempalace.context import Context
 from mempalace.errors import PalaceError
-from mempalace.mcp_server import wing_names
+from mempalace.mcp_server import add_wings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", metavar="NAME", help="whose it is; the write log shows this name")
+    parser.add_argument("name", metavar="NAME", help="Whose it is. The write log shows this name.")
+    add_wings(parser, "The only wings that it may see and write. Default: all.")
     parser.add_argument(
-        "--wings", type=wing_names, metavar="A,B", help="the only wings that it may see and write"
+        "--access", choices=("read", "write"), help="With read, it may not change anything. Default: write."
     )
-    parser.add_argument(
-        "--access", choices=("read", "write"), help="with read, it may not change anything; default: write"
-    )
-    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("--json", action="store_true", help="Print JSON.")
 
 
 def run(ctx: Context, options: argparse.Namespace) -> int:

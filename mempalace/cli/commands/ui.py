@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from mempalace.cli import terminal
 from mempalace.context import Context
-from mempalace.mcp_server import wing_names
+from mempalace.mcp_server import add_wings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--wings", type=wing_names, metavar="A,B", help="show only these wings")
-    parser.add_argument("--port", type=int, default=0, metavar="N", help="default: any free port")
-    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    add_wings(parser, "Show and change only these wings.")
+    parser.add_argument("--port", type=int, default=0, metavar="N", help="Default: any free port.")
+    parser.add_argument("--no-browser", action="store_true", help="Only print the address.")
 
 
 def run(ctx: Context, options: argparse.Namespace) -> int:
