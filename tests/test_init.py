@@ -89,6 +89,18 @@ def test_a_dry_run_and_a_second_run_change_nothing_and_uninstall_keeps_the_memor
     assert palace.list_wings()["wings"] == {"shop": 1}
 
 
+def test_the_shared_skill_goes_with_the_last_host_that_uses_it(cli, home):
+    for name in (".codex", ".cursor", ".gemini"):
+        (home / name).mkdir()
+    skill = home / ".agents" / "skills" / "mempalace-recall" / "SKILL.md"
+    cli("init", "--yes")
+    assert "Disconnected" in cli("init", "--uninstall", "--yes", "--host", "cursor").out
+    assert skill.exists()
+    assert cli("init", "--uninstall", "--dry-run").out.count("SKILL.md") == 1
+    cli("init", "--uninstall", "--yes")
+    assert not skill.exists()
+
+
 def test_one_broken_host_is_reported_and_the_others_are_connected(cli, home):
     (home / ".cursor").mkdir()
     (home / ".cursor" / "mcp.json").write_text("{oops")

@@ -5,8 +5,10 @@ import shutil
 import stat
 import sys
 import time
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 from mempalace import environment
 from mempalace.errors import PalaceError
@@ -72,6 +74,11 @@ class Host:
             return first.remove(text) != text
         except PalaceError:
             return False
+
+    def apart_from(self, others: Iterable[Self]) -> Self:
+        """Without the files that the others use too, such as the skill."""
+        shared = {part.path for other in others for part in other.parts}
+        return replace(self, parts=[part for part in self.parts if part.path not in shared])
 
     def plan(self, launch: Launch | None) -> list[Change]:
         """What connecting would change or, without a `launch`, disconnecting. One bad file refuses it all."""
