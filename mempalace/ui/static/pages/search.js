@@ -55,25 +55,28 @@ function fact({ subject, predicate, object }) {
 }
 
 function hitCard(hit, { query, wing, as_of }, largest) {
-  const { revised, also_on } = hit;
+  const { also_on } = hit;
   const change = ({ values, drawer_id, date }) => [
     drawerLink(value(values), drawer_id),
     ` on ${shortDay(date)}`,
   ];
-  const note = revised && [
+  const note = (revised) =>
     el(
-      "span",
-      `${value(revised.was)} was revised to `,
-      change(revised),
-      revised.latest && [", and last to ", change(revised.latest)],
-    ),
-    el("span.end", link("History", "history", { topic: query, wing, as_of })),
-  ];
+      "p.row.revised",
+      el(
+        "span",
+        `${value(revised.was)} was revised to `,
+        change(revised),
+        revised.latest && [", and last to ", change(revised.latest)],
+      ),
+      el("span.end", link("History", "history", { topic: query, wing, as_of })),
+    );
   return el(
     "li.card.hit",
     el(
       "header.row",
       el("strong", drawerLink(shortDay(hit.date), hit.drawer_id, hit.text)),
+      hit.date_guessed && el("span.badge", "date guessed"),
       place(hit),
       el("bdi.muted", hit.heading),
     ),
@@ -82,7 +85,7 @@ function hitCard(hit, { query, wing, as_of }, largest) {
       { dir: "auto" },
       hit.marked.map((piece, at) => (at % 2 ? el("mark", piece) : piece)),
     ),
-    note && el("p.row.revised", note),
+    [hit.revised, ...(hit.also_revised ?? [])].filter(Boolean).map(note),
     also_on &&
       el("p.muted.small", `Said on ${counted(also_on.days, "day")}, ${daySpan(also_on.first, also_on.last)}`),
     hit.explain && reasons(hit.explain, largest),
