@@ -10,7 +10,9 @@ _FROM_3X = ("--lang", "--llm-provider", "--llm-model", "--llm-endpoint", "--llm-
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("folder", nargs="?", metavar="DIR", help="A project or notes, in which to look for people and topics.")
+    add(
+        "folder", nargs="?", metavar="DIR", help="A project or notes, in which to look for people and topics."
+    )
     add("--yes", "-y", action="store_true", help="Ask nothing, and take the suggested answers.")
     add("--dry-run", action="store_true", help="Show what would change, and change nothing.")
     add("--uninstall", action="store_true", help="Disconnect the hosts. The palace stays.")
@@ -18,7 +20,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--no-import", action="store_true", help="Leave past sessions and a MemPalace 3.x palace alone.")
     add("--auto-mine", action="store_true", help="Also file the contents of DIR.")
     add("--no-llm", action="store_true", help="Find names by rule alone, even if a model is configured.")
-    add("--json", action="store_true", default=argparse.SUPPRESS, help="Print JSON. Needs --yes or --dry-run.")
+    add(
+        "--json", action="store_true", default=argparse.SUPPRESS, help="Print JSON. Needs --yes or --dry-run."
+    )
     add(*_FROM_3X, dest="from_3x", help=argparse.SUPPRESS)
 
 

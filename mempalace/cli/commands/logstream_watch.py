@@ -30,8 +30,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         flag = f"--{name.replace('_', '-')}"
         parser.add_argument(flag, action="append", help=f"Only events {which}. May be repeated.")
     parser.add_argument("--since-event-id", metavar="ID", help="Start after this event.")
-    parser.add_argument("--state-file", type=Path, metavar="FILE", help="Keep the place here, to resume from.")
-    parser.add_argument("--from-start", action="store_true", help="Without a place, start at the first event.")
+    parser.add_argument(
+        "--state-file", type=Path, metavar="FILE", help="Keep the place here, to resume from."
+    )
+    parser.add_argument(
+        "--from-start", action="store_true", help="Without a place, start at the first event."
+    )
     parser.add_argument("--follow", action="store_true", help="Go on after the first match.")
     parser.add_argument("--idle-exit-ms", type=int, default=0, metavar="N", help="Give up after this long.")
     parser.add_argument("--json", action="store_true", help="Print JSON.")

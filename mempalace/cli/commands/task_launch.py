@@ -16,7 +16,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--runner", required=True, help="Either claude, codex, or a name from `runners` in config.json."
     )
-    parser.add_argument("--workspace", required=True, type=Path, metavar="DIR", help="Where the runner works.")
+    parser.add_argument(
+        "--workspace", required=True, type=Path, metavar="DIR", help="Where the runner works."
+    )
     parser.add_argument("--agent", help="The worker's name. Default: the agent that the task is for.")
     parser.add_argument("--json", action="store_true", help="Print JSON.")
 
