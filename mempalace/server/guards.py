@@ -7,22 +7,19 @@ from urllib.parse import urlsplit
 
 import anyio
 from starlette.datastructures import Headers, QueryParams
-from starlette.responses import JSONResponse
+from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from mempalace import environment
 from mempalace.context import Context
 from mempalace.errors import PalaceError
 from mempalace.server.listening import is_loopback
+from mempalace.server.replies import refusal
 from mempalace.store import tokens
 
 # A token may run this far ahead of its rate at once, and this much further by waiting its turn.
 _BURST_SECONDS = 1
 _QUEUE_SECONDS = 2
-
-
-def refusal(status: int, message: str, hint: str, headers: dict[str, str] | None = None) -> JSONResponse:
-    return JSONResponse(PalaceError(message, hint).report(), status, headers)
 
 
 class SameSite:
@@ -36,7 +33,7 @@ class SameSite:
         answer = self._objection(scope) if scope["type"] == "http" else None
         await (answer or self._app)(scope, receive, send)
 
-    def _objection(self, scope: Scope) -> JSONResponse | None:
+    def _objection(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)
         host, origin = headers.get("host", "").lower(), headers.get("origin")
         name, own_address = _host_name(host), scope["server"][0]
@@ -62,7 +59,7 @@ class Bearer:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await (await self._objection(scope) or self._app)(scope, receive, send)
 
-    async def _objection(self, scope: Scope) -> JSONResponse | None:
+    async def _objection(self, scope: Scope) -> Response | None:
         scheme, _, secret = Headers(scope=scope).get("authorization", "").partition(" ")
         try:
             caller = await anyio.to_thread.run_sync(self._caller, secret.strip())

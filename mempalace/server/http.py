@@ -1,12 +1,11 @@
 """Serving a team over HTTP. There are no sessions: each request stands alone, so a restart loses nothing."""
 
 import argparse
-import json
-import logging
 import socket
 import sys
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Annotated, Any
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
@@ -28,12 +27,11 @@ from mempalace.ops.peers import STEPS
 from mempalace.ops.registry import Operation
 from mempalace.records import Draft, Json
 from mempalace.remote import MAX_REQUEST_BYTES
-from mempalace.server import listening
+from mempalace.server import listening, replies
 from mempalace.server.app import build_server
-from mempalace.server.guards import Bearer, SameSite, refusal
+from mempalace.server.guards import Bearer, SameSite
 from mempalace.store import tokens
 
-_log = logging.getLogger(__name__)
 _SHORTEST_PUBLIC_TOKEN = 16
 
 
@@ -111,25 +109,12 @@ def _caller_of(request: Any) -> Context:
 
 def _endpoint(step: Operation) -> ASGIApp:
     async def answer(request: Request) -> Response:
-        return await run_in_threadpool(_run, step, request.scope["caller"], await request.body())
+        ctx, body = request.scope["caller"], await request.body()
+        reply = await run_in_threadpool(replies.answer, step.name, partial(step, ctx), body)
+        ctx.indexer.wake()
+        return reply
 
     return RequestBodyLimitMiddleware(request_response(answer), MAX_REQUEST_BYTES)
-
-
-def _run(step: Operation, ctx: Context, body: bytes) -> Response:
-    try:
-        given = dict(json.loads(body))
-    except (ValueError, TypeError, RecursionError):
-        return refusal(400, "The request is not a JSON object.", "Correct it.")
-    try:
-        return JSONResponse(step(ctx, given))
-    except PalaceError as error:
-        return refusal(400 if isinstance(error, UsageError) else 409, error.message, error.hint)
-    except Exception as error:
-        _log.exception("%s failed", step.name)
-        return refusal(500, f"Unexpected {type(error).__name__}.", "Run `mempalace doctor` on the server.")
-    finally:
-        ctx.indexer.wake()
 
 
 def _check(ctx: Context, options: argparse.Namespace, token: str | None) -> None:

@@ -1,7 +1,5 @@
 """The page's files, which hold no memory, and the few operations that it may call."""
 
-import json
-import logging
 import mimetypes
 import secrets
 from collections.abc import Callable
@@ -20,10 +18,10 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from mempalace.context import Context
-from mempalace.errors import NotFoundError, PalaceError, UsageError
+from mempalace.errors import NotFoundError
 from mempalace.ops.registry import operations
-from mempalace.server import listening
-from mempalace.server.guards import SameSite, refusal
+from mempalace.server import listening, replies
+from mempalace.server.guards import SameSite
 from mempalace.ui.marks import marked
 
 OFFERED = frozenset(
@@ -44,7 +42,6 @@ _HEADERS = {
 # Room for the largest drawer, with every character escaped.
 _MOST_BYTES = 8_000_000
 _USE_THE_ADDRESS = "Open the whole address that `mempalace ui` printed. It changes at each start."
-_log = logging.getLogger(__name__)
 
 
 def open_viewer(ctx: Context, port: int = 0) -> tuple[str, Callable[[], None]]:
@@ -61,15 +58,13 @@ def _build_app(ctx: Context, token: str) -> ASGIApp:
         # A header and never a cookie: a browser adds it to no forged request, and shows it to no other port.
         offered = request.headers.get("authorization", "")
         if not secrets.compare_digest(offered.encode(), f"Bearer {token}".encode()):
-            return refusal(401, "This page does not have the viewer's token.", _USE_THE_ADDRESS)
-        try:
-            arguments = await _arguments(request)
-            return _json(200, await run_in_threadpool(_run, ctx, request.path_params["name"], arguments))
-        except PalaceError as error:
-            return _json(404 if isinstance(error, NotFoundError) else 400, error.report())
-        except Exception as error:
-            _log.exception("%s failed", request.url.path)
-            return refusal(500, f"Unexpected {type(error).__name__}.", "Run `mempalace doctor`.")
+            return replies.refusal(401, "This page does not have the viewer's token.", _USE_THE_ADDRESS)
+        name, body = request.path_params["name"], bytearray()
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > _MOST_BYTES:
+                return replies.refusal(400, "The request is too large.", "A drawer holds up to 1 MB.")
+        return await run_in_threadpool(replies.answer, name, partial(_run, ctx, name), bytes(body))
 
     # The Windows registry may call it plain text, which browsers refuse to run.
     mimetypes.add_type("text/javascript", ".js")
@@ -99,23 +94,3 @@ def _run(ctx: Context, name: str, arguments: dict[str, Any]) -> Any:
         for hit in result["results"]:
             hit["marked"] = marked(hit["text"], result.get("terms", ()))
     return result
-
-
-async def _arguments(request: Request) -> dict[str, Any]:
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > _MOST_BYTES:
-            raise UsageError("The request is too large.", "A drawer holds up to 1 MB.")
-    try:
-        arguments = json.loads(body)
-    except (ValueError, RecursionError):
-        arguments = None
-    if not isinstance(arguments, dict):
-        raise UsageError("The request is not a JSON object.", "Send the operation's arguments by name.")
-    return arguments
-
-
-def _json(status: int, result: Any) -> Response:
-    # As ASCII, since an echoed query may hold a lone surrogate.
-    return Response(json.dumps(result), status, media_type="application/json")
