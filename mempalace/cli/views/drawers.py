@@ -6,6 +6,8 @@ from mempalace.cli.views import Lines, instant, masking_notice, table, view
 from mempalace.language.plurals import counted
 from mempalace.records import Json
 
+_EMPTY = "The palace is empty. Run `mempalace init` to connect your hosts, or `mempalace mine DIR`."
+
 
 @view("add_drawer", "diary_write")
 def _filed(result: Json) -> Lines:
@@ -51,7 +53,20 @@ def _diary(result: Json) -> Lines:
     for entry in result["entries"]:
         yield Text(f"{entry['date']}  {entry['topic']}", "bold cyan")
         yield entry["content"] + "\n"
-    yield f"{result['showing']} of {result['total']} in the diary of {result['agent']}."
+    if result["total"]:
+        yield f"{result['showing']} of {result['total']:,} in the diary of {result['agent']}."
+    else:
+        yield f"Nothing is in the diary of {result['agent']}."
+
+
+@view("list_wings")
+def _wings(result: Json) -> Lines:
+    yield table(result["wings"].items(), "Wing", "Drawers") if result["wings"] else _EMPTY
+
+
+@view("list_rooms")
+def _rooms(result: Json) -> Lines:
+    yield table(result["rooms"].items(), "Room", "Drawers") if result["rooms"] else result.get("hint", _EMPTY)
 
 
 @view("list_writes")
@@ -67,9 +82,7 @@ def _status(result: Json) -> Lines:
     if dates := result.get("dates"):
         drawers, days = counted(result["total_drawers"], "drawer"), counted(dates["days"], "day")
         yield f"{drawers} on {days}, from {dates['first']} to {dates['last']}.\n"
-        yield table(result["wings"].items(), "Wing", "Drawers")
-    else:
-        yield "The palace is empty. Run `mempalace init` to connect your hosts, or `mempalace mine DIR`."
+    yield from _wings(result)
     if pending := result["vectors"]["pending"]:
         yield f"\n{counted(pending, 'passage')} without a vector yet, found by keywords meanwhile."
     if problem := result["vectors"].get("problem"):

@@ -44,6 +44,12 @@ def _ended(result: Json) -> Lines:
         yield f"{verb} {local_day(result['ended'])}: {result['fact']}."
 
 
+@view("kg_name")
+def _named(result: Json) -> Lines:
+    yield f"Nothing changed for {result['name']}." if result.get("noop") else f"Updated {result['name']}."
+    yield from masking_notice(result)
+
+
 @view("kg_names")
 def _names(result: Json) -> Lines:
     rows = [(one["name"], one["kind"], ", ".join(one["aliases"]), one["wing"]) for one in result["names"]]

@@ -80,6 +80,11 @@ def _token(result: Json) -> Lines:
     yield f"The token for {result['name']} ({_rights(result)}) is shown only now:\n{result['token']}"
 
 
+@view("token_revoke")
+def _revoked(result: Json) -> Lines:
+    yield f"Revoked the token of {result['revoked']}."
+
+
 @view("token_list")
 def _tokens(result: Json) -> Lines:
     rows = [(token["name"], _rights(token), token["created_at"][:10]) for token in result["tokens"]]

@@ -21,6 +21,11 @@ def _created(tunnel: Json) -> Lines:
     yield f"{'Already linked' if tunnel.get('reason') else 'Linked'} {_route(tunnel)} as {tunnel['id']}."
 
 
+@view("delete_tunnel", "delete_hallway")
+def _deleted(_: Json) -> Lines:
+    yield "Deleted."
+
+
 @view("prune_tunnels")
 def _pruned(result: Json) -> Lines:
     dead = result["tunnels"]

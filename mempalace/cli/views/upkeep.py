@@ -82,6 +82,12 @@ def _match(match: Json) -> Lines:
     yield ""
 
 
+@view("reindex")
+def _reindexed(result: Json) -> Lines:
+    made = "made again with" if result["changed_model"] else "from"
+    yield f"Rebuilt the index: {counted(result['vectors'], 'vector')} {made} {result['model']}."
+
+
 @view("doctor")
 def _findings(result: Json) -> Lines:
     width = max(len(finding["check"]) for finding in result["findings"])
