@@ -47,8 +47,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except OSError as error:
-        hint = "Check the path, its permissions and the disk's space."
-        return _fail(PalaceError(f"{error}.", hint), options)
+        cause = f"{error.filename}: {error.strerror}." if error.filename else f"{error}."
+        return _fail(PalaceError(cause, "Check the path, its permissions and the disk's space."), options)
     except KeyboardInterrupt:
         terminal.warn("Stopped. What was filed is safe.")
         return 130

@@ -4,6 +4,7 @@ import argparse
 import difflib
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -29,9 +30,10 @@ _GROUPS = {
 }
 _PLACEHOLDERS = {"integer": "N", "number": "N", "object": "JSON"}
 # Keeps an operation's arguments apart from the options of every command, such as `palace`.
-_ARGUMENT = "argument:"
+_ARGUMENT = "given_"
 # Lists of folders, whose names may hold a comma.
 _NEVER_SPLIT = ("root",)
+_FLAG = re.compile(r"--?\w\S*")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -48,8 +50,14 @@ class _Parser(argparse.ArgumentParser):
 def parse(typed: Sequence[str]) -> argparse.Namespace:
     """`_command` is an operation, a command's module or None, and `_parser` is its parser."""
     options, spare = build_parser(typed).parse_known_args(typed)
-    if flags := [word for word in spare if word.startswith("-")]:
-        options._parser.error(f"There is no flag {flags[0]}. Text that starts with a dash goes after --.")
+    for word in takewhile(lambda word: word != "--", spare):
+        if _FLAG.fullmatch(word):
+            options._parser.error(f"There is no flag {word}.")
+    spare = [word for word in spare if word != "--"]
+    # Python 3.11's argparse gives up on an optional positional argument once a flag comes before it.
+    for name in getattr(options._command, "positional", ()):
+        if spare and getattr(options, _ARGUMENT + name) is None:
+            setattr(options, _ARGUMENT + name, spare.pop(0))
     if spare:
         options._parser.error(f"Too many words: {' '.join(spare)}. Put a text of several words in quotes.")
     return options
@@ -119,8 +127,15 @@ def _first_sentence(prose: str) -> str:
 def _add_palace_options(parser: "argparse._ActionsContainer") -> None:
     # No defaults, or one given before the command would be overwritten.
     unset = argparse.SUPPRESS
-    parser.add_argument("--palace", metavar="DIR", default=unset, help="The palace's folder.")
+    parser.add_argument("--palace", type=_folder, metavar="DIR", default=unset, help="The palace's folder.")
     parser.add_argument("--read-only", action="store_true", default=unset, help="Refuse every change.")
+
+
+def _folder(text: str) -> str:
+    """`--palace "$UNSET"` must not stand for the default palace."""
+    if not text.strip():
+        raise argparse.ArgumentTypeError("it is blank")
+    return text
 
 
 def _add_arguments(parser: argparse.ArgumentParser, operation: Operation) -> None:

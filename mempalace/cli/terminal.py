@@ -16,6 +16,8 @@ from mempalace.context import Context
 
 # Escape sequences and direction overrides could redraw the screen or disguise what it shows.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Wide enough that a table's row stays one line, for grep.
+_PIPED_WIDTH = 1000
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -36,6 +38,8 @@ def show(operation: str, result: Any, *, as_json: bool = False) -> None:
         print(json.dumps(result, indent=2))
         return
     out = console()
+    if not out.is_terminal:
+        out.width = _PIPED_WIDTH
     for line in view_of(operation)(harmless(result)):
         # Tabs and wrapping are left to the terminal, so that piped text stays as it was.
         if isinstance(line, str):

@@ -23,8 +23,9 @@ def listen(host: str, port: int) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=1024)
     except (OSError, OverflowError) as error:
+        cause = str(error).rstrip(".")
         raise PalaceError(
-            f"Cannot listen on {host} port {port}: {error}.", "Choose another --port."
+            f"Cannot listen on {host} port {port}: {cause}.", "Choose another --port."
         ) from None
     # Connections inherit this. Without it, a reply in two writes waits for a delayed ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -8,9 +8,11 @@ import pytest
 from team_support import OWNER, serving
 
 from mempalace import Palace
+from mempalace.cli import running
 from mempalace.cli.parser import arguments_in, build_parser, parse
 from mempalace.inbox import Inbox
 from mempalace.ops.registry import operations
+from mempalace.server import listening
 
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]")
 
@@ -30,6 +32,7 @@ CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]")
         ("add Text", 2),
         ("day soon", 2),
         ("search x --limit many", 2),
+        ("status --palace=", 2),
     ],
 )
 def test_exit_codes(cli, words, code):
@@ -58,9 +61,12 @@ def test_wrong_usage_says_what_to_do(cli, words, advice):
         ("add --tags a,b --tags c --wing w Text", {"content": "Text", "wing": "w", "tags": ["a", "b", "c"]}),
         ("sync --root a,b --root c notes", {"project_dir": "notes", "root": ["a,b", "c"]}),
         ("forget --drawer-ids= --wing w", {"drawer_ids": [""], "wing": "w"}),
+        ("diary write ana --topic t Text", {"agent_name": "ana", "entry": "Text", "topic": "t"}),
+        ("diary write ana --topic t -", {"agent_name": "ana", "entry": "-", "topic": "t"}),
+        ("diary write ana --topic t -- -x", {"agent_name": "ana", "entry": "-x", "topic": "t"}),
     ],
 )
-def test_a_list_flag_takes_one_word(words, given):
+def test_flags_and_positional_arguments_go_in_any_order(words, given):
     assert arguments_in(parse(words.split())) == given
 
 
@@ -89,6 +95,37 @@ def test_piped_text_goes_in_and_comes_out_as_it_was(cli, palace, monkeypatch):
     assert palace.get_drawer(drawer_id)["content"] == text
     assert text in cli("drawer", "get", drawer_id).out
     assert palace.status()["vectors"]["pending"] == 0
+
+
+def test_a_piped_table_keeps_each_row_on_one_line(cli, palace):
+    palace.add_drawer(wing="shop", room=(room := "long " * 24 + "room"), content="The van is blue.")
+    assert room in cli("rooms").out
+
+
+def test_a_watch_that_is_stopped_in_its_first_wait_misses_nothing(cli, palace, tmp_path, monkeypatch):
+    note = {"type": "note", "stream": "project/shop", "room": "chat", "from_agent": "ana"}
+    watch = ("logstream", "watch", "--state-file", tmp_path / "place", "--idle-exit-ms", 2000, "--json")
+    call = running.call
+
+    def stopped_while_waiting(ctx, operation, arguments):
+        if operation == "event_wait":
+            raise KeyboardInterrupt
+        return call(ctx, operation, arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(running, "call", stopped_while_waiting)
+        assert cli(*watch).code == 130
+    palace.event_append(**note, body="Meanwhile.")
+    assert cli(*watch).json["body"] == "Meanwhile."
+
+
+def test_a_team_server_takes_up_waiting_turns_as_it_starts(cli, ctx, monkeypatch):
+    Inbox(ctx.settings.palace).put({"host": "codex"})
+    woken = []
+    monkeypatch.setattr(Inbox, "wake_worker", lambda inbox: woken.append(inbox))
+    monkeypatch.setattr(listening, "run", lambda app, listener, *_: listener.close())
+    assert cli("serve", "--token", OWNER, "--port", 0).code == 0
+    assert woken
 
 
 def test_stored_text_cannot_drive_the_terminal(cli, palace):
