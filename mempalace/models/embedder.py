@@ -78,6 +78,7 @@ class OnnxModel:
         options = onnxruntime.SessionOptions()
         # One thread for each text, and several texts at once, beats several threads on one text.
         options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # it would keep a plan for every length of text
         options.log_severity_level = 3
         onnxruntime.disable_telemetry_events()  # on Windows they go to the system, whatever the variable
         try:

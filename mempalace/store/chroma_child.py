@@ -21,19 +21,21 @@ from filelock import FileLock, Timeout
 from mempalace.store.chroma_state import IndexState
 from mempalace.store.vectors import Position, Stored
 
-_LARGEST_BATCH = 5000
+# Chroma keeps the memory that its largest batch needed.
+_BATCH = 500
 _SETTINGS = chromadb.config.Settings(anonymized_telemetry=False)
 
 
 def change(collection: Any, added: Sequence[Stored], removed: Sequence[int]) -> None:
-    if added:
+    for start in range(0, len(added), _BATCH):
+        batch = added[start : start + _BATCH]
         collection.upsert(
-            ids=[str(stored.passage) for stored in added],
-            embeddings=np.array([np.frombuffer(stored.vector, np.int8) for stored in added], np.float32),
-            metadatas=[{"wing": stored.wing, "room": stored.room, "date": stored.date} for stored in added],
+            ids=[str(stored.passage) for stored in batch],
+            embeddings=np.array([np.frombuffer(stored.vector, np.int8) for stored in batch], np.float32),
+            metadatas=[{"wing": stored.wing, "room": stored.room, "date": stored.date} for stored in batch],
         )
-    for start in range(0, len(removed), _LARGEST_BATCH):
-        collection.delete(ids=[str(passage) for passage in removed[start : start + _LARGEST_BATCH]])
+    for start in range(0, len(removed), _BATCH):
+        collection.delete(ids=[str(passage) for passage in removed[start : start + _BATCH]])
 
 
 def query(collection: Any, vector: Sequence[float], count: int) -> list[int]:
