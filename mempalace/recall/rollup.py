@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 
 from mempalace.language.dates import find_dates
 from mempalace.language.spans import Calendar
@@ -13,6 +14,8 @@ from mempalace.language.terms import is_marker
 from mempalace.recall import excerpts
 from mempalace.recall.ranking import Candidate
 from mempalace.records import Json
+from mempalace.store import drawers
+from mempalace.store.database import Database
 
 # A passage loses this much of its score for saying just what a higher hit says.
 _REPETITION = 1.3
@@ -34,6 +37,7 @@ class Hit:
     also_on: set[str] = field(default_factory=set)
     """Other days that say the same."""
     notes: Json = field(default_factory=dict)
+    text: str = ""
 
     @property
     def drawer_id(self) -> str:
@@ -43,10 +47,19 @@ class Hit:
     def size(self) -> int:
         return sum(excerpts.length(spans) + len(excerpts.GAP) for _, spans in self.shown) - len(excerpts.GAP)
 
-    @property
-    def text(self) -> str:
-        parts = sorted(self.shown, key=lambda part: part[0].passage.start)
-        return excerpts.GAP.join(excerpts.joined(one.passage.text, spans) for one, spans in parts)
+    def assemble(self, db: Database) -> None:
+        """Set `text`, with a gap marked only where words were left out."""
+        pieces = sorted(
+            (one.passage.start + start, one.passage.text[start:end])
+            for one, spans in self.shown
+            for start, end in spans
+        )
+        self.text = pieces[0][1]
+        for (left_start, left), (start, piece) in pairwise(pieces):
+            end = left_start + len(left)
+            is_near = start - end <= len(excerpts.GAP)
+            between = drawers.part(db, self.drawer_id, end, start) if is_near else ""
+            self.text += (between if between.isspace() or start == end else excerpts.GAP) + piece
 
     def speaks_of(self) -> dict[str, str]:
         """When things happened, as against when they were written down: each "yesterday" as its day."""

@@ -144,6 +144,8 @@ def _answer(
     rollup = Rollup(rarity, request.limit, budget, folds=not is_whole and "folding" not in request.without)
     rollup.fill(chain([first], rest))
     outcome.hits, outcome.considered = rollup.hits, rollup.ranked
+    for hit in rollup.hits:
+        hit.assemble(ctx.db)
     # A later change counts wherever it was filed, short of `as_of`.
     known = Scope(request.scope.wings, before=request.today and request.today + dt.timedelta(1))
     revisions.note_revisions(ctx.db, known, rollup.hits, rarity)

@@ -111,7 +111,14 @@ def _changed_values(ctx: Context, scope: Scope, recent: list[Drawer]) -> Iterato
 
 
 def _drawer_lines(ctx: Context, scope: Scope, shown: Iterable[Drawer]) -> Iterator[str]:
-    return _taking_turns([_standing_lines(ctx, scope, drawer) for drawer in shown])
+    return _taking_turns([_dated_lines(ctx, scope, drawer) for drawer in shown])
+
+
+def _dated_lines(ctx: Context, scope: Scope, drawer: Drawer) -> Iterator[str]:
+    lines = _standing_lines(ctx, scope, drawer)
+    if drawer.kind == "exchange":  # an answer means little apart from its question
+        lines = iter([" ".join(islice(filter(layout.after_speaker, lines), 2))])
+    return (f"{drawer.date}, {drawer.wing}: {line}" for line in lines if line)
 
 
 def _standing_lines(ctx: Context, scope: Scope, drawer: Drawer) -> Iterator[str]:
@@ -135,4 +142,4 @@ def _standing_lines(ctx: Context, scope: Scope, drawer: Drawer) -> Iterator[str]
             ):
                 line += f" {layout.without_markup(sentence)}"
         if line:
-            yield f"{drawer.date}, {drawer.wing}:{line}"
+            yield line.lstrip()

@@ -61,6 +61,12 @@ def get(db: Database, scope: Scope, drawer_id: str) -> Drawer | None:
     return next(_select(db, scope, "d.drawer_id = ?", drawer_id), None)
 
 
+def part(db: Database, drawer_id: str, start: int, end: int) -> str:
+    """Of a drawer that the caller has found in its scope. Empty past a NUL, where SQLite stops counting."""
+    sql = "SELECT substr(content, ?, ?) FROM drawers WHERE drawer_id = ?"
+    return str(db.value(sql, start + 1, end - start, drawer_id))
+
+
 def duplicate_of(db: Database, scope: Scope, drawer: Drawer) -> Drawer | None:
     return next(_select(db, scope, "d.identity = ?", identity(drawer)), None)
 

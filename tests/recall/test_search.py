@@ -57,6 +57,12 @@ def test_hits_are_exact_slices_in_falling_order_within_the_budget(house, query, 
     assert house.search(query, limit=limit, budget=budget) == found
 
 
+def test_a_gap_is_marked_only_where_words_were_left_out(palace):
+    whole = "User: Which roof goes on the shed?\n\nAssistant: A zinc roof suits the shed."
+    palace.add_drawer(wing="shed", content=whole)
+    assert texts(palace.search("shed roof")) == [whole]
+
+
 @settings(max_examples=20)
 @given(query=queries, limit=st.integers(1, 6), more=st.integers(1, 10))
 def test_a_larger_limit_keeps_the_order(house, query, limit, more):

@@ -80,3 +80,14 @@ print(*sorted({"onnxruntime", "chromadb", "numpy"} & sys.modules.keys()))"""
         [sys.executable, "-c", script], capture_output=True, text=True, timeout=DEADLINE, check=True
     )
     assert done.stdout.strip() == ""
+
+
+def test_an_answer_stays_beside_its_question(palace, tmp_path):
+    log = tmp_path / "2026-03-02.txt"
+    log.write_text(
+        "User: Which roof?\nAssistant: Corrugated zinc.\nUser: And the door?\nAssistant: Larch, oiled twice.\n"
+    )
+    palace.mine(source=str(log), mode="convos", wing="shed")
+    lines = palace.wake_up()["text"].splitlines()
+    assert "- 2026-03-02, shed: User: Which roof? Assistant: Corrugated zinc." in lines
+    assert "- 2026-03-02, shed: User: And the door? Assistant: Larch, oiled twice." in lines
