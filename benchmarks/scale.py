@@ -93,21 +93,17 @@ def measure(palace):
     }
 
     def searches(**scope):
-        """Each asks for some words of a stored drawer, so that none is refused early."""
-        times = []
-        for _ in range(200):
-            day = dt.date(2024, 3, 1) + dt.timedelta(writer.random.randrange(31))
-            listed = server.call(
-                "list_drawers",
-                wing="wing3",
-                since=str(day),
-                limit=1,
-                before="2024-05-01",
-                offset=writer.random.randrange(5),
-            )
+        """Each asks for some words of a drawer in scope. Refusals are quick, so they are not counted."""
+        times, where = [], {"wing": scope.get("wing"), "since": scope.get("since")}
+        where["before"] = scope.get("before") or scope.get("as_of")
+        total = server.call("list_drawers", limit=1, **where)["total"]
+        while len(times) < 200:
+            listed = server.call("list_drawers", limit=1, offset=writer.random.randrange(total), **where)
             words = listed["drawers"][0]["content_preview"].split()[4:24]
             query = f"What about {' '.join(writer.random.sample(words, 6))}?".replace("#", "")
-            times.append(server.timed("search", query=query, limit=10, **scope))
+            started = time.perf_counter()
+            if server.call("search", query=query, limit=10, **scope)["results"]:
+                times.append(1000 * (time.perf_counter() - started))
         return spread(times)
 
     with Connection(OURS, palace) as server:

@@ -119,7 +119,7 @@ def _fits(db: Database, said: list[Stated], rarity: dict[str, float]) -> dict[St
     """How well each figure answers the topic, for those that do."""
     total = sum(rarity.values()) or 1
     names = {term for one in said for term in one.figure.owners} & rarity.keys()
-    holders = {term: passages.holding(db, term, {one.passage for one in said}) for term in rarity}
+    held = passages.stored_terms(db, {one.passage for one in said})
     fits = {}
     for one in said:
         label, near, owners = one.figure.label, one.figure.near, one.figure.owners
@@ -134,7 +134,7 @@ def _fits(db: Database, said: list[Stated], rarity: dict[str, float]) -> dict[St
                 fit += weight * (1 if term in label else _AS_OWNER_OR_KIND)
             elif term in near:
                 fit += weight * _IN_CLAUSE
-            elif one.passage in holders[term] and (term in names or not extra):
+            elif (term in names or not extra) and f" {term} " in held[one.passage]:
                 fit += weight * _IN_PASSAGE
             elif one.figure.mood == "change" and not extra and term not in names:
                 fit += weight * _UNDERSTOOD

@@ -112,7 +112,8 @@ class _Record:
         if any(name in (*one.figure.label, *one.figure.owners, *one.figure.near) for one in said):
             return True
         is_owned = any(one.figure.owners for one in said)
-        return not is_owned and bool(passages.holding(self.db, name, {one.passage for one in said}))
+        held = {} if is_owned else passages.stored_terms(self.db, {one.passage for one in said})
+        return any(f" {name} " in own for own in held.values())
 
     def _versions_meant(self, versions: list[Version], figure: Figure, span: Span | None) -> list[Version]:
         """Those that the claim speaks of: the first, any earlier one, those of its date, or the last."""

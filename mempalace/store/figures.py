@@ -11,7 +11,8 @@ from mempalace.store.scope import Condition, Scope
 
 # Only this many passages are read for one term, the last that were filed, whatever the palace's size.
 MOST_PASSAGES = 1500
-_JOINED = "figures f CROSS JOIN passages p ON p.id = f.passage CROSS JOIN drawers d ON d.id = p.drawer"
+# The index holds all that is needed of a passage, in far fewer pages than the table.
+_WITH_PASSAGES = "figures f CROSS JOIN passages p INDEXED BY passage_outlines ON p.id = f.passage"
 _ASSERTED = "f.mood IN ('state', 'change')"
 
 
@@ -89,8 +90,7 @@ def outline(db: Database, scope: Scope, term: str) -> list[Outline]:
     test, parameters = _marked(scope, "of", term)
     rows = db.rows(
         f"""SELECT s.wing, f.kind, f.label, f.owners, f.key, f.mood, max(s.date)
-        FROM figures f CROSS JOIN passages p INDEXED BY passage_outlines ON p.id = f.passage
-        CROSS JOIN shelves s ON s.id = p.shelf
+        FROM {_WITH_PASSAGES} CROSS JOIN shelves s ON s.id = p.shelf
         WHERE {test} AND {_ASSERTED} AND instr(' ' || f.label || ' ', ?) GROUP BY 1, 2, 3, 4, 5, 6""",
         *parameters,
         f" {term} ",
@@ -123,7 +123,8 @@ def _select(db: Database, scope: Scope, test: str, *values: object) -> list[Stat
     """In the order that they were said."""
     visible, parameters = scope.condition()
     rows = db.rows(
-        f"""SELECT f.*, d.drawer_id, d.wing, d.date, d.said_at FROM {_JOINED}
+        f"""SELECT f.*, d.drawer_id, d.wing, d.date, d.said_at
+        FROM {_WITH_PASSAGES} CROSS JOIN drawers d ON d.id = p.drawer
         WHERE {test} AND {visible} ORDER BY d.date, d.said_at, f.passage, f.position""",
         *values,
         *parameters,

@@ -77,10 +77,10 @@ def of_drawer(db: Database, scope: Scope, drawer_id: str, limit: int) -> list[Fo
     return list(fetch(db, scope, db.column(sql, drawer_id, limit)).values())
 
 
-def holding(db: Database, term: str, ids: Iterable[int]) -> set[int]:
-    """Those of these passages that hold a term."""
-    sql = "SELECT id FROM passages WHERE id IN (SELECT value FROM json_each(?)) AND instr(terms, ?)"
-    return set(db.column(sql, listed(ids), f" {term} "))
+def stored_terms(db: Database, ids: Iterable[int]) -> dict[int, str]:
+    """As in `Found.terms`."""
+    rows = db.rows("SELECT id, terms FROM passages WHERE id IN (SELECT value FROM json_each(?))", listed(ids))
+    return {row["id"]: row["terms"] for row in rows}
 
 
 def tags_of(passage: Found) -> list[str]:
