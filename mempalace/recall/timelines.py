@@ -43,7 +43,9 @@ class Timelines:
     """Reads one state of one palace. Use it inside a snapshot."""
 
     def __init__(self, db: Database, scope: Scope) -> None:
-        self._source = (db, figures.state(db), scope)
+        state = figures.state(db)
+        _move_to(state)
+        self._source = (db, state, scope)
 
     def near(self, term: str) -> Sequence[Stated]:
         """The figures with a term in their clause, in the order that they were said."""
@@ -185,6 +187,13 @@ def _revises(later: Stated, stated: Stated) -> bool:
         )
     is_passing = kind == "weekday" or stated.figure.values[0].split()[0] in NUMBER_WORDS  # "two dogs ran by"
     return later.figure.mood == "change" or not is_passing
+
+
+@lru_cache(maxsize=1)
+def _move_to(_state: object) -> None:
+    """Free what was read of earlier states, forgotten words included."""
+    for cache in (_near, _outline, _kindred, _statements):
+        cache.cache_clear()
 
 
 # Each cache is keyed by the palace's state, so a write by any process is seen at once.
