@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 Json = dict[str, Any]
 Kind = Literal["note", "diary", "exchange", "file", "media"]
 # Where a drawer's date came from. "mtime" is a guess, and "filed" only says when it arrived.
-DateSource = Literal["given", "room", "filed", "front_matter", "filename", "timestamp", "mtime"]
+DateSource = Literal["given", "room", "filed", "front_matter", "filename", "heading", "timestamp", "mtime"]
 
 Mood = Literal["state", "change", "event", "former"]
 

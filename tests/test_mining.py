@@ -351,3 +351,67 @@ def test_every_sample_phrase_is_found_under_its_date(palace):
         day = None if when == "none;" else dt.datetime.fromisoformat(when).astimezone().date()
         hits = palace.search(phrase, room=day, limit=3)["results"]
         assert any(phrase in hit["text"] for hit in hits), phrase
+
+
+JOURNAL = (
+    "# Garden, since 2026-01-01\n\nNotes on the plot.\n\n"
+    "## Saturday, March 14, 2026\nSowed peas.\n### Due on 2026-04-02\nNetting.\n\n"
+    "## 2026-03-10\nThe shed costs $900.\n```\n# 2020-01-01\n```\n"
+)
+
+
+def days_of(palace):
+    listed = palace.list_drawers(limit=50)["drawers"]
+    found = [palace.get_drawer(one["drawer_id"]) for one in listed]
+    return {one["date"]: one["content"] for one in found}, found
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_journal_in_one_file_is_filed_day_by_day(palace, tmp_path, newline):
+    text = JOURNAL.replace("\n", newline)
+    (tmp_path / "garden.md").write_bytes(text.encode())
+    palace.mine(source=str(tmp_path / "garden.md"), wing="garden")
+    days, _ = days_of(palace)
+    assert days.keys() == {str(dt.date.today()), "2026-03-14", "2026-03-10"}
+    assert days[str(dt.date.today())] + days["2026-03-14"] + days["2026-03-10"] == text
+
+
+def test_a_journal_grows_at_the_top_and_keeps_a_day_taken_out_as_a_revision(palace, tmp_path):
+    journal = tmp_path / "garden.md"
+    journal.write_text("## 2026-03-14\nSowed peas.\n## 2026-03-10\nDug the bed.\n")
+    palace.mine(source=str(journal), wing="garden")
+    [peas] = palace.list_drawers(room="2026-03-14")["drawers"]
+    journal.write_text("## 2026-03-20\nFrost.\n## 2026-03-14\nSowed peas.\n")
+    palace.mine(source=str(journal), wing="garden")
+    days, found = days_of(palace)
+    assert days.keys() == {"2026-03-20", "2026-03-14"}
+    assert peas["drawer_id"] in {one["drawer_id"] for one in found}
+    earlier = [old["content"] for one in found for old in one.get("revisions", [])]
+    assert earlier == ["## 2026-03-10\nDug the bed.\n"]
+
+
+def test_a_journal_s_name_gives_the_year_that_its_headings_lack(palace, tmp_path):
+    (tmp_path / "2025-03.md").write_text("## March 14\nPeas.\n## Sat 15 Mar\nBeans.\n")
+    palace.mine(source=str(tmp_path / "2025-03.md"), wing="garden")
+    assert days_of(palace)[0].keys() == {"2025-03-14", "2025-03-15"}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("2026-04-01.md", JOURNAL),
+        ("garden.py", JOURNAL),
+        ("guide.md", "# Guide\n" + "Dig deep. " * 20 + "\n## As of 2026-03-10\nNo peat.\n"),
+    ],
+)
+def test_other_files_with_dated_headings_stay_whole(palace, tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    palace.mine(source=str(tmp_path / name), wing="garden")
+    assert list(days_of(palace)[0].values()) == [text]
+
+
+def test_a_journal_whose_days_read_two_ways_names_the_setting(palace, tmp_path):
+    (tmp_path / "garden.md").write_text("## 14/03/2026\nPeas.\n## 04/03/2026\nBeans.\n")
+    with pytest.raises(PalaceError, match="set date_order"):
+        palace.mine(source=str(tmp_path / "garden.md"))
+    assert palace.status()["total_drawers"] == 0

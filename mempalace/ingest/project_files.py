@@ -7,10 +7,14 @@ from pathlib import Path
 from mempalace.ingest import media
 from mempalace.ingest.dating import stated_day
 from mempalace.ingest.documents import text_of
+from mempalace.ingest.journals import by_day
 from mempalace.ingest.parts import in_parts
 from mempalace.ingest.skips import EMPTY, Skipped
 from mempalace.language.spans import Order
 from mempalace.records import DateSource, Draft
+
+# In code, `#` starts a comment and no heading.
+_NOTES = (".md", ".markdown", ".txt")
 
 
 def file_drafts(
@@ -26,20 +30,20 @@ def file_drafts(
     stated: tuple[dt.date, DateSource] | None
     stated = (taken.date(), "timestamp") if taken else stated_day(path, text, order, warnings)
     day, date_source = stated or (modified.date(), "mtime")
-    return in_parts(
-        Draft(
-            wing=wing,
-            content=text,
-            date=day,
-            date_source=date_source,
-            kind="media" if kind else "file",
-            source_file=str(path),
-            added_by=added_by,
-            said_at=taken,
-            origin=f"file:{path}",
-            details={"media": kind} if kind else {},
-        )
+    draft = Draft(
+        wing=wing,
+        content=text,
+        date=day,
+        date_source=date_source,
+        kind="media" if kind else "file",
+        source_file=str(path),
+        added_by=added_by,
+        said_at=taken,
+        origin=f"file:{path}",
+        details={"media": kind} if kind else {},
     )
+    may_be_journal = not stated and path.suffix.lower() in _NOTES
+    return (part for one in (by_day(draft, order) if may_be_journal else [draft]) for part in in_parts(one))
 
 
 def _caption(path: Path, warnings: set[str]) -> str:

@@ -13,7 +13,7 @@ from mempalace.ingest.folders import Folder
 from mempalace.ingest.skips import EMPTY, Skipped, cannot_read
 from mempalace.ingest.tally import Tally
 from mempalace.ops import filing
-from mempalace.records import Draft, Drawer, name_key
+from mempalace.records import Draft, Drawer, name_key, timestamp
 from mempalace.store import drawers, sources
 
 if TYPE_CHECKING:
@@ -84,11 +84,21 @@ class Miner:
             self._report_progress()
         if not self.dry_run:
             with self.ctx.db.transaction():
-                for part in earlier.values():  # The file has become shorter.
-                    filing.remove(self.ctx, part)
+                self._retire(name, earlier)
                 # A file with a warning is read, and warns, again.
                 is_whole = warnings_before == self.tally.warning_count
                 sources.record(self.ctx.db, mined if is_whole else mined._replace(stamp=""))
+
+    def _retire(self, name: str, gone: dict[str | None, Drawer]) -> None:
+        """Parts and days that a file no longer has stay as revisions of one that it has."""
+        stored = self._drawers_of(name) if gone else {}
+        heir = next((one for origin, one in stored.items() if origin not in gone), None)
+        for part in gone.values():
+            if heir:
+                last = drawers.Revision(timestamp(), part.content)
+                for revision in (*drawers.revisions(self.ctx.db, part.drawer_id), last):
+                    drawers.add_revision(self.ctx.db, heir.drawer_id, revision)
+            filing.remove(self.ctx, part)
 
     def _as_it_is_now(self, path: Path) -> sources.Mined:
         """Taken before reading, so that a change made meanwhile is seen by the next run."""

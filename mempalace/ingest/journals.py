@@ -1,0 +1,56 @@
+"""One file that holds many days, each under a heading that names it."""
+
+import datetime as dt
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import groupby
+from pathlib import PurePath
+
+from mempalace.ingest.dating import ambiguous, readings
+from mempalace.language import layout
+from mempalace.language.spans import Order
+from mempalace.records import Draft
+
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+
+
+def by_day(draft: Draft, order: Order | None) -> Iterator[Draft]:
+    """The draft or, if most of it stands under dated headings, several whose texts add up to it."""
+    sections = list(layout.sections(draft.content))
+    days = _days(sections, _YEAR.findall(PurePath(draft.source_file or "").stem)[:1], order)
+    if not days:
+        yield draft
+        return
+    seen = Counter[dt.date | None]()
+    for day, group in groupby(zip(days, sections, strict=True), lambda pair: pair[0]):
+        run = [section for _, section in group]
+        seen[day] += 1
+        # Known by its day and not its place, since many journals grow at the top.
+        entry = replace(
+            draft,
+            content=draft.content[run[0].start : run[-1].end],
+            origin=f"{draft.origin}@{day or 'undated'}/{seen[day]}",
+        )
+        yield replace(entry, date=day, date_source="heading") if day else entry
+
+
+def _days(sections: list[layout.Section], year: list[str], order: Order | None) -> list[dt.date | None]:
+    """Each section's, from its outermost dated heading: a lower one tends to name a deadline or the like."""
+
+    @cache
+    def named(heading: str) -> list[dt.date]:
+        return readings(heading, order) or (readings(" ".join([heading, *year]), order) if year else [])
+
+    # A date in the file's title may be merely the day on which the journal began.
+    has_title = len({one.headings[:1] for one in sections}) == 1
+    for skipped in (1, 0) if has_title else (0,):
+        headings = [next(filter(named, one.headings[skipped:]), "") for one in sections]
+        dated = sum(one.end - one.start for one, heading in zip(sections, headings, strict=True) if heading)
+        if 2 * dated >= sections[-1].end:
+            if unclear := next((heading for heading in headings if len(named(heading)) > 1), None):
+                raise ambiguous(unclear, named(unclear))
+            return [next(iter(named(heading)), None) for heading in headings]
+    return []
