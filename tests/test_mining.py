@@ -366,7 +366,7 @@ def days_of(palace):
     return {one["date"]: one["content"] for one in found}, found
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_a_journal_in_one_file_is_filed_day_by_day(palace, tmp_path, newline):
     text = JOURNAL.replace("\n", newline)
     (tmp_path / "garden.md").write_bytes(text.encode())

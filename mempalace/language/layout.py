@@ -8,7 +8,7 @@ LIST_MARKER = re.compile(r"^(?:[-*•>]|\d+[.)])\s+")
 _HEADING = re.compile(r"(#{1,6})[ \t]+(\S.{0,200})")
 _FENCE = re.compile(r" {0,3}(```|~~~)")
 _FRONT_MATTER = re.compile(r"\ufeff?---[ \t]*\r?\n(?:.*\n){0,50}?---[ \t]*\r?\n")
-_LINE = re.compile(r".*\n|.+")
+_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 _SPEAKER = re.compile(
     r"(?:\[[\d:/ .,APMapm-]{4,24}\] ?)?\**(?P<name>[^\W\d_][\w.'’-]{0,30}(?: [^\W\d_a-z][\w.'’-]{0,30}){0,2})"
     r"\**[:：]\**[ \t]+(?=\S)"
