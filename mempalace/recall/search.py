@@ -1,6 +1,7 @@
 """A search, from end to end: question, candidates, ranking, rollup, revision notes and verdict."""
 
 import datetime as dt
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
@@ -23,6 +24,8 @@ from mempalace.store.scope import Scope
 CHARACTERS_A_HIT = 800
 # A longer question is seldom about just one value.
 _LONGEST_TOPIC = 5
+# SQLite gives up the interpreter at every row, so answers made side by side mostly wait for each other.
+_ONE_AT_A_TIME = threading.Lock()
 STEPS = ("folding", "versions", "verdict")
 """Like each of `ranking.SIGNALS`, these can be left out, to measure what they add."""
 
@@ -78,7 +81,8 @@ def search(ctx: Context, request: Request, *, by_meaning: bool = True) -> Outcom
         if verdict.evidence == "none":
             outcome.considered = first
         else:
-            _answer(ctx, request, outcome, ranking, first, pages)
+            with _ONE_AT_A_TIME:
+                _answer(ctx, request, outcome, ranking, first, pages)
         return outcome
 
 
