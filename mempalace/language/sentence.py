@@ -36,14 +36,15 @@ def read_sentence(text: str, calendar: Calendar) -> Sentence:
     )
 
 
-def terms_of(text: str) -> tuple[str, ...]:
-    return _on_any_day(text).terms
-
-
 # Logs repeat themselves.
 @lru_cache(maxsize=8192)
+def terms_of(text: str) -> tuple[str, ...]:
+    return tuple(terms(text))
+
+
+@lru_cache(maxsize=8192)
 def _on_any_day(text: str) -> Sentence:
-    own, names = tuple(terms(text)), tuple(capitalised(text))
+    own, names = terms_of(text), tuple(capitalised(text))
     if _DIGITS.isdisjoint(text) and _TELLING_TERMS.isdisjoint(own):
         return Sentence(text, own, names, [], [])
     dates = find_dates(text, _SOME_CALENDAR)

@@ -57,7 +57,7 @@ class Hit:
         self.text = pieces[0][1]
         for (left_start, left), (start, piece) in pairwise(pieces):
             end = left_start + len(left)
-            is_near = start - end <= len(excerpts.GAP)
+            is_near = 0 < start - end <= len(excerpts.GAP)
             between = drawers.part(db, self.drawer_id, end, start) if is_near else ""
             self.text += (between if between.isspace() or start == end else excerpts.GAP) + piece
 
