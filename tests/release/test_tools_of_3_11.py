@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 from support import Refused
 
-RECORDED = Path(__file__).parents[2] / "shared" / "compat" / "tools.json"
-pytestmark = pytest.mark.skipif(not RECORDED.exists(), reason="needs the recorded tools of 3.11")
+RECORDED = Path(__file__).with_name("tools-3.11.json")
 
 TEXT = "Marta Quill and Ivo Brandt agreed that the oven budget is $9,000."
 
