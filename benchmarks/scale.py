@@ -21,8 +21,8 @@ from stdio import OURS, Connection, spread
 
 from mempalace.config import EmbedderSettings, load_settings
 from mempalace.context import Context
+from mempalace.drawers.filing import file_all
 from mempalace.models.model_files import locate
-from mempalace.ops.filing import file_all
 from mempalace.records import Draft
 from mempalace.store import vectors
 

@@ -21,9 +21,9 @@ def main(palace: Path) -> None:
     try:
         # Held during the slow imports, so that a burst of hooks starts one worker and not one each.
         with claim:
+            from mempalace.capture.drain import Drain
             from mempalace.config import load_settings
             from mempalace.context import Context
-            from mempalace.ops.draining import Drain
 
             settings = load_settings(palace)
         if settings.read_only:

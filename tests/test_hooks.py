@@ -14,10 +14,11 @@ from support import DEADLINE
 from team_support import OWNER, free_port, serving
 
 from mempalace import Palace, hook, inbox
+from mempalace.capture import drain
 from mempalace.config import save_settings
+from mempalace.drawers import filing
 from mempalace.errors import PalaceError
 from mempalace.inbox import Inbox
-from mempalace.ops import draining, filing
 
 TOKEN = "ghp_" + "a1B2" * 9
 WAKE_WORKER = Inbox.wake_worker
@@ -55,7 +56,7 @@ def chat(tmp_path):
 def queue(ctx, monkeypatch):
     """No worker starts and nothing lingers: a test drains when it chooses."""
     monkeypatch.setattr(Inbox, "wake_worker", lambda self: None)
-    monkeypatch.setattr(draining, "SETTLE_SECONDS", 0)
+    monkeypatch.setattr(drain, "SETTLE_SECONDS", 0)
     return Inbox(ctx.settings.palace)
 
 
@@ -111,14 +112,14 @@ def test_a_reply_is_not_given_to_the_turn_before_when_its_whole_turn_lags(chat, 
 
 
 def test_an_entry_stays_until_its_transcript_has_settled(chat, ctx, palace, queue, monkeypatch):
-    monkeypatch.setattr(draining, "SETTLE_SECONDS", 3600)
-    drain = draining.Drain(ctx)
+    monkeypatch.setattr(drain, "SETTLE_SECONDS", 3600)
+    drain = drain.Drain(ctx)
     chat.fire()
     assert drain.one_pass()
     chat.turn("one")
     assert drain.one_pass()
     assert exchanges(palace) == said("one")
-    monkeypatch.setattr(draining, "SETTLE_SECONDS", 0)
+    monkeypatch.setattr(drain, "SETTLE_SECONDS", 0)
     assert not drain.one_pass()
     assert queue.summary()["failed"] == 0
 
@@ -397,7 +398,7 @@ def test_a_real_hook_imports_little_and_its_worker_files_the_turn(chat, palace, 
 
 
 def test_an_entry_that_arrives_as_the_worker_finishes_is_not_missed(chat, ctx, palace, monkeypatch):
-    one_pass, late = draining.Drain.one_pass, ["two"]
+    one_pass, late = drain.Drain.one_pass, ["two"]
 
     def then_a_hook(self):
         is_left = one_pass(self)
@@ -407,11 +408,11 @@ def test_an_entry_that_arrives_as_the_worker_finishes_is_not_missed(chat, ctx, p
             WAKE_WORKER(Inbox(ctx.settings.palace))
         return is_left
 
-    monkeypatch.setattr(draining.Drain, "one_pass", then_a_hook)
+    monkeypatch.setattr(drain.Drain, "one_pass", then_a_hook)
     monkeypatch.setattr(inbox, "_start_detached", lambda command: pytest.fail("a second worker"))
     chat.turn("one")
     chat.fire()
-    draining.Drain(ctx).run()
+    drain.Drain(ctx).run()
     assert exchanges(palace) == said("one", "two")
 
 

@@ -5,10 +5,10 @@ from typing import Annotated
 from pydantic import Field
 
 from mempalace.context import Context
-from mempalace.graph.audit import findings
 from mempalace.ops.registry import operation
 from mempalace.ops.tunnels import palace_map
 from mempalace.records import Json
+from mempalace.upkeep.audit import findings
 
 
 @operation(local=True, tool=False, command="audit")

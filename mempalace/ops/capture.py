@@ -3,11 +3,11 @@
 import time
 from pathlib import Path
 
+from mempalace.capture.drain import Drain
 from mempalace.config import load_settings, save_settings
 from mempalace.context import Context
 from mempalace.errors import PalaceError
 from mempalace.inbox import Inbox, instant
-from mempalace.ops.draining import Drain
 from mempalace.ops.registry import operation
 from mempalace.records import Json, name_key
 

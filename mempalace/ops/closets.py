@@ -3,8 +3,8 @@
 import re
 
 from mempalace.context import Context
-from mempalace.graph.hallways import has_names
 from mempalace.language.terms import terms
+from mempalace.links.hallways import has_names
 from mempalace.masking import mask
 from mempalace.models import llm
 from mempalace.ops.arguments import Limit, Offset

@@ -6,10 +6,11 @@ from typing import Annotated, Literal
 
 from mempalace.context import Context
 from mempalace.errors import PalaceError, UsageError
-from mempalace.graph import hallways, merges, plans, suggestions
-from mempalace.graph.plans import Step
+from mempalace.facts import merges, plans, suggestions
+from mempalace.facts.cleaning import Intake, within
+from mempalace.facts.plans import Step
+from mempalace.links import hallways
 from mempalace.ops.arguments import Query, clamped
-from mempalace.ops.intake import Intake, within
 from mempalace.ops.registry import operation, operations
 from mempalace.ops.tunnels import palace_map
 from mempalace.records import Json, name_key

@@ -4,8 +4,8 @@ import datetime as dt
 import secrets
 
 from mempalace.context import Context
+from mempalace.drawers import filing
 from mempalace.errors import UsageError
-from mempalace.ops import filing
 from mempalace.ops.arguments import Limit
 from mempalace.ops.registry import operation
 from mempalace.records import Draft, Json, timestamp

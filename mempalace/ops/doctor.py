@@ -5,8 +5,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from mempalace.context import Context
+from mempalace.drawers import filing
 from mempalace.errors import PalaceError
-from mempalace.ops import filing
 from mempalace.ops.registry import operation
 from mempalace.records import Json
 from mempalace.store import drawers

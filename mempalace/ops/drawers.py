@@ -9,9 +9,9 @@ from typing import Annotated
 from pydantic import Field
 
 from mempalace.context import Context
+from mempalace.drawers import filing
 from mempalace.errors import NotFoundError, PalaceError
 from mempalace.language.dates import parse_day
-from mempalace.ops import filing
 from mempalace.ops.arguments import Ids, Limit, Offset
 from mempalace.ops.registry import operation
 from mempalace.records import Draft, Drawer, Json, name_key

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import Field
 
 from mempalace.context import Context
+from mempalace.drawers import filing
 from mempalace.errors import PalaceError, UsageError
-from mempalace.ops import filing
 from mempalace.ops.arguments import Budget
 from mempalace.ops.registry import operation
 from mempalace.records import Draft, Json

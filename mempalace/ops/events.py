@@ -7,14 +7,13 @@ from pydantic import BeforeValidator
 
 from mempalace.context import Context
 from mempalace.errors import NotFoundError
+from mempalace.events import log, waiting
 from mempalace.masking import mask
-from mempalace.ops import appending
 from mempalace.ops.arguments import clamped
 from mempalace.ops.registry import operation
 from mempalace.records import Json, timestamp
 from mempalace.store import artifacts, events
 from mempalace.store.log_records import Artifact, Event, stream_wing
-from mempalace.tasks import waiting
 
 _ANY_CASE = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 Status = Annotated[
@@ -56,7 +55,7 @@ def event_append(
         correlation_id: Ties replies together. For a task, its task_id.
         body: Up to 256 KiB.
     """
-    return appending.append(
+    return log.append(
         ctx,
         type=type,
         stream=stream,
@@ -105,7 +104,7 @@ def event_list(
     selection = _selection(ctx, filters, since_event_id, since_created_at, before_event_id)
     newest_first = order == "desc" if order else not since_event_id
     found = events.select(ctx.db, ctx.scope, selection, limit, newest_first=newest_first)
-    listed = [appending.described(ctx, event) | (_preview(event) if preview else {}) for event in found]
+    listed = [log.described(ctx, event) | (_preview(event) if preview else {}) for event in found]
     return {"events": listed, "count": len(listed)}
 
 
@@ -136,7 +135,7 @@ def event_wait(
     filters = (stream, room, topic, type, to_agent, writer, correlation_id, status)
     selection = _selection(ctx, filters, since_event_id, since_created_at)
     found = waiting.wait(ctx, selection, limit, timeout_ms / 1000)
-    listed = [appending.described(ctx, event) for event in found]
+    listed = [log.described(ctx, event) for event in found]
     return {"timed_out": not found, "events": listed, "count": len(listed)}
 
 
@@ -157,7 +156,7 @@ def event_ack(
     answered = events.get(ctx.db, ctx.scope, event_id.strip())
     if answered is None:
         raise _no_event(event_id)
-    return appending.append(
+    return log.append(
         ctx,
         type="event.ack",
         stream=answered.stream,
@@ -187,7 +186,7 @@ def artifact_put(
         content: Up to 4 MiB.
         wing: Whose it is. Whoever can read an event that names it can read it too.
     """
-    stored = appending.put_artifact(ctx, kind, content, created_by, wing, metadata)
+    stored = log.put_artifact(ctx, kind, content, created_by, wing, metadata)
     return {"success": True, "artifact": _summary(stored)}
 
 
@@ -226,7 +225,7 @@ def patch_submit(
     """
     wing = stream_wing(mask(stream)[0])
     with ctx.db.transaction():
-        patch = appending.put_artifact(ctx, "patch", content, from_agent, wing, metadata)
+        patch = log.put_artifact(ctx, "patch", content, from_agent, wing, metadata)
         appended = event_append(
             ctx,
             type="patch.ready",

@@ -5,10 +5,10 @@ from bisect import bisect
 from itertools import accumulate
 
 from mempalace.context import Context
-from mempalace.graph import changes, naming, times
-from mempalace.graph.changes import Triple, arrows
+from mempalace.facts import changes, naming, times
+from mempalace.facts.changes import Triple, arrows
+from mempalace.facts.cleaning import Intake, home, within
 from mempalace.ops.arguments import Limit, Offset, Query
-from mempalace.ops.intake import Intake, home, within
 from mempalace.ops.overview import place_hint
 from mempalace.ops.registry import operation
 from mempalace.records import Json, name_key, timestamp

@@ -4,16 +4,16 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
+from mempalace.capture.drain import Drain
 from mempalace.context import Context
 from mempalace.errors import PalaceError, UsageError
-from mempalace.graph import plans
+from mempalace.facts import plans
 from mempalace.ops.arguments import Ids, Query
-from mempalace.ops.draining import Drain
 from mempalace.ops.overview import place_hint
 from mempalace.ops.registry import operation
 from mempalace.records import Json
 from mempalace.store import drawers, erasure, tunnels
-from mempalace.upkeep.erasure import Doomed, Request, plan
+from mempalace.upkeep.forgetting import Doomed, Request, plan
 from mempalace.upkeep.wording import Wording
 
 _MOST_SHOWN = 50

@@ -6,11 +6,11 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mempalace.context import Context
+from mempalace.drawers import filing
 from mempalace.errors import PalaceError
 from mempalace.ingest.folders import Folder
 from mempalace.ingest.projects import as_name
-from mempalace.ops import filing
-from mempalace.ops.miner import Miner
+from mempalace.mining.run import Miner
 from mempalace.ops.registry import operation
 from mempalace.records import Json
 

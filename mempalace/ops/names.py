@@ -2,8 +2,8 @@
 
 from mempalace.context import Context
 from mempalace.errors import NotFoundError
+from mempalace.facts.cleaning import Intake, home, within
 from mempalace.ops.arguments import Query
-from mempalace.ops.intake import Intake, home, within
 from mempalace.ops.registry import operation
 from mempalace.records import Json
 from mempalace.store import names

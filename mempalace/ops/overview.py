@@ -3,6 +3,7 @@
 import difflib
 
 from mempalace import __version__
+from mempalace.archive.old_palace import not_yet_imported
 from mempalace.context import Context
 from mempalace.errors import PalaceError
 from mempalace.inbox import Inbox
@@ -11,7 +12,6 @@ from mempalace.ops.registry import operation
 from mempalace.protocol import PROTOCOL
 from mempalace.records import Json, name_key
 from mempalace.store import shelves, vectors, write_log
-from mempalace.upkeep.old_palace import not_yet_imported
 
 # A room a day would otherwise outgrow what hosts let a tool return.
 _ROOMS_IN_STATUS = 200

@@ -7,11 +7,11 @@ from typing import Annotated
 from pydantic import Field
 
 from mempalace.context import Context
+from mempalace.drawers.filing import writable_wing
 from mempalace.errors import NotFoundError, UsageError
+from mempalace.events import log
 from mempalace.masking import mask
-from mempalace.ops import appending
 from mempalace.ops.events import Count, Status
-from mempalace.ops.filing import writable_wing
 from mempalace.ops.registry import operation
 from mempalace.records import Json, name_key
 from mempalace.store import tasks
@@ -48,7 +48,7 @@ def task_create(
     # Masked first: lower case and underscores would hide a secret from later checks, but not from a reader.
     slug = "_".join(re.findall("[a-z0-9]+", mask(goal)[0].lower())[:5])[:40]
     task_id = f"task_{slug or 'work'}_{secrets.token_hex(4)}"
-    appended = appending.append(
+    appended = log.append(
         ctx,
         type=tasks.REQUEST,
         stream=_stream(writable_wing(ctx, mask(project.strip().removeprefix(PROJECT_STREAM))[0])),
@@ -82,7 +82,7 @@ def task_claim(
     """
     with ctx.db.transaction():
         before = _find(ctx, task_id)
-        appending.append(
+        log.append(
             ctx,
             type="task.claim",
             stream=before.stream,

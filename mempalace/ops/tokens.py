@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mempalace.context import Context
+from mempalace.drawers.filing import checked_name
 from mempalace.errors import NotFoundError, PalaceError, UsageError
-from mempalace.ops.filing import checked_name
 from mempalace.ops.registry import operation
 from mempalace.records import Json, timestamp
 from mempalace.store import tokens

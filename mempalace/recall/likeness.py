@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from mempalace.context import Context
+from mempalace.drawers.cutting import PASSAGE_CHARACTERS, first_passage
 from mempalace.errors import PalaceError
-from mempalace.ingest.passages import PASSAGE_CHARACTERS, first_passage
 from mempalace.language.terms import terms
 from mempalace.recall.keywords import Keywords, best_rows
 from mempalace.recall.meaning import nearest_rows

@@ -21,10 +21,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from mempalace import __version__, environment
 from mempalace.context import Context
+from mempalace.drawers import filing
 from mempalace.errors import PalaceError, UsageError
-from mempalace.ops import filing
-from mempalace.ops.peers import STEPS
 from mempalace.ops.registry import Operation
+from mempalace.ops.replication import STEPS
 from mempalace.records import Draft, Json
 from mempalace.remote import MAX_REQUEST_BYTES
 from mempalace.server import listening, replies

@@ -1,1 +1,1 @@
-"""Keeping a palace for years: export, moving in, erasure and repair."""
+"""Keeping a palace for years: checking, repairing and forgetting."""

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Literal
 
 from mempalace import environment, hosts
+from mempalace.archive.old_palace import not_yet_imported
 from mempalace.context import Context
 from mempalace.errors import PalaceError
 from mempalace.inbox import Inbox
 from mempalace.store import erasure, health, vectors
 from mempalace.store.database import FILE_NAME
 from mempalace.store.scope import Scope
-from mempalace.upkeep.old_palace import not_yet_imported
 
 _FIX = "Run `mempalace doctor --fix`."
 _SPARE_BYTES = 100_000_000

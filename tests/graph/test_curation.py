@@ -6,7 +6,7 @@ import pytest
 from scripted import ScriptedServer
 
 from mempalace import Palace
-from mempalace.graph import lookalikes
+from mempalace.facts import lookalikes
 from mempalace.inbox import Inbox
 from mempalace.records import timestamp
 

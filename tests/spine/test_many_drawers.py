@@ -14,7 +14,7 @@ import pytest
 from support import ServerProcess
 
 from mempalace import Palace
-from mempalace.ops import filing
+from mempalace.drawers import filing
 from mempalace.records import Draft
 from mempalace.store import drawers, vectors
 from mempalace.store.chroma import ChromaIndex

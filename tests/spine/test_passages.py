@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mempalace.ingest.passages import PASSAGE_CHARACTERS, split
+from mempalace.drawers.cutting import PASSAGE_CHARACTERS, split
 from mempalace.language import layout
 from mempalace.language.terms import terms
 from mempalace.records import Drawer

@@ -8,8 +8,8 @@ from support import DEADLINE, ServerProcess
 
 from mempalace import Palace
 from mempalace.errors import NotFoundError, PalaceError, UsageError
+from mempalace.events import waiting
 from mempalace.store import events
-from mempalace.tasks import waiting
 
 SECRET = "ghp_" + "Zq7" * 12
 PATCH = "--- a/x\r\n+++ b/x\r\n@@ -1 +1 @@\r\n-é\r\n+\x00ü\r\n"

@@ -6,7 +6,7 @@ from team_support import OWNER, free_port, serving
 
 from mempalace import Palace
 from mempalace.errors import PalaceError
-from mempalace.ops import peers
+from mempalace.ops import replication
 from mempalace.remote import Remote
 from mempalace.store import events
 
@@ -55,7 +55,7 @@ def test_both_sides_end_alike_and_a_repeat_moves_nothing(palace, laptop, url):
 def test_an_interrupted_sync_resumes_and_no_event_arrives_without_its_artifact(
     palace, laptop, url, monkeypatch
 ):
-    monkeypatch.setattr(peers, "_PAGE_EVENTS", 2)
+    monkeypatch.setattr(replication, "_PAGE_EVENTS", 2)
     for number in range(6):
         patch(palace, str(number))
     post, fetches = Remote.post, []
@@ -126,7 +126,7 @@ def test_a_synced_event_cannot_borrow_another_wings_artifact(palace, url):
 @pytest.mark.parametrize("wild", [{"hlc": "9999999999999-ffffff-rep_x"}, {"origin_seq": 2**63 - 1}])
 def test_an_event_from_the_future_is_refused(palace, laptop, wild):
     with pytest.raises(PalaceError, match="future"):
-        peers.STEPS["take_events"](palace._ctx, {"batch": [patch(laptop, "early")["event"] | wild]})
+        replication.STEPS["take_events"](palace._ctx, {"batch": [patch(laptop, "early")["event"] | wild]})
 
 
 def test_replicas_agree_on_the_earlier_of_two_claims_and_both_keep_the_outcome(palace, laptop, url):

@@ -9,9 +9,9 @@ import pytest
 from mempalace import Palace
 from mempalace.config import save_settings
 from mempalace.errors import NotFoundError, PalaceError, UsageError
+from mempalace.events import launching
 from mempalace.records import timestamp
 from mempalace.store import events, tasks
-from mempalace.tasks import launching
 
 GOAL = "Fix the $(touch owned) rounding; bug"
 
@@ -71,7 +71,7 @@ def test_each_task_goes_to_one_of_the_racers(palace):
 def test_a_lease_runs_out_unless_it_is_renewed(palace, monkeypatch):
     def move_clock(seconds):
         now = dt.datetime.now(dt.UTC) + dt.timedelta(seconds=seconds)
-        for module in ("mempalace.store.tasks", "mempalace.ops.appending"):
+        for module in ("mempalace.store.tasks", "mempalace.events.log"):
             monkeypatch.setattr(f"{module}.timestamp", lambda moment=None: timestamp(moment or now))
 
     request = create(palace)

@@ -9,7 +9,7 @@ from support import ServerProcess
 
 from mempalace import Palace
 from mempalace.errors import PalaceError, UsageError
-from mempalace.graph import plans
+from mempalace.facts import plans
 from mempalace.inbox import Inbox
 from mempalace.store import erasure, vectors
 from mempalace.upkeep.wording import Wording

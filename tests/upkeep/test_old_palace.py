@@ -6,8 +6,8 @@ import palace_3x as made
 import pytest
 
 from mempalace import Palace
+from mempalace.archive.old_palace import not_yet_imported
 from mempalace.errors import PalaceError
-from mempalace.upkeep.old_palace import not_yet_imported
 
 
 @pytest.fixture

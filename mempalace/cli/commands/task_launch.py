@@ -6,9 +6,9 @@ from pathlib import Path
 from mempalace.cli import running, terminal
 from mempalace.context import Context
 from mempalace.errors import NotFoundError, PalaceError, UsageError
+from mempalace.events import launching
 from mempalace.records import Json
 from mempalace.store import tasks
-from mempalace.tasks import launching
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

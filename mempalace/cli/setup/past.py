@@ -4,6 +4,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from mempalace.archive.old_palace import not_yet_imported
+from mempalace.capture.session import Entry, Session
 from mempalace.cli import running, terminal
 from mempalace.cli.setup.dialogue import Dialogue, short
 from mempalace.context import Context
@@ -13,8 +15,6 @@ from mempalace.ingest.skips import Skipped
 from mempalace.ingest.transcripts import exchanges_in
 from mempalace.ingest.transcripts.source import Source
 from mempalace.language.plurals import counted
-from mempalace.ops.sessions import Entry, Session
-from mempalace.upkeep.old_palace import not_yet_imported
 
 
 def offer_sessions(ctx: Context, talk: Dialogue, hosts: list[Host]) -> None:

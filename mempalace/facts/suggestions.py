@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 
 from mempalace.context import Context
-from mempalace.graph import naming
-from mempalace.graph.intervals import overlap
-from mempalace.graph.plans import Step
+from mempalace.facts import naming
+from mempalace.facts.intervals import overlap
+from mempalace.facts.plans import Step
 from mempalace.language.names import capitalised
 from mempalace.language.terms import terms
 from mempalace.language.values import NUMBER_WORDS

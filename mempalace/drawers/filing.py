@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from mempalace.context import Context
+from mempalace.drawers.closets import pointer_lines
+from mempalace.drawers.cutting import split
 from mempalace.errors import PalaceError, UsageError
-from mempalace.ingest.closets import pointer_lines
-from mempalace.ingest.passages import split
 from mempalace.language.dates import parse_day
 from mempalace.masking import mask
 from mempalace.records import (

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Literal
 
 from mempalace.context import Context
+from mempalace.drawers import filing
 from mempalace.ingest.documents import is_blank
 from mempalace.ingest.folders import Folder
-from mempalace.ops import filing
 from mempalace.ops.mining import absolute
 from mempalace.ops.registry import operation
 from mempalace.records import Json

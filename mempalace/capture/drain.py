@@ -8,12 +8,12 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from mempalace.capture.session import Entry, Session
 from mempalace.config import load_settings
 from mempalace.context import Context
 from mempalace.errors import PalaceError, UsageError
 from mempalace.inbox import Inbox, read_record, session_key
 from mempalace.ingest.skips import Skipped
-from mempalace.ops.sessions import Entry, Session
 from mempalace.store.scope import Scope
 
 # A transcript can lag its hook, so an entry is read at once and again until it is this old.

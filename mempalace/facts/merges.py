@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from mempalace.context import Context
 from mempalace.errors import NotFoundError, PalaceError
-from mempalace.graph import changes, lookalikes, naming
-from mempalace.graph.intervals import joined
-from mempalace.graph.lookalikes import Likeness
-from mempalace.graph.plans import Step
+from mempalace.facts import changes, lookalikes, naming
+from mempalace.facts.intervals import joined
+from mempalace.facts.lookalikes import Likeness
+from mempalace.facts.plans import Step
 from mempalace.models import llm
 from mempalace.records import Json, name_key
 from mempalace.store import facts, names

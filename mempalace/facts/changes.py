@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from mempalace.context import Context
 from mempalace.errors import NotFoundError, PalaceError, UsageError
-from mempalace.graph import naming
-from mempalace.graph.intervals import joined, overlap, without
-from mempalace.graph.times import When
+from mempalace.facts import naming
+from mempalace.facts.intervals import joined, overlap, without
+from mempalace.facts.times import When
 from mempalace.records import timestamp
 from mempalace.store import drawers, facts
 from mempalace.store.facts import Fact, shown

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import pairwise
 
+from mempalace.archive.exports import Entry
 from mempalace.ingest.parts import in_parts
 from mempalace.records import DateSource, Draft, Json, Kind, timestamp
-from mempalace.upkeep.archive import Entry
 
 _CHUNK_CHARACTERS = 800
 # A mined file's chunks repeat about 100 characters. A few could be alike by chance.

@@ -10,13 +10,13 @@ from dataclasses import replace
 from typing import Any
 
 from mempalace.context import Context
+from mempalace.drawers import filing
 from mempalace.errors import NotFoundError, PalaceError, UsageError
+from mempalace.events.outcomes import outcome_draft
 from mempalace.masking import mask
-from mempalace.ops import filing
 from mempalace.records import Json, timestamp
 from mempalace.store import artifacts, events, tasks
 from mempalace.store.log_records import Artifact, Event
-from mempalace.tasks.outcomes import outcome_draft
 
 _MAX_BYTES = {"body": 256 * 2**10, "metadata": 64 * 2**10, "content": 4 * 2**20}
 _TYPE = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from mempalace.archive import exports, pages
 from mempalace.context import Context
 from mempalace.errors import PalaceError, UsageError
 from mempalace.files import private_folder
@@ -14,7 +15,6 @@ from mempalace.records import Json
 from mempalace.store import backups, old_palace, shelves
 from mempalace.store.database import FILE_NAME, DamagedError
 from mempalace.store.scope import Scope
-from mempalace.upkeep import archive, pages
 
 
 @operation(local=True, tool=False, command="export", positional=("file",))
@@ -40,7 +40,7 @@ def export(
         with _replacing(ctx, file) as (path, partial), ctx.db.snapshot():
             report |= {
                 "file": str(path),
-                "records": dict(archive.write(archive.entries(ctx.db, scope), partial)),
+                "records": dict(exports.write(exports.entries(ctx.db, scope), partial)),
             }
     return report | place_hint(ctx, wing)
 
@@ -52,8 +52,8 @@ def import_from(ctx: Context, path: str) -> Json:
     Args:
         path: The file, or the palace's folder. It is never changed.
     """
-    from mempalace.ops.importer import Importer
-    from mempalace.upkeep.old_palace import Reader
+    from mempalace.archive.importing import Importer
+    from mempalace.archive.old_palace import Reader
 
     importer, about = Importer(ctx), {}
     with _reaching(path) as given:
@@ -66,9 +66,9 @@ def import_from(ctx: Context, path: str) -> Json:
             about = {"files": reader.files, "rows_in_3x": dict(reader.rows)}
         elif _is_database(ctx, source):
             with backups.opened(source) as other, other.snapshot():
-                importer.run(archive.entries(other, Scope()))
+                importer.run(exports.entries(other, Scope()))
         else:
-            importer.run(archive.read(source, importer.complain))
+            importer.run(exports.read(source, importer.complain))
     return {"source": str(source), **about, **importer.report(), "total_drawers": _drawer_count(ctx)}
 
 
@@ -112,7 +112,7 @@ def _drawer_count(ctx: Context) -> int:
 
 def _is_empty(ctx: Context) -> bool:
     with suppress(DamagedError), ctx.db.snapshot():
-        return not any(archive.entries(ctx.db, ctx.scope))
+        return not any(exports.entries(ctx.db, ctx.scope))
     return False
 
 

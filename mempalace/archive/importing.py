@@ -8,17 +8,18 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
+from mempalace.archive.exports import Entry, Mark, RevisedDrawer, read_bound, read_id, read_instant, read_time
 from mempalace.context import Context
+from mempalace.drawers import filing
+from mempalace.drawers.cutting import split
 from mempalace.errors import UsageError
-from mempalace.ingest.passages import split
+from mempalace.events import log
+from mempalace.facts.cleaning import Intake
 from mempalace.masking import mask
-from mempalace.ops import appending, filing
-from mempalace.ops.intake import Intake
 from mempalace.records import Draft, Drawer, Json
 from mempalace.store import drawers, erasure, events, facts, names, tunnels
 from mempalace.store.log_records import Artifact, Event
 from mempalace.store.scope import Scope
-from mempalace.upkeep.archive import Entry, Mark, RevisedDrawer, read_bound, read_id, read_instant, read_time
 
 Outcome = Literal["added", "updated", "already_here", "forgotten", "other_wing", "refused"]
 Step = Callable[[], Outcome]
@@ -198,8 +199,8 @@ class Importer:
 
     def _logged(self, record: Event | Artifact) -> Step:
         if isinstance(record, Event):
-            return lambda: _added(appending.receive_event(self._ctx, record))
-        return lambda: _added(appending.receive_artifact(self._ctx, record))
+            return lambda: _added(log.receive_event(self._ctx, record))
+        return lambda: _added(log.receive_artifact(self._ctx, record))
 
     def _log_tombstone(self, mark: Mark) -> Step:
         def write() -> Outcome:

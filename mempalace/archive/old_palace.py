@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from mempalace import environment
+from mempalace.archive import old_drawers
+from mempalace.archive.exports import Complain, Entry
 from mempalace.context import Context
 from mempalace.inbox import read_record
 from mempalace.records import Json
 from mempalace.store import drawers, old_palace
-from mempalace.upkeep import old_drawers
-from mempalace.upkeep.archive import Complain, Entry
 
 _GRAPH_FILE, _LOG_FILE = "knowledge_graph.sqlite3", "logstream.sqlite3"
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from mempalace import __version__, environment
 from mempalace.context import Context
+from mempalace.drawers import filing
 from mempalace.errors import PalaceError, UsageError
 from mempalace.ingest import media
 from mempalace.ingest.folders import Folder
 from mempalace.ingest.skips import EMPTY, Skipped, cannot_read
-from mempalace.ingest.tally import Tally
-from mempalace.ops import filing
+from mempalace.mining.tally import Tally
 from mempalace.records import Draft, Drawer, name_key, timestamp
 from mempalace.store import drawers, sources
 

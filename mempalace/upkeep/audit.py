@@ -8,11 +8,11 @@ from math import ceil
 from typing import NamedTuple
 
 from mempalace.context import Context
-from mempalace.graph import lookalikes
-from mempalace.graph.changes import arrows, dates
-from mempalace.graph.merges import name_uses
-from mempalace.graph.rooms import PalaceMap
+from mempalace.facts import lookalikes
+from mempalace.facts.changes import arrows, dates
+from mempalace.facts.merges import name_uses
 from mempalace.inbox import Inbox
+from mempalace.links.rooms import PalaceMap
 from mempalace.records import Json, name_key
 from mempalace.store import facts, shelves, undated, vectors
 from mempalace.store.facts import Fact

@@ -7,12 +7,11 @@ from pydantic import Field
 
 from mempalace.context import Context
 from mempalace.errors import UsageError
-from mempalace.ops import appending
+from mempalace.events import log, replication
 from mempalace.ops.registry import Operation, operation
 from mempalace.records import Json
 from mempalace.store import artifacts, events, peers
 from mempalace.store.log_records import Artifact, Event
-from mempalace.tasks import syncing
 
 _PAGE_EVENTS = 200
 # At up to six bytes a character, a page still fits in one request.
@@ -32,7 +31,7 @@ def logstream_sync(ctx: Context, peer: str | None = None, token: str | None = No
     if not (url := peer or ctx.settings.url):
         raise UsageError("There is no peer to sync with.", "Give --peer URL.")
     server = Remote(url, token or token_for(url, ctx.settings), timeout=120)
-    return syncing.sync(
+    return replication.sync(
         ctx,
         server.url,
         here=lambda caller, step, given: STEPS[step](caller, given),
@@ -84,14 +83,14 @@ def artifact(ctx: Context, artifact_id: str) -> Json:
 
 
 def take_artifact(ctx: Context, artifact: Artifact) -> Json:
-    return {"taken": int(appending.receive_artifact(ctx, artifact))}
+    return {"taken": int(log.receive_artifact(ctx, artifact))}
 
 
 def take_events(ctx: Context, batch: Annotated[list[Event], Field(max_length=_PAGE_EVENTS)]) -> Json:
     with ctx.db.transaction():
-        taken = [event for event in batch if appending.receive_event(ctx, event)]
+        taken = [event for event in batch if log.receive_event(ctx, event)]
         for event in taken:
-            appending.file_outcome(ctx, event)
+            log.file_outcome(ctx, event)
     return {"taken": len(taken)}
 
 

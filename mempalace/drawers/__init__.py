@@ -1,0 +1,1 @@
+"""The one way in for text: check, mask, cut, derive, store, and derive again."""

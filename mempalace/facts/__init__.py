@@ -1,0 +1,1 @@
+"""The temporal graph: facts, and the names in them."""

@@ -1,1 +1,0 @@
-"""Facts over time, and the links between rooms and between names."""

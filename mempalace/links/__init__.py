@@ -1,0 +1,1 @@
+"""Tunnels between rooms, and hallways between names."""
