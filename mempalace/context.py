@@ -10,8 +10,8 @@ from mempalace.config import Settings
 from mempalace.errors import UsageError
 from mempalace.inbox import Inbox
 from mempalace.indexer import Indexer
-from mempalace.language.dates import parse_span
-from mempalace.language.spans import Calendar, Span
+from mempalace.language.dates.reading import parse_span
+from mempalace.language.dates.spans import Calendar, Span
 from mempalace.store import shelves, write_log
 from mempalace.store.database import Database
 from mempalace.store.scope import Scope

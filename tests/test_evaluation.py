@@ -10,8 +10,8 @@ from mempalace.errors import PalaceError
 from mempalace.evaluation import measures
 from mempalace.evaluation.corpora import read_corpus
 from mempalace.evaluation.labels import Label, read_labels
-from mempalace.recall.ranking import SIGNALS
-from mempalace.recall.search import STEPS
+from mempalace.recall.search.ranking import SIGNALS
+from mempalace.recall.search.steps import STEPS
 
 NOTES = {
     "2026-03-01": "The boiler was serviced and its valve replaced.",

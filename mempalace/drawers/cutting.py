@@ -4,11 +4,11 @@ import datetime as dt
 import re
 
 from mempalace.language import layout
-from mempalace.language.dates import Mention
-from mempalace.language.figures import FigureReader
+from mempalace.language.dates.reading import Mention
+from mempalace.language.dates.spans import Calendar
+from mempalace.language.figures.reading import FigureReader
 from mempalace.language.names import capitalised
 from mempalace.language.sentence import read_sentence
-from mempalace.language.spans import Calendar
 from mempalace.language.terms import day_marker, marker, month_marker, terms, words
 from mempalace.records import Drawer, Figure, Passage
 

@@ -13,7 +13,7 @@ from mempalace.context import Context
 from mempalace.drawers.closets import pointer_lines
 from mempalace.drawers.cutting import split
 from mempalace.errors import PalaceError, UsageError
-from mempalace.language.dates import parse_day
+from mempalace.language.dates.reading import parse_day
 from mempalace.masking import mask
 from mempalace.records import (
     MAX_DRAWER_BYTES,

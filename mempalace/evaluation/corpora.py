@@ -12,8 +12,8 @@ from mempalace.evaluation.labels import Label, Question, read_labels
 from mempalace.files import read_text
 from mempalace.ingest.skips import Skipped
 from mempalace.ingest.transcripts.source import Source
-from mempalace.language.dates import parse_day
-from mempalace.language.spans import Order
+from mempalace.language.dates.reading import parse_day
+from mempalace.language.dates.spans import Order
 from mempalace.records import Draft, Json, name_key
 
 _LOCOMO_CATEGORIES = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop", 5: "adversarial"}

@@ -11,8 +11,8 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
 from mempalace.errors import PalaceError, UsageError
 from mempalace.files import read_text
-from mempalace.language.dates import parse_day
-from mempalace.language.spans import DAY, Order
+from mempalace.language.dates.reading import parse_day
+from mempalace.language.dates.spans import DAY, Order
 from mempalace.records import name_key
 
 _FORMAT_HINT = 'Each line is like {"question": "...", "days": ["2026-03-14"]}. See docs/evaluation.md.'

@@ -9,8 +9,8 @@ from mempalace.context import Context
 from mempalace.evaluation import measures
 from mempalace.evaluation.corpora import Corpus
 from mempalace.evaluation.labels import Label, Question
-from mempalace.language.spans import DAY
-from mempalace.recall.search import Outcome, Request, search
+from mempalace.language.dates.spans import DAY
+from mempalace.recall.search.steps import Outcome, Request, search
 from mempalace.store import drawers, shelves
 from mempalace.store.scope import Scope
 

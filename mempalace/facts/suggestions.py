@@ -8,12 +8,12 @@ from mempalace.context import Context
 from mempalace.facts import naming
 from mempalace.facts.intervals import overlap
 from mempalace.facts.plans import Step
+from mempalace.language.figures.values import NUMBER_WORDS
 from mempalace.language.names import capitalised
 from mempalace.language.terms import terms
-from mempalace.language.values import NUMBER_WORDS
-from mempalace.recall import history
-from mempalace.recall.history import History
-from mempalace.recall.timelines import Timelines, Version
+from mempalace.recall.history import lookup
+from mempalace.recall.history.lookup import History
+from mempalace.recall.history.timelines import Timelines, Version
 from mempalace.records import MAX_NAME_CHARACTERS, name_key
 from mempalace.store import facts, figures, passages
 from mempalace.store.facts import Fact
@@ -28,7 +28,7 @@ _MOST_UNCLEAR_VERSIONS = 3
 def proposals(ctx: Context, scope: Scope, most_things: int) -> list[Step]:
     """Things whose value clearly changed come first, and then those that were stated on most days."""
     with ctx.db.snapshot():
-        found = sorted(history.changes(ctx, scope), key=lambda one: -sum(v.days for v in one.versions))
+        found = sorted(lookup.changes(ctx, scope), key=lambda one: -sum(v.days for v in one.versions))
         sure = list(_apart(Timelines(ctx.db, scope), (one for one in found if _is_clear(ctx, one))))
         doubtful = [one for one in found if one not in sure and _is_worth_offering(one)]
         taken: set[tuple[str, str, str]] = set()
@@ -84,7 +84,7 @@ def _steps(ctx: Context, found: History, is_sure: bool, taken: set[tuple[str, st
             continue
         new = Fact(subject, predicate, value, stated.date, end, stated.wing, stated.drawer_id)
         known = _recorded(ctx, new)
-        why = " ".join(history.quote(ctx.db, ctx.scope, stated).split())
+        why = " ".join(lookup.quote(ctx.db, ctx.scope, stated).split())
         if known is None:
             arguments = {name: getattr(new, name) for name in _PLANNED if getattr(new, name)}
             yield Step("add", arguments, why, is_sure)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mempalace.context import Context
 from mempalace.errors import UsageError
-from mempalace.language.spans import Span, month_span
+from mempalace.language.dates.spans import Span, month_span
 from mempalace.records import timestamp
 from mempalace.store import facts
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from mempalace.ingest.skips import Skipped
-from mempalace.language.dates import find_dates
-from mempalace.language.spans import Calendar, Order
+from mempalace.language.dates.reading import find_dates
+from mempalace.language.dates.spans import Calendar, Order
 from mempalace.records import DateSource
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)

@@ -11,7 +11,7 @@ from pathlib import PurePath
 
 from mempalace.ingest.dating import ambiguous, readings
 from mempalace.language import layout
-from mempalace.language.spans import Order
+from mempalace.language.dates.spans import Order
 from mempalace.records import Draft
 
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")

@@ -10,7 +10,7 @@ from mempalace.ingest.documents import text_of
 from mempalace.ingest.journals import by_day
 from mempalace.ingest.parts import in_parts
 from mempalace.ingest.skips import EMPTY, Skipped
-from mempalace.language.spans import Order
+from mempalace.language.dates.spans import Order
 from mempalace.records import DateSource, Draft
 
 # In code, `#` starts a comment and no heading.

@@ -12,7 +12,7 @@ from mempalace.ingest.skips import Skipped
 from mempalace.ingest.tags import tags_of
 from mempalace.ingest.transcripts import exchanges_in, format_of
 from mempalace.ingest.transcripts.source import Source, sources_in
-from mempalace.language.spans import Order
+from mempalace.language.dates.spans import Order
 from mempalace.records import Draft, name_key
 
 Remark = Callable[[str, str], None]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mempalace.language.date_forms import MONTHS, WEEKDAYS
+from mempalace.language.dates.forms import MONTHS, WEEKDAYS
 from mempalace.language.terms import STOP_WORDS
 
 _CAPITAL = "[A-ZÀ-ÖØ-ÞĀ-ŽΑ-ΩА-Я]"

@@ -3,15 +3,15 @@
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from mempalace.language import date_forms
-from mempalace.language.dates import Mention, find_dates
+from mempalace.language.dates import forms
+from mempalace.language.dates.reading import Mention, find_dates
+from mempalace.language.dates.spans import Calendar
+from mempalace.language.figures.values import NUMBER_WORDS, Value, find_values
 from mempalace.language.names import Name, capitalised
-from mempalace.language.spans import Calendar
 from mempalace.language.terms import terms
-from mempalace.language.values import NUMBER_WORDS, Value, find_values
 
 # Most sentences have no digit and none of these, and are spared the slower patterns.
-_TELLING_TERMS = frozenset(terms(" ".join([*date_forms.TELLING_WORDS, *NUMBER_WORDS])))
+_TELLING_TERMS = frozenset(terms(" ".join([*forms.TELLING_WORDS, *NUMBER_WORDS])))
 _DIGITS = frozenset("0123456789")
 _SOME_CALENDAR = Calendar(looks_ahead=True)
 

@@ -9,7 +9,7 @@ from typing import Literal
 
 from mempalace.context import Context
 from mempalace.errors import PalaceError, UsageError
-from mempalace.language.spans import DAY
+from mempalace.language.dates.spans import DAY
 from mempalace.models import llm
 from mempalace.ops.arguments import Query
 from mempalace.ops.registry import operation, operations

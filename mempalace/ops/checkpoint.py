@@ -84,7 +84,7 @@ def _similar(ctx: Context, filed: Json, text: str, threshold: float) -> Json:
 
 
 def _matches(ctx: Context, scope: Scope, text: str, threshold: float, *, by_meaning: bool) -> list[Json]:
-    from mempalace.recall.likeness import look_alikes
+    from mempalace.recall.search.likeness import look_alikes
 
     return [
         {"id": one.drawer_id, "wing": one.wing, "room": one.room, "date": one.date}

@@ -11,7 +11,7 @@ from pydantic import Field
 from mempalace.context import Context
 from mempalace.drawers import filing
 from mempalace.errors import NotFoundError, PalaceError
-from mempalace.language.dates import parse_day
+from mempalace.language.dates.reading import parse_day
 from mempalace.ops.arguments import Ids, Limit, Offset
 from mempalace.ops.registry import operation
 from mempalace.records import Draft, Drawer, Json, name_key

@@ -65,8 +65,8 @@ def evaluate(
 
 
 def _signals(names: Sequence[str]) -> list[str]:
-    from mempalace.recall.ranking import SIGNALS
-    from mempalace.recall.search import STEPS
+    from mempalace.recall.search.ranking import SIGNALS
+    from mempalace.recall.search.steps import STEPS
 
     known = [*SIGNALS, *STEPS]
     asked = [part for name in names for part in name.lower().replace(",", " ").split()]

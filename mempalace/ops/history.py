@@ -21,7 +21,7 @@ def history(ctx: Context, topic: Query, wing: str | None = None, as_of: str | No
     Args:
         topic: A few words, such as "kitchen budget".
     """
-    from mempalace.recall.topics import topic_history
+    from mempalace.recall.history.topics import topic_history
 
     scope = ctx.narrowed(wing, as_of=as_of)
     with ctx.db.snapshot():
@@ -43,8 +43,8 @@ def verify(ctx: Context, text: Query, wing: str | None = None, as_of: str | None
 
     Each claim is supported, outdated, contradicted or unsupported.
     """
-    from mempalace.recall.claims import read_claims
-    from mempalace.recall.verify import check
+    from mempalace.recall.verify.checking import check
+    from mempalace.recall.verify.claims import read_claims
 
     scope = ctx.narrowed(wing, as_of=as_of)
     with ctx.db.snapshot():

@@ -47,7 +47,7 @@ def _search(settings: Settings, query: str) -> Any:
     if settings.url:
         return _call(settings, "search", {"query": query, "limit": _EXCERPTS, "budget": _EXCERPT_BUDGET})
     from mempalace.ops.search import report
-    from mempalace.recall.search import Request, search
+    from mempalace.recall.search.steps import Request, search
 
     with closing(Context.open(settings, "hook")) as ctx:
         return report(

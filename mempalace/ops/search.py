@@ -12,15 +12,15 @@ from mempalace.errors import UsageError
 from mempalace.ops.arguments import Budget, Limit, Query
 from mempalace.ops.overview import place_hint
 from mempalace.ops.registry import operation
-from mempalace.recall import telemetry
 from mempalace.recall.days import read_days
+from mempalace.recall.search import telemetry
 from mempalace.records import Json
 from mempalace.store import drawers, facts, relevant_facts
 from mempalace.store.passages import tags_of
 
 if TYPE_CHECKING:
-    from mempalace.recall.rollup import Hit
-    from mempalace.recall.search import Outcome
+    from mempalace.recall.search.rollup import Hit
+    from mempalace.recall.search.steps import Outcome
 
 _NO_EVIDENCE = "Say that you have no record, or try other words, a name or a date."
 _IGNORED = {"max_distance": "number", "candidate_strategy": "string", "cli_compatible": "boolean"}
@@ -52,7 +52,7 @@ def search(
         budget: Characters in all. Default: 800 a hit.
         explain: Show why each hit ranked where it did.
     """
-    from mempalace.recall.search import Request, search
+    from mempalace.recall.search.steps import Request, search
 
     started = time.perf_counter()
     filters = {"wing": wing, "room": room, "source_file": source_file, "since": since, "before": before}
@@ -106,7 +106,7 @@ def read_day(
 
 
 def report(ctx: Context, outcome: "Outcome", *, explain: bool = False) -> Json:
-    from mempalace.recall.revisions import summary
+    from mempalace.recall.history.revisions import summary
 
     periods = outcome.question.periods
     results, ceiling = [], 1.0

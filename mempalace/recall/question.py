@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from mempalace.language.dates import Mention, find_dates
+from mempalace.language.dates.reading import Mention, find_dates
+from mempalace.language.dates.spans import Calendar, Span
 from mempalace.language.names import capitalised
-from mempalace.language.spans import Calendar, Span
 from mempalace.language.terms import terms
 
 Lean = Literal["newest", "oldest"]

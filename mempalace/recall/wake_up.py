@@ -8,8 +8,8 @@ from typing import TypeVar
 from mempalace.context import Context
 from mempalace.language import layout
 from mempalace.language.terms import terms
-from mempalace.recall import history
-from mempalace.recall.timelines import Timelines
+from mempalace.recall.history import lookup
+from mempalace.recall.history.timelines import Timelines
 from mempalace.records import Drawer
 from mempalace.store import drawers, facts, figures, passages, relevant_facts, tasks
 from mempalace.store.scope import Scope
@@ -104,9 +104,9 @@ def _changed_values(ctx: Context, scope: Scope, recent: list[Drawer]) -> Iterato
     if not recent:
         return
     since = dt.date.fromisoformat(recent[0].date) - _LATELY
-    for found in history.lately_changed(ctx.db, scope, since):
+    for found in lookup.lately_changed(ctx.db, scope, since):
         before, now = found.versions[-2].first, found.versions[-1].first
-        quote = layout.without_markup(history.quote(ctx.db, scope, now))
+        quote = layout.without_markup(lookup.quote(ctx.db, scope, now))
         yield f"{now.date}: {quote} (Before: {' to '.join(before.figure.values)}.)"
 
 

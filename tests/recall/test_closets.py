@@ -1,6 +1,6 @@
 """Closets follow their drawers, and only ever point."""
 
-from mempalace.recall.ranking import SIGNALS
+from mempalace.recall.search.ranking import SIGNALS
 from mempalace.store import passages
 
 

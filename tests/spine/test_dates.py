@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mempalace.errors import UsageError
-from mempalace.language import date_forms
-from mempalace.language.dates import find_dates, parse_day, parse_span
-from mempalace.language.spans import Calendar, day_span
+from mempalace.language.dates import forms
+from mempalace.language.dates.reading import find_dates, parse_day, parse_span
+from mempalace.language.dates.spans import Calendar, day_span
 
 day = dt.date.fromisoformat
 WEDNESDAY = Calendar(day("2026-03-18"))
@@ -143,7 +143,7 @@ def test_any_day_is_read_back_as_written(date, style):
     assert parse_span(date.strftime(style), Calendar(order="day-first")) == day_span(date)
 
 
-WORDS = [*sorted(date_forms.FIRST_WORDS), "0", "31", "999", "2026", "0001-01-01", "9999-12-30", "03/04", "٣"]
+WORDS = [*sorted(forms.FIRST_WORDS), "0", "31", "999", "2026", "0001-01-01", "9999-12-30", "03/04", "٣"]
 WORDS += ["the", "day", "of", "to", "before", "after", "between", "and", "on", "-", "mid", "İ", ":"] * 4
 WORDS += [phrase for phrase, _ in FORMS]
 

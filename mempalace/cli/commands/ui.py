@@ -18,7 +18,7 @@ def run(ctx: Context, options: argparse.Namespace) -> int:
     import threading
     import webbrowser
 
-    from mempalace.recall.search import Request, search
+    from mempalace.recall.search.steps import Request, search
     from mempalace.ui.app import open_viewer
 
     if ctx.settings.url:

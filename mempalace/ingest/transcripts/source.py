@@ -18,7 +18,7 @@ from pathlib import Path, PurePath
 from typing import IO, Any, Literal, cast
 
 from mempalace.ingest.skips import NOT_UTF8, Skipped, cannot_read
-from mempalace.language.spans import Order
+from mempalace.language.dates.spans import Order
 from mempalace.records import Json
 
 MAX_RECORD_BYTES = 64_000_000

@@ -17,7 +17,7 @@ from mempalace.ingest.transcripts.turns import (
     instant,
     paragraphs,
 )
-from mempalace.language.spans import Order
+from mempalace.language.dates.spans import Order
 from mempalace.records import DateSource
 
 NAME = "log"

@@ -4,10 +4,10 @@ from mempalace.context import Context
 from mempalace.language import layout
 from mempalace.language.sentence import terms_of
 from mempalace.language.terms import terms
-from mempalace.recall import history
+from mempalace.recall.history import lookup
+from mempalace.recall.history.revisions import summary
 from mempalace.recall.keywords import Keywords, best_rows
 from mempalace.recall.question import read_question
-from mempalace.recall.revisions import summary
 from mempalace.records import Json
 from mempalace.store import passages
 from mempalace.store.catalogue import View
@@ -21,13 +21,13 @@ _MOST_PASSAGES = 400
 def topic_history(ctx: Context, scope: Scope, topic: str) -> tuple[list[Json], list[Json]]:
     """The versions, and a quotation for each other thing that the topic might mean."""
     view = ctx.resources.catalogue.view(ctx.db, scope)
-    keywords = Keywords(view, history.topic_terms(read_question(topic, ctx.calendar(scope)).topic))
-    found = history.value_history(ctx.db, scope, keywords.rarity) if keywords.rarity else None
+    keywords = Keywords(view, lookup.topic_terms(read_question(topic, ctx.calendar(scope)).topic))
+    found = lookup.value_history(ctx.db, scope, keywords.rarity) if keywords.rarity else None
     if found is None:
         return _statements(view, keywords), []
-    versions = [summary(one) | {"quote": history.quote(ctx.db, scope, one.first)} for one in found.versions]
+    versions = [summary(one) | {"quote": lookup.quote(ctx.db, scope, one.first)} for one in found.versions]
     related = [
-        {"quote": history.quote(ctx.db, scope, one), "date": one.date, "drawer_id": one.drawer_id}
+        {"quote": lookup.quote(ctx.db, scope, one), "date": one.date, "drawer_id": one.drawer_id}
         for one in found.others
     ]
     return versions, related

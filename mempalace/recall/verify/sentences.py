@@ -5,12 +5,13 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from mempalace.language import layout, moods
-from mempalace.language.date_forms import WEEKDAYS
+from mempalace.language import layout
+from mempalace.language.dates.forms import WEEKDAYS
+from mempalace.language.dates.spans import Calendar, Span
+from mempalace.language.figures import assertion
 from mempalace.language.sentence import Sentence, read_sentence
-from mempalace.language.spans import Calendar, Span
 from mempalace.language.terms import fold, marker, terms
-from mempalace.recall.claims import Claim, Finding, Status, is_negated
+from mempalace.recall.verify.claims import Claim, Finding, Status, is_negated
 from mempalace.store.passages import Found
 
 # The share of a claim's words that a witness must have. A matching figure speaks for some of them.
@@ -43,9 +44,9 @@ class Witness:
 
     def has_value(self, key: str, claim: Claim) -> bool:
         """What "might" be so vouches only for a claim that is as unsure. A weekday may be the drawer's own."""
-        text, is_unsure = self.sentence.text.lower(), moods.is_supposed(claim.text.lower())
+        text, is_unsure = self.sentence.text.lower(), assertion.is_supposed(claim.text.lower())
         starts = [value.start for value in self.sentence.values if value.key == key]
-        is_stated = any(is_unsure or not moods.is_supposed(text[:start]) for start in starts)
+        is_stated = any(is_unsure or not assertion.is_supposed(text[:start]) for start in starts)
         return is_stated or key == WEEKDAYS[dt.date.fromisoformat(self.passage.date).weekday()]
 
     def has_quotation(self, quotation: str) -> bool:

@@ -9,8 +9,8 @@ from itertools import groupby, islice
 
 from mempalace.context import Context
 from mempalace.language.terms import terms
+from mempalace.recall.history.timelines import Timelines, Version, is_same_thing, versions, without_namesakes
 from mempalace.recall.question import without_time_words
-from mempalace.recall.timelines import Timelines, Version, is_same_thing, versions, without_namesakes
 from mempalace.store import figures, passages
 from mempalace.store.database import Database
 from mempalace.store.figures import Slot, Stated

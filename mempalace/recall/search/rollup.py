@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
 
-from mempalace.language.dates import find_dates
-from mempalace.language.spans import Calendar
+from mempalace.language.dates.reading import find_dates
+from mempalace.language.dates.spans import Calendar
 from mempalace.language.terms import is_marker
 from mempalace.recall import excerpts
-from mempalace.recall.ranking import Candidate
+from mempalace.recall.search.ranking import Candidate
 from mempalace.records import Json
 from mempalace.store import drawers
 from mempalace.store.database import Database

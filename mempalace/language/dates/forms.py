@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from mempalace.language.spans import DAY, Calendar, Span, day_span, month_span, week_span
+from mempalace.language.dates.spans import DAY, Calendar, Span, day_span, month_span, week_span
 
 MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905

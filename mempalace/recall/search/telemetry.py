@@ -9,7 +9,7 @@ from mempalace.files import private_opener
 from mempalace.records import timestamp
 
 if TYPE_CHECKING:
-    from mempalace.recall.search import Outcome
+    from mempalace.recall.search.steps import Outcome
 
 _LARGEST_BYTES = 10_000_000
 

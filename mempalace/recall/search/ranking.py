@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from mempalace.language.terms import is_identifier, marker, terms
-from mempalace.recall.candidates import Candidates
 from mempalace.recall.question import Question
+from mempalace.recall.search.candidates import Candidates
 from mempalace.store import passages
 from mempalace.store.catalogue import Rows, Scores, View
 from mempalace.store.passages import Found

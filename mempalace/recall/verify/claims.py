@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from mempalace.language import layout
-from mempalace.language.figures import FigureReader
+from mempalace.language.dates.spans import Calendar, Span
+from mempalace.language.figures.reading import FigureReader
+from mempalace.language.figures.values import Value
 from mempalace.language.sentence import read_sentence
-from mempalace.language.spans import Calendar, Span
 from mempalace.language.terms import is_past_tense, terms, words
-from mempalace.language.values import Value
 from mempalace.recall.question import asks_for_oldest, without_time_words
 from mempalace.records import Figure
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from mempalace.language import labels
+from mempalace.language.figures import labels
+from mempalace.language.figures.values import Value
 from mempalace.language.sentence import Sentence
 from mempalace.language.terms import terms, words
-from mempalace.language.values import Value
 
 _NAME_LINKS = words("is are as remains now use uses using chose picked selected became")
 # These introduce a value only after a verb such as "switched" or "lives".

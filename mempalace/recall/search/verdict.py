@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from mempalace.language.terms import is_identifier
 from mempalace.recall.keywords import Keywords
 from mempalace.recall.question import Question
-from mempalace.recall.ranking import Candidate
+from mempalace.recall.search.ranking import Candidate
 
 Evidence = Literal["strong", "weak", "none"]
 

@@ -9,8 +9,8 @@ from itertools import zip_longest
 from typing import Literal
 
 from mempalace.errors import UsageError
-from mempalace.language import date_forms as forms
-from mempalace.language.spans import DAY, Calendar, Order, Span, day_span, week_span
+from mempalace.language.dates import forms as forms
+from mempalace.language.dates.spans import DAY, Calendar, Order, Span, day_span, week_span
 
 Relation = Literal["on", "before", "after", "since", "until"]
 

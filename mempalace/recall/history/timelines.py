@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
 
+from mempalace.language.figures.values import NUMBER_WORDS
 from mempalace.language.terms import terms
-from mempalace.language.values import NUMBER_WORDS
 from mempalace.records import Figure
 from mempalace.store import figures
 from mempalace.store.database import Database

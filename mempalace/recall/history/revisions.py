@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Mapping
 
+from mempalace.recall.history.timelines import Timelines, Version
 from mempalace.recall.question import Question
-from mempalace.recall.ranking import Candidate
-from mempalace.recall.rollup import Hit
-from mempalace.recall.timelines import Timelines, Version
+from mempalace.recall.search.ranking import Candidate
+from mempalace.recall.search.rollup import Hit
 from mempalace.records import Json
 from mempalace.store import figures
 from mempalace.store.database import Database

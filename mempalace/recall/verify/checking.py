@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import get_args
 
 from mempalace.context import Context
-from mempalace.language.spans import Span
+from mempalace.language.dates.spans import Span
 from mempalace.language.terms import terms
-from mempalace.recall import history
-from mempalace.recall.claims import Claim, Finding, Status, is_negated
-from mempalace.recall.search import Request, search
-from mempalace.recall.timelines import Timelines, Version, is_same_rate
-from mempalace.recall.witnesses import find_witnesses, testimony
+from mempalace.recall.history import lookup
+from mempalace.recall.history.timelines import Timelines, Version, is_same_rate
+from mempalace.recall.search.steps import Request, search
+from mempalace.recall.verify.claims import Claim, Finding, Status, is_negated
+from mempalace.recall.verify.sentences import find_witnesses, testimony
 from mempalace.records import Figure, timestamp
 from mempalace.store import facts, figures, passages, relevant_facts
 from mempalace.store.database import Database
@@ -95,12 +95,12 @@ class _Record:
                     return self._finding("outdated", later[-1].first)
         return finding
 
-    def _history(self, figure: Figure, rarity: Mapping[str, float]) -> history.History | None:
+    def _history(self, figure: Figure, rarity: Mapping[str, float]) -> lookup.History | None:
         names = [term for name in self.claim.names if name not in figure.values for term in terms(name)]
         names += [term for term in figure.label if term.isdigit()]  # as in "invoice 1041"
         said = [*(term for term in figure.label if term in self.claim.terms), *names]
         topic = {term: rarity[term] for term in said if term in rarity}
-        found = history.value_history(self.db, self.scope, topic, kind=figure.kind) if topic else None
+        found = lookup.value_history(self.db, self.scope, topic, kind=figure.kind) if topic else None
         if found is None or all(version.first.figure.mood == "event" for version in found.versions):
             return None
         whose = [term for term in names if term in figure.label]
@@ -127,7 +127,7 @@ class _Record:
         value = " to ".join(stated.figure.values)
         reason = None if status == "supported" else f"From {stated.date} it is {value}."
         return Finding(
-            status, history.quote(self.db, self.scope, stated), stated.date, stated.drawer_id, reason
+            status, lookup.quote(self.db, self.scope, stated), stated.date, stated.drawer_id, reason
         )
 
 

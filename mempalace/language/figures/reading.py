@@ -9,11 +9,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from mempalace.language import labels, moods
-from mempalace.language.candidates import HOLDS_POST, given_values
+from mempalace.language.figures import assertion, labels
+from mempalace.language.figures.candidates import HOLDS_POST, given_values
+from mempalace.language.figures.values import Value
 from mempalace.language.sentence import Sentence
 from mempalace.language.terms import is_past_tense, terms, words
-from mempalace.language.values import Value
 from mempalace.records import Figure, Mood
 
 _FIRST_PERSON = words("i my me")
@@ -89,7 +89,9 @@ class FigureReader:
         text, earlier, is_quoting = sentence.text, list[Figure](), False
         contexts = _in_columns(text, groups, self._columns) if self._columns else _in_context(text, groups)
         for group, before, after, rest in contexts:
-            is_quoting = moods.opens_quoting(before) or (is_quoting and not moods.ends_quoting(before))
+            is_quoting = assertion.opens_quoting(before) or (
+                is_quoting and not assertion.ends_quoting(before)
+            )
             leading = labels.own_part(labels.tokens(before)) if earlier else labels.tokens(before)
             kind, following = group.parts[-1].kind, labels.tokens(after)
             subject = labels.subject(leading, kind)
@@ -102,7 +104,11 @@ class FigureReader:
             if kin:
                 label = kin[-1].label
                 mood = "change" if mood == "state" and kin[-1].mood in ("former", "change") else mood
-            if label and not moods.is_supposed(before) and "/" not in (before.strip("* "), after.strip("* ")):
+            if (
+                label
+                and not assertion.is_supposed(before)
+                and "/" not in (before.strip("* "), after.strip("* "))
+            ):
                 inherited = earlier[-1].owners if earlier and not subject.words else ()
                 figure = Figure(
                     kind=kind,
@@ -119,11 +125,11 @@ class FigureReader:
                 yield figure
 
     def _mood(self, group: _Group, subject: labels.Subject, before: str, after: str, rest: str) -> Mood:
-        is_change = labels.has_change_verb(labels.tokens(before)) or moods.announces_change(before, after)
-        if moods.is_former(before, after if after != rest else None, rest, is_change=is_change):
+        is_change = labels.has_change_verb(labels.tokens(before)) or assertion.announces_change(before, after)
+        if assertion.is_former(before, after if after != rest else None, rest, is_change=is_change):
             return "former"
         is_amount = group.parts[-1].kind not in ("name", "date", "weekday", "time")
-        if moods.is_one_off(before, after) or (is_amount and moods.is_difference(before, after)):
+        if assertion.is_one_off(before, after) or (is_amount and assertion.is_difference(before, after)):
             return "event"
         # "Updated the log on Friday" says when something changed, and not what it changed to.
         if group.parts[-1].kind in ("date", "weekday") and not _MOVED.search(before):
@@ -133,7 +139,7 @@ class FigureReader:
     def _looks_back(self, sentence: Sentence, group: _Group, before: str) -> bool:
         """As "last year the rent was $900" does, which says nothing of the rent today."""
         ends = (str(mention.spans[0].end) for mention in sentence.dates if mention.start != group.start)
-        return moods.is_past(before) and any(end <= day for end in ends for day in self._just_past[1:])
+        return assertion.is_past(before) and any(end <= day for end in ends for day in self._just_past[1:])
 
     def _unnamed(self, sentence: Sentence, group: _Group, leading: list[str]) -> tuple[str, ...]:
         """The owner of a figure whose label names none."""

@@ -7,8 +7,8 @@ import numpy as np
 from mempalace.context import Context
 from mempalace.language.terms import day_marker, month_marker
 from mempalace.recall.keywords import Keywords, best_rows
-from mempalace.recall.meaning import nearest_rows
 from mempalace.recall.question import ASKING_TERMS, Question
+from mempalace.recall.search.meaning import nearest_rows
 from mempalace.store.catalogue import Rows, Scores, View
 
 _FROM_EACH_LIST = 120

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from mempalace.language.date_forms import WEEKDAY
-from mempalace.language.dates import Mention
+from mempalace.language.dates.forms import WEEKDAY
+from mempalace.language.dates.reading import Mention
 
 _WORDS = """two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen twenty""".split()  # noqa: SIM905

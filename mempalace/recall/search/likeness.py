@@ -11,7 +11,7 @@ from mempalace.drawers.cutting import PASSAGE_CHARACTERS, first_passage
 from mempalace.errors import PalaceError
 from mempalace.language.terms import terms
 from mempalace.recall.keywords import Keywords, best_rows
-from mempalace.recall.meaning import nearest_rows
+from mempalace.recall.search.meaning import nearest_rows
 from mempalace.store import drawers, passages
 from mempalace.store.passages import Found
 from mempalace.store.scope import Scope

@@ -8,15 +8,15 @@ from itertools import chain
 
 from mempalace.context import Context
 from mempalace.errors import PalaceError
-from mempalace.language.spans import Calendar
+from mempalace.language.dates.spans import Calendar
 from mempalace.language.terms import terms
-from mempalace.recall import history, revisions
-from mempalace.recall.candidates import Candidates
+from mempalace.recall.history import lookup, revisions
+from mempalace.recall.history.timelines import Version
 from mempalace.recall.question import Question, read_question
-from mempalace.recall.ranking import Candidate, Ranking, speakers
-from mempalace.recall.rollup import Hit, Rollup
-from mempalace.recall.timelines import Version
-from mempalace.recall.verdict import Evidence, Verdict, judge
+from mempalace.recall.search.candidates import Candidates
+from mempalace.recall.search.ranking import Candidate, Ranking, speakers
+from mempalace.recall.search.rollup import Hit, Rollup
+from mempalace.recall.search.verdict import Evidence, Verdict, judge
 from mempalace.store import shelves, vectors
 from mempalace.store.catalogue import Scores, View
 from mempalace.store.scope import Scope
@@ -160,13 +160,13 @@ def _order_versions(
     ctx: Context, scope: Scope, question: Question, ranking: Ranking, page: list[Candidate]
 ) -> list[Version]:
     """If the question is about a value that changed, put a passage of each version first."""
-    topic = {term: ranking.keywords.rarity.get(term, 0) for term in history.topic_terms(question.topic)}
+    topic = {term: ranking.keywords.rarity.get(term, 0) for term in lookup.topic_terms(question.topic)}
     is_about_a_value = (
         0 < len(topic) <= _LONGEST_TOPIC
         and any(topic.values())
         and any(one.signals["figure"] for one in page[:10])
     )
-    found = history.value_history(ctx.db, scope, topic) if is_about_a_value else None
+    found = lookup.value_history(ctx.db, scope, topic) if is_about_a_value else None
     if not found or len(found.versions) < 2:
         revisions.lead_with_latest_word(question, page)
         return []

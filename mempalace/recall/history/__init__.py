@@ -1,0 +1,1 @@
+"""Answering from values that changed. `language/figures/` reads them."""

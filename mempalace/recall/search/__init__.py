@@ -1,0 +1,1 @@
+"""Search: candidates, one ranking, hits and a verdict."""

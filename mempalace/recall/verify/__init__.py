@@ -1,0 +1,1 @@
+"""Checking a draft's claims against the record."""
