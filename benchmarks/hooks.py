@@ -60,7 +60,9 @@ def workers(palace: Path) -> list[int]:
     """Only those of this run: their command line ends with its temporary palace."""
     listing = subprocess.run(["ps", "-A", "-ww", "-o", "pid=,args="], capture_output=True, text=True).stdout
     return [
-        int(line.split()[0]) for line in listing.splitlines() if line.endswith(f"mempalace.worker {palace}")
+        int(line.split()[0])
+        for line in listing.splitlines()
+        if line.endswith(f"mempalace.hook.worker {palace}")
     ]
 
 

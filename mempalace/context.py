@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from mempalace.config import Settings
 from mempalace.errors import UsageError
 from mempalace.inbox import Inbox
-from mempalace.indexer import Indexer
+from mempalace.index.indexer import Indexer
 from mempalace.language.dates.reading import parse_span
 from mempalace.language.dates.spans import Calendar, Span
 from mempalace.store import shelves, write_log

@@ -152,7 +152,7 @@ class Inbox:
         if claim is None:
             return
         claim.close()
-        _start_detached([sys.executable, "-P", "-m", "mempalace.worker", str(self.folder.parent)])
+        _start_detached([sys.executable, "-P", "-m", "mempalace.hook.worker", str(self.folder.parent)])
 
 
 def _start_detached(command: list[str]) -> None:

@@ -10,7 +10,7 @@ from support import Host, Outcome
 from mempalace import Palace
 from mempalace.cli.main import main
 from mempalace.config import EmbedderSettings
-from mempalace.indexer import Indexer
+from mempalace.index.indexer import Indexer
 from mempalace.models.model_files import locate
 from mempalace.server.app import build_server
 

@@ -13,7 +13,7 @@ from support import DEADLINE
 
 from mempalace.config import EmbedderSettings, save_settings
 from mempalace.errors import PalaceError
-from mempalace.indexer import Indexer
+from mempalace.index.indexer import Indexer
 from mempalace.models.embedder import Embedder
 from mempalace.models.model_files import identity, locate
 from mempalace.store import vectors

@@ -278,7 +278,7 @@ def test_a_server_that_starts_takes_up_what_a_killed_worker_left(chat, ctx, queu
     monkeypatch.setattr(Inbox, "wake_worker", WAKE_WORKER)
     monkeypatch.setattr(inbox, "_start_detached", started.append)
     ctx.resume()
-    assert [command[-2:] for command in started] == [["mempalace.worker", str(ctx.settings.palace)]]
+    assert [command[-2:] for command in started] == [["mempalace.hook.worker", str(ctx.settings.palace)]]
 
 
 def test_a_failed_entry_can_be_tried_again(chat, palace):

@@ -17,7 +17,7 @@ from mempalace.errors import PalaceError
 from mempalace.hosts import Launch
 from mempalace.hosts.handshake import handshake
 from mempalace.inbox import Inbox
-from mempalace.ingest.cast import find_cast
+from mempalace.ingest.names import find_cast
 
 NOTES = [
     "## Hiring\nMet with Inès Okafor about Project Heron. Inès said that Postgres is fine. #budget",

@@ -7,9 +7,9 @@ from mempalace.archive.old_palace import not_yet_imported
 from mempalace.context import Context
 from mempalace.errors import PalaceError
 from mempalace.inbox import Inbox
+from mempalace.instructions import PROTOCOL
 from mempalace.ops.arguments import Limit
 from mempalace.ops.registry import operation
-from mempalace.protocol import PROTOCOL
 from mempalace.records import Json, name_key
 from mempalace.store import shelves, vectors, write_log
 

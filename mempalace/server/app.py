@@ -14,7 +14,7 @@ from mcp.server.lowlevel import Server
 
 from mempalace import __version__
 from mempalace.errors import PalaceError
-from mempalace.protocol import PROTOCOL
+from mempalace.instructions import PROTOCOL
 from mempalace.server.resources import Request, Resources, get_prompt, list_prompts
 
 if TYPE_CHECKING:

@@ -1,7 +1,7 @@
 import pytest
 
 from mempalace import Palace
-from mempalace.indexer import Indexer
+from mempalace.index.indexer import Indexer
 
 
 @pytest.fixture(scope="module")

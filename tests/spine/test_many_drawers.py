@@ -15,9 +15,9 @@ from support import ServerProcess
 
 from mempalace import Palace
 from mempalace.drawers import filing
+from mempalace.index.chroma import ChromaIndex
 from mempalace.records import Draft
 from mempalace.store import drawers, vectors
-from mempalace.store.chroma import ChromaIndex
 from mempalace.store.scope import Scope
 
 

@@ -10,7 +10,8 @@ from support import DEADLINE, ServerProcess
 from team_support import free_port
 
 from mempalace import Palace
-from mempalace.store import index, vectors
+from mempalace.index import interface
+from mempalace.store import vectors
 
 COLLECTIONS = "/api/v2/tenants/default_tenant/databases/default_database/collections"
 
@@ -153,4 +154,7 @@ def test_another_index_registers_through_an_entry_point(ctx, tmp_path, monkeypat
     (package / "METADATA").write_text("Name: toy-index\nVersion: 1\n")
     (package / "entry_points.txt").write_text("[mempalace.indexes]\ntoy = toy_index:opened\n")
     monkeypatch.syspath_prepend(tmp_path)
-    assert index.open_index(ctx.settings.model_copy(update={"index": "toy"})) == ("toy", ctx.settings.palace)
+    assert interface.open_index(ctx.settings.model_copy(update={"index": "toy"})) == (
+        "toy",
+        ctx.settings.palace,
+    )

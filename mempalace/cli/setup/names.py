@@ -8,7 +8,7 @@ from mempalace.cli import running, terminal
 from mempalace.cli.setup.dialogue import Dialogue, short
 from mempalace.context import Context
 from mempalace.errors import PalaceError, UsageError
-from mempalace.ingest.cast import Cast, find_cast, prose_in, reviewed
+from mempalace.ingest.names import Cast, find_cast, prose_in, reviewed
 
 # A name, then perhaps its other names in brackets.
 _LISTED = re.compile(r"([^,()]+)(?:\(([^()]*)\))?")

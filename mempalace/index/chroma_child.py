@@ -18,7 +18,7 @@ import chromadb
 import numpy as np
 from filelock import FileLock, Timeout
 
-from mempalace.store.chroma_state import IndexState
+from mempalace.index.chroma_state import IndexState
 from mempalace.store.vectors import Position, Stored
 
 # Chroma keeps the memory that its largest batch needed.

@@ -16,7 +16,7 @@ from mempalace import environment
 from mempalace.config import Settings
 from mempalace.errors import PalaceError
 from mempalace.files import private_folder
-from mempalace.store.chroma_state import IndexState
+from mempalace.index.chroma_state import IndexState
 from mempalace.store.vectors import Position, Stored
 
 # About one query by another thread. Anything longer is a write or a reopening.
@@ -108,7 +108,7 @@ class ChromaIndex:
     def _start(self) -> "subprocess.Popen[bytes]":
         variables = {k: v for k, v in environment.variables().items() if not k.upper().startswith("CHROMA_")}
         return subprocess.Popen(
-            [sys.executable, "-P", "-m", "mempalace.store.chroma_child"],
+            [sys.executable, "-P", "-m", "mempalace.index.chroma_child"],
             cwd=private_folder(self._folder),
             env=variables,
             stdin=subprocess.PIPE,

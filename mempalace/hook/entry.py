@@ -190,7 +190,7 @@ def _after_turn(session: "Json", host: str, message: "Json", hooks: "Json") -> "
 
 def _recall(event: str, harness: str, host: str, message: "Json") -> "Json":
     from mempalace import hosts
-    from mempalace.ops import reminders
+    from mempalace.hook import reminders
 
     if host != harness and any(other.name == host and other.is_connected() for other in hosts.installed()):
         return {}  # That host's own hook answers too.
@@ -220,7 +220,3 @@ def _report(host: str, reason: str) -> None:
             Inbox(environment.palace_path(settings.get("palace_path"))).note_failure(host, reason)
     except Exception:
         print(f"mempalace: {reason}", file=sys.stderr)
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -38,9 +38,9 @@ def open_index(settings: Settings) -> VectorIndex:
             return plugged
         raise PalaceError(f"No vector index named {settings.index!r} is installed.", "Check `index`.")
     if settings.chroma_url:
-        from mempalace.store.chroma_server import ChromaServer
+        from mempalace.index.chroma_server import ChromaServer
 
         return ChromaServer(settings)
-    from mempalace.store.chroma import ChromaIndex
+    from mempalace.index.chroma import ChromaIndex
 
     return ChromaIndex(settings)

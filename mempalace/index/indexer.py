@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 
 from mempalace.config import Settings
 from mempalace.errors import PalaceError
+from mempalace.index.interface import VectorIndex, open_index
 from mempalace.models import model_files
 from mempalace.store import vectors
 from mempalace.store.database import Database
-from mempalace.store.index import VectorIndex, open_index
 from mempalace.store.scope import Scope
 
 if TYPE_CHECKING:

@@ -1,0 +1,5 @@
+import sys
+
+from mempalace.hook.entry import main
+
+sys.exit(main())

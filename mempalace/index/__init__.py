@@ -1,0 +1,1 @@
+"""Vectors for passages, and the index that finds the nearest."""
