@@ -14,10 +14,11 @@ from support import DEADLINE
 from team_support import OWNER, free_port, serving
 
 from mempalace import Palace, hook, inbox
-from mempalace.capture import drain
+from mempalace.capture import drain as draining
 from mempalace.config import save_settings
 from mempalace.drawers import filing
 from mempalace.errors import PalaceError
+from mempalace.hook.entry import respond
 from mempalace.inbox import Inbox
 
 TOKEN = "ghp_" + "a1B2" * 9
@@ -44,7 +45,7 @@ class Chat:
         return {"session_id": self.path.stem, "transcript_path": str(self.path), "cwd": self.cwd, **extra}
 
     def fire(self, event="stop", harness="claude-code", **extra):
-        return hook.respond(event, harness, json.dumps(self.message(**extra)).encode())
+        return respond(event, harness, json.dumps(self.message(**extra)).encode())
 
 
 @pytest.fixture
@@ -56,7 +57,7 @@ def chat(tmp_path):
 def queue(ctx, monkeypatch):
     """No worker starts and nothing lingers: a test drains when it chooses."""
     monkeypatch.setattr(Inbox, "wake_worker", lambda self: None)
-    monkeypatch.setattr(drain, "SETTLE_SECONDS", 0)
+    monkeypatch.setattr(draining, "SETTLE_SECONDS", 0)
     return Inbox(ctx.settings.palace)
 
 
@@ -112,14 +113,14 @@ def test_a_reply_is_not_given_to_the_turn_before_when_its_whole_turn_lags(chat, 
 
 
 def test_an_entry_stays_until_its_transcript_has_settled(chat, ctx, palace, queue, monkeypatch):
-    monkeypatch.setattr(drain, "SETTLE_SECONDS", 3600)
-    drain = drain.Drain(ctx)
+    monkeypatch.setattr(draining, "SETTLE_SECONDS", 3600)
+    drain = draining.Drain(ctx)
     chat.fire()
     assert drain.one_pass()
     chat.turn("one")
     assert drain.one_pass()
     assert exchanges(palace) == said("one")
-    monkeypatch.setattr(drain, "SETTLE_SECONDS", 0)
+    monkeypatch.setattr(draining, "SETTLE_SECONDS", 0)
     assert not drain.one_pass()
     assert queue.summary()["failed"] == 0
 
@@ -307,7 +308,7 @@ def test_cursor_is_known_by_its_message_even_through_claude_codes_hooks(tmp_path
     path.write_text("".join(json.dumps({"role": r, "message": {"content": t}}) + "\n" for r, t in rows))
     message = {"cursor_version": "3", "workspace_roots": ["/work/shop"], "transcript_path": str(path)}
     for harness in ("cursor", "claude-code"):
-        hook.respond("stop", harness, ("\ufeff\ufeff" + json.dumps(message)).encode())
+        respond("stop", harness, ("\ufeff\ufeff" + json.dumps(message)).encode())
     assert list(palace.drain_inbox()["last_heard"]) == ["cursor"]
     assert palace.list_wings()["wings"] == {"shop": 1}
 
@@ -350,7 +351,7 @@ def test_every_hosts_transcript_is_captured_as_mining_would_and_pauses_hold(host
         switch()
         chats.write(tmp_path / "chats", {name: getattr(chats, host)(pairs[:count])})
         message = {"transcript_path": str(tmp_path / "chats" / name), "cwd": "/work/shop"}
-        hook.respond("stop", host, json.dumps(message).encode())
+        respond("stop", host, json.dumps(message).encode())
     assert filed() == said("one", "three")
     palace.mine(source=tmp_path / "chats", mode="convos")
     assert exchanges(palace) == said("one", "private", "three")
@@ -412,7 +413,7 @@ def test_an_entry_that_arrives_as_the_worker_finishes_is_not_missed(chat, ctx, p
     monkeypatch.setattr(inbox, "_start_detached", lambda command: pytest.fail("a second worker"))
     chat.turn("one")
     chat.fire()
-    drain.Drain(ctx).run()
+    draining.Drain(ctx).run()
     assert exchanges(palace) == said("one", "two")
 
 

@@ -11,11 +11,11 @@ from pydantic import BaseModel, ConfigDict
 
 from mempalace.context import Context
 from mempalace.drawers import filing
+from mempalace.drawers.diaries import diary_draft
 from mempalace.inbox import Inbox, session_key
 from mempalace.ingest.projects import project_wing
 from mempalace.ingest.skips import Skipped
 from mempalace.ingest.transcripts.live import lone_exchange, read_since
-from mempalace.ops.diaries import diary_draft
 from mempalace.records import Draft, name_key
 from mempalace.remote import Remote
 

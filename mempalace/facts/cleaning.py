@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from mempalace.context import Context
 from mempalace.drawers.filing import checked_name, writable_wing
+from mempalace.drawers.finding import find
 from mempalace.errors import UsageError
 from mempalace.masking import mask
-from mempalace.ops.drawers import find
 from mempalace.records import Json, name_key
 from mempalace.store import facts, shelves
 

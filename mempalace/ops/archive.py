@@ -7,9 +7,9 @@ from pathlib import Path
 
 from mempalace.archive import exports, pages
 from mempalace.context import Context
+from mempalace.drawers.finding import place_hint
 from mempalace.errors import PalaceError, UsageError
 from mempalace.files import private_folder
-from mempalace.ops.overview import place_hint
 from mempalace.ops.registry import operation
 from mempalace.records import Json
 from mempalace.store import backups, old_palace, shelves

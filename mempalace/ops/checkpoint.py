@@ -5,8 +5,8 @@ from typing import Annotated
 from pydantic import Field, WithJsonSchema
 
 from mempalace.context import Context
+from mempalace.drawers.finding import preview
 from mempalace.errors import PalaceError
-from mempalace.ops.drawers import preview
 from mempalace.ops.registry import operation, operations
 from mempalace.records import MAX_DRAWER_BYTES, Json
 from mempalace.store.scope import Scope

@@ -3,12 +3,12 @@
 import re
 
 from mempalace.context import Context
+from mempalace.drawers.finding import place_hint
 from mempalace.language.terms import terms
 from mempalace.links.hallways import has_names
 from mempalace.masking import mask
 from mempalace.models import llm
 from mempalace.ops.arguments import Limit, Offset
-from mempalace.ops.overview import place_hint
 from mempalace.ops.registry import operation
 from mempalace.records import Drawer, Json
 from mempalace.store import drawers, passages

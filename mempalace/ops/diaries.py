@@ -1,14 +1,12 @@
 """An agent's own journal. Each entry is a drawer, so it is dated and searchable."""
 
-import datetime as dt
-import secrets
-
 from mempalace.context import Context
 from mempalace.drawers import filing
+from mempalace.drawers.diaries import agent_key, diary_draft
 from mempalace.errors import UsageError
 from mempalace.ops.arguments import Limit
 from mempalace.ops.registry import operation
-from mempalace.records import Draft, Json, timestamp
+from mempalace.records import Json
 from mempalace.store import drawers
 
 
@@ -38,7 +36,7 @@ def diary_write(
 @operation(command="diary read", positional=("agent_name",))
 def diary_read(ctx: Context, agent_name: str, last_n: Limit = 10, wing: str | None = None) -> Json:
     """Read an agent's latest journal entries, whole and newest first."""
-    agent, scope = _agent(agent_name), ctx.narrowed(wing)
+    agent, scope = agent_key(agent_name), ctx.narrowed(wing)
     with ctx.db.snapshot():
         latest, total = (
             drawers.diary(ctx.db, scope, agent, last_n),
@@ -52,28 +50,7 @@ def diary_read(ctx: Context, agent_name: str, last_n: Limit = 10, wing: str | No
     return {"agent": agent, "entries": entries, "total": total, "showing": len(entries)}
 
 
-def diary_draft(agent_name: str, text: str, topic: str, wing: str) -> Draft:
-    agent, now = _agent(agent_name), dt.datetime.now().astimezone()
-    return Draft(
-        wing,
-        text,
-        date=now.date(),
-        date_source="timestamp",
-        room="diary",
-        kind="diary",
-        added_by=agent,
-        said_at=now,
-        # The same words written twice are two entries.
-        origin=f"diary/{timestamp(now)}/{secrets.token_hex(4)}",
-        details={"agent": agent, "topic": filing.checked_name("topic", topic)},
-    )
-
-
-def _agent(name: str) -> str:
-    return filing.checked_name("agent", name).lower()
-
-
 def _own_wing(ctx: Context, agent_name: str) -> str:
-    wing = f"wing_{_agent(agent_name)}"
+    wing = f"wing_{agent_key(agent_name)}"
     allowed = ctx.scope.wings or ()
     return next(iter(allowed)) if len(allowed) == 1 else wing

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from mempalace.context import Context
 from mempalace.drawers import filing
+from mempalace.drawers.finding import find, preview
 from mempalace.errors import NotFoundError, PalaceError
 from mempalace.language.dates.reading import parse_day
 from mempalace.ops.arguments import Ids, Limit, Offset
@@ -18,7 +19,6 @@ from mempalace.records import Draft, Drawer, Json, name_key
 from mempalace.store import drawers, shelves
 
 Importance = Annotated[float, Field(ge=0, le=10)]
-_PREVIEW_CHARACTERS = 200
 _NUMERIC_DATE = r"\d\d?[-/._]\d\d?[-/._](?:19|20)\d\d|\d\d?/\d\d?/\d\d|(?:19|20)\d\d-\d\d-\d\d"
 
 
@@ -173,17 +173,6 @@ def delete_by_source(ctx: Context, source_file: str, dry_run: bool = True) -> Js
         hint = "Nothing was deleted. Call again with dry_run false." if dry_run else "They are deleted."
     report = {"success": True, "dry_run": dry_run, "source_file": source_file, "match_count": len(matches)}
     return report | {"sample": sample, "hint": hint} | ({} if dry_run else {"deleted": len(matches)})
-
-
-def find(ctx: Context, drawer_id: str) -> Drawer:
-    drawer = drawers.get(ctx.db, ctx.scope, drawer_id)
-    if drawer is None:
-        raise NotFoundError(f"There is no drawer {drawer_id[:80]!r}.", "Search gives each hit's drawer_id.")
-    return drawer
-
-
-def preview(text: str) -> str:
-    return text if len(text) <= _PREVIEW_CHARACTERS else text[:_PREVIEW_CHARACTERS] + "…"
 
 
 def _given_day(ctx: Context, date: str | None, room: str | None) -> dt.date | None:

@@ -5,11 +5,11 @@ from bisect import bisect
 from itertools import accumulate
 
 from mempalace.context import Context
+from mempalace.drawers.finding import place_hint
 from mempalace.facts import changes, naming, times
 from mempalace.facts.changes import Triple, arrows
 from mempalace.facts.cleaning import Intake, home, within
 from mempalace.ops.arguments import Limit, Offset, Query
-from mempalace.ops.overview import place_hint
 from mempalace.ops.registry import operation
 from mempalace.records import Json, name_key, timestamp
 from mempalace.store import facts

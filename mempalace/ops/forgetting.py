@@ -6,10 +6,10 @@ from pathlib import Path
 
 from mempalace.capture.drain import Drain
 from mempalace.context import Context
+from mempalace.drawers.finding import place_hint
 from mempalace.errors import PalaceError, UsageError
 from mempalace.facts import plans
 from mempalace.ops.arguments import Ids, Query
-from mempalace.ops.overview import place_hint
 from mempalace.ops.registry import operation
 from mempalace.records import Json
 from mempalace.store import drawers, erasure, tunnels

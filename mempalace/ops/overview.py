@@ -1,16 +1,15 @@
 """What the palace holds, and how it is doing."""
 
-import difflib
-
 from mempalace import __version__
 from mempalace.archive.old_palace import not_yet_imported
 from mempalace.context import Context
+from mempalace.drawers.finding import place_hint
 from mempalace.errors import PalaceError
 from mempalace.inbox import Inbox
 from mempalace.instructions import PROTOCOL
 from mempalace.ops.arguments import Limit
 from mempalace.ops.registry import operation
-from mempalace.records import Json, name_key
+from mempalace.records import Json
 from mempalace.store import shelves, vectors, write_log
 
 # A room a day would otherwise outgrow what hosts let a tool return.
@@ -58,20 +57,6 @@ def get_taxonomy(ctx: Context) -> Json:
 def list_writes(ctx: Context, wing: str | None = None, limit: Limit = 20) -> Json:
     """Who changed what and when, newest first."""
     return {"writes": write_log.latest(ctx.db, ctx.narrowed(wing), limit)}
-
-
-def place_hint(ctx: Context, wing: str | None, room: str | None = None) -> Json:
-    """A `hint` with the nearest name, if the wing or the room does not exist."""
-    for what, name, count, scope in (
-        ("wing", wing, shelves.wing_counts, ctx.scope),
-        ("room", room, shelves.room_counts, ctx.narrowed(wing)),
-    ):
-        known = {name_key(one): one for one in count(ctx.db, scope)} if name else {}
-        if name and name_key(name) not in known:
-            near = difflib.get_close_matches(name_key(name), known, 1, 0.4)
-            advice = f"Did you mean {known[near[0]]!r}?" if near else f"list_{what}s shows those that exist."
-            return {"hint": f"There is no {what} {name[:128]!r}. {advice}"}
-    return {}
 
 
 def _vector_problem(ctx: Context) -> Json:

@@ -1,21 +1,17 @@
-"""Searching, and reading whole days."""
+"""Searching."""
 
 import datetime as dt
 import time
 from pathlib import Path, PureWindowsPath
-from typing import TYPE_CHECKING, Annotated
-
-from pydantic import Field
+from typing import TYPE_CHECKING
 
 from mempalace.context import Context
-from mempalace.errors import UsageError
+from mempalace.drawers.finding import place_hint
 from mempalace.ops.arguments import Budget, Limit, Query
-from mempalace.ops.overview import place_hint
 from mempalace.ops.registry import operation
-from mempalace.recall.days import read_days
 from mempalace.recall.search import telemetry
 from mempalace.records import Json
-from mempalace.store import drawers, facts, relevant_facts
+from mempalace.store import facts, relevant_facts
 from mempalace.store.passages import tags_of
 
 if TYPE_CHECKING:
@@ -66,42 +62,6 @@ def search(
     if outcome.evidence == "none":
         result |= place_hint(ctx, wing, room)
     telemetry.note_search(ctx, outcome, time.perf_counter() - started)
-    return result
-
-
-@operation(core=True, command="day", positional=("date",))
-def read_day(
-    ctx: Context,
-    date: str,
-    until: str | None = None,
-    wing: str | None = None,
-    query: Query | None = None,
-    budget: Budget = 8000,
-    cursor: Annotated[str, Field(pattern=r"^\d{1,9}$")] | None = None,
-) -> Json:
-    """Read a day or period in written order. With a query, or over budget, you get verbatim excerpts.
-
-    Args:
-        date: Such as 2026-03-14, yesterday or last week.
-        until: The first day to leave out.
-        cursor: next_cursor from the last call.
-    """
-    span = ctx.span(date, wing)
-    end = ctx.span(until, wing).first if until else span.end
-    if end <= span.first:
-        raise UsageError(f"until ({end}) is not after date ({span.first}).", "`until` itself is left out.")
-    scope, offset = ctx.scope.narrowed(wing, since=span.first, before=end), int(cursor or 0)
-    with ctx.db.snapshot():
-        days, read = read_days(drawers.in_written_order(ctx.db, scope, offset), query, budget)
-    result: Json = {"dates": [[str(span.first), str(end)]], "days": days}
-    result["next_cursor"] = read and str(offset + read)
-    if left_out := sum(entry.get("left_out", 0) for day in days for entry in day["drawers"]):
-        result["left_out"] = left_out
-        result["hint"] = f"Excerpts: {left_out} characters are left out. Raise budget, or use get_drawer."
-    if not days:
-        nearest = min(ctx.calendar(ctx.narrowed(wing)).filled, key=span.distance, default=None)
-        advice = f" The nearest day with drawers is {nearest}." if nearest else ""
-        result |= place_hint(ctx, wing) or {"hint": f"Nothing is filed then.{advice}"}
     return result
 
 

@@ -6,13 +6,12 @@ from typing import Annotated
 
 from mempalace.context import Context
 from mempalace.drawers.filing import room_date
+from mempalace.drawers.finding import find, place_hint, preview
 from mempalace.errors import NotFoundError, UsageError
 from mempalace.facts.cleaning import Intake
 from mempalace.links import hallways, rooms
 from mempalace.links.rooms import PalaceMap
 from mempalace.ops.arguments import Offset, Query, clamped
-from mempalace.ops.drawers import find, preview
-from mempalace.ops.overview import place_hint
 from mempalace.ops.registry import operation
 from mempalace.records import Drawer, Json, name_key
 from mempalace.store import drawers, tunnels

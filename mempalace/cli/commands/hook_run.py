@@ -2,16 +2,16 @@
 
 import argparse
 
-from mempalace import hook
 from mempalace.context import Context
+from mempalace.hook import entry
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--hook", required=True, choices=hook.EVENTS, help="The event.")
+    parser.add_argument("--hook", required=True, choices=entry.EVENTS, help="The event.")
     parser.add_argument("--harness", required=True, metavar="HOST", help="Such as claude-code or codex.")
 
 
 def run(ctx: Context, options: argparse.Namespace) -> int:
     """Reached only with a flag before the command. Otherwise `main` goes straight to the hook."""
     flags = ["--hook", options.hook, "--harness", options.harness, "--palace", str(ctx.settings.palace)]
-    return hook.main([*flags, "--read-only"] if ctx.read_only else flags)
+    return entry.main([*flags, "--read-only"] if ctx.read_only else flags)

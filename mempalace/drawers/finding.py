@@ -1,0 +1,35 @@
+"""Finding a drawer or a place that a caller named, and saying what is wrong if it is not there."""
+
+import difflib
+
+from mempalace.context import Context
+from mempalace.errors import NotFoundError
+from mempalace.records import Drawer, Json, name_key
+from mempalace.store import drawers, shelves
+
+_PREVIEW_CHARACTERS = 200
+
+
+def find(ctx: Context, drawer_id: str) -> Drawer:
+    drawer = drawers.get(ctx.db, ctx.scope, drawer_id)
+    if drawer is None:
+        raise NotFoundError(f"There is no drawer {drawer_id[:80]!r}.", "Search gives each hit's drawer_id.")
+    return drawer
+
+
+def preview(text: str) -> str:
+    return text if len(text) <= _PREVIEW_CHARACTERS else text[:_PREVIEW_CHARACTERS] + "…"
+
+
+def place_hint(ctx: Context, wing: str | None, room: str | None = None) -> Json:
+    """A `hint` with the nearest name, if the wing or the room does not exist."""
+    for what, name, count, scope in (
+        ("wing", wing, shelves.wing_counts, ctx.scope),
+        ("room", room, shelves.room_counts, ctx.narrowed(wing)),
+    ):
+        known = {name_key(one): one for one in count(ctx.db, scope)} if name else {}
+        if name and name_key(name) not in known:
+            near = difflib.get_close_matches(name_key(name), known, 1, 0.4)
+            advice = f"Did you mean {known[near[0]]!r}?" if near else f"list_{what}s shows those that exist."
+            return {"hint": f"There is no {what} {name[:128]!r}. {advice}"}
+    return {}
