@@ -11,7 +11,7 @@ Kind = Literal["note", "diary", "exchange", "file", "media"]
 # Where a drawer's date came from. "mtime" is a guess, and "filed" only says when it arrived.
 DateSource = Literal["given", "room", "filed", "front_matter", "filename", "heading", "timestamp", "mtime"]
 
-Mood = Literal["state", "change", "event", "former"]
+Role = Literal["state", "change", "event", "former"]
 
 MAX_DRAWER_BYTES = 1_000_000
 MAX_NAME_CHARACTERS = 128
@@ -96,7 +96,7 @@ class Figure(NamedTuple):
     """The other terms of its clause."""
     owners: tuple[str, ...]
     """The terms of the names that say whose it is."""
-    mood: Mood
+    role: Role
     """An event ("ran 5 km") revises nothing, and a former value ("up from $900") is only quoted."""
     start: int
     end: int

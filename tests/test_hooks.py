@@ -399,7 +399,7 @@ def test_a_real_hook_imports_little_and_its_worker_files_the_turn(chat, palace, 
 
 
 def test_an_entry_that_arrives_as_the_worker_finishes_is_not_missed(chat, ctx, palace, monkeypatch):
-    one_pass, late = drain.Drain.one_pass, ["two"]
+    one_pass, late = draining.Drain.one_pass, ["two"]
 
     def then_a_hook(self):
         is_left = one_pass(self)
@@ -409,7 +409,7 @@ def test_an_entry_that_arrives_as_the_worker_finishes_is_not_missed(chat, ctx, p
             WAKE_WORKER(Inbox(ctx.settings.palace))
         return is_left
 
-    monkeypatch.setattr(drain.Drain, "one_pass", then_a_hook)
+    monkeypatch.setattr(draining.Drain, "one_pass", then_a_hook)
     monkeypatch.setattr(inbox, "_start_detached", lambda command: pytest.fail("a second worker"))
     chat.turn("one")
     chat.fire()

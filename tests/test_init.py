@@ -17,7 +17,7 @@ from mempalace.errors import PalaceError
 from mempalace.hosts import Launch
 from mempalace.hosts.handshake import handshake
 from mempalace.inbox import Inbox
-from mempalace.ingest.names import find_cast
+from mempalace.ingest.names import find_names
 
 NOTES = [
     "## Hiring\nMet with Inès Okafor about Project Heron. Inès said that Postgres is fine. #budget",
@@ -155,10 +155,10 @@ def test_with_nobody_to_answer_it_asks_for_yes_and_changes_nothing(cli, home, mo
 
 
 def test_people_projects_and_topics_are_found_by_rule(tmp_path):
-    cast = find_cast(tmp_path / "shop", NOTES)
-    assert cast.people == {"Inès Okafor": ["Inès"], "Robert Lind": ["Bob"]}
-    assert cast.projects == {"shop": [], "Heron": ["Project Heron"]}
-    assert list(cast.topics) == ["budget", "hiring"]
+    proposed = find_names(tmp_path / "shop", NOTES)
+    assert proposed.people == {"Inès Okafor": ["Inès"], "Robert Lind": ["Bob"]}
+    assert proposed.projects == {"shop": [], "Heron": ["Project Heron"]}
+    assert list(proposed.topics) == ["budget", "hiring"]
 
 
 def test_a_configured_model_corrects_the_names_but_cannot_invent_one(cli, tmp_path, monkeypatch):

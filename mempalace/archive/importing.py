@@ -14,7 +14,7 @@ from mempalace.drawers import filing
 from mempalace.drawers.cutting import split
 from mempalace.errors import UsageError
 from mempalace.events import log
-from mempalace.facts.cleaning import Intake
+from mempalace.facts.cleaning import Cleaner
 from mempalace.masking import mask
 from mempalace.records import Draft, Drawer, Json
 from mempalace.store import drawers, erasure, events, facts, names, tunnels
@@ -29,10 +29,10 @@ _BATCH_RECORDS, _BATCH_CHARACTERS = 500, 1_000_000
 _MOST_PROBLEMS = 20
 
 
-class Importer:
+class Import:
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
-        self._intake = Intake()
+        self._cleaner = Cleaner()
         self._masked: list[str] = []
         self._counts: dict[str, Counter[str]] = defaultdict(Counter)
         self._problems: list[str] = []
@@ -70,7 +70,7 @@ class Importer:
     def report(self) -> Json:
         counts = {kind: {"read": own.total(), **own} for kind, own in self._counts.items()}
         report: Json = {"success": not self._problems, "records": counts}
-        if masked := self._masked + self._intake.report().get("masked", []):
+        if masked := self._masked + self._cleaner.report().get("masked", []):
             report["masked"] = dict(Counter(masked))
         if self._problems:
             report |= {"problems": self._problems[:_MOST_PROBLEMS], "problem_count": len(self._problems)}
@@ -160,17 +160,17 @@ class Importer:
     def _name(self, given: names.Name) -> Step:
         name = replace(
             self._cleaned(given, "name", "kind", "wing"),
-            aliases=tuple(self._intake.name("alias", one) for one in given.aliases),
+            aliases=tuple(self._cleaner.name("alias", one) for one in given.aliases),
         )
         return self._step("name", name.name, name.wing, lambda: names.save(self._ctx.db, name))
 
     def _fact(self, given: facts.Fact) -> Step:
-        predicate = self._intake.predicate(given.predicate)
+        predicate = self._cleaner.predicate(given.predicate)
         fact = replace(
             self._cleaned(given, "subject", "wing", texts=("source_file", "source_closet")),
             triple_id=read_id(given.triple_id),
             predicate=predicate,
-            object=self._intake.value(predicate, given.object),
+            object=self._cleaner.value(predicate, given.object),
             valid_from=read_bound(given.valid_from),
             valid_to=read_bound(given.valid_to),
             source_drawer_id=self._twins.get(given.source_drawer_id, given.source_drawer_id),
@@ -233,9 +233,11 @@ class Importer:
 
     def _cleaned(self, record: Any, *short: str, texts: tuple[str, ...] = ()) -> Any:
         given = {field: value for field, value in vars(record).items() if value is not None}
-        changes = {field: self._intake.name(field, given[field]) for field in short if field in given}
+        changes = {field: self._cleaner.name(field, given[field]) for field in short if field in given}
         return replace(
-            record, **changes, **{field: self._intake.text(given[field]) for field in texts if field in given}
+            record,
+            **changes,
+            **{field: self._cleaner.text(given[field]) for field in texts if field in given},
         )
 
 

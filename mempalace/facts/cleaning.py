@@ -1,4 +1,4 @@
-"""The way in for facts, names and labels: what may be stored, and in which wing."""
+"""Facts, names and labels: what may be stored, and in which wing."""
 
 from dataclasses import replace
 
@@ -11,7 +11,7 @@ from mempalace.records import Json, name_key
 from mempalace.store import facts, shelves
 
 
-class Intake:
+class Cleaner:
     """Masks and checks the words that are about to be stored."""
 
     def __init__(self) -> None:

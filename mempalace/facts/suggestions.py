@@ -65,9 +65,9 @@ def _follows(ctx: Context, earlier: Version, later: Version) -> bool:
     if new.kind in ("date", "weekday", "name"):
         # Another of these is usually the next occasion, unless it is said to replace the last.
         beside = figures.in_passages(ctx.db, ctx.scope, [later.first.passage])
-        return any(one.figure.mood == "former" and one.figure.key == old.key for one in beside)
+        return any(one.figure.role == "former" and one.figure.key == old.key for one in beside)
     is_same_label = old.label == new.label or len(set(old.label) & set(new.label)) > 1
-    return new.mood == "change" or (is_same_label and later.days > 1)
+    return new.role == "change" or (is_same_label and later.days > 1)
 
 
 def _steps(ctx: Context, found: History, is_sure: bool, taken: set[tuple[str, str, str]]) -> Iterator[Step]:

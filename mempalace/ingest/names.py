@@ -43,7 +43,7 @@ _HEADING = re.compile(r"(?m)^#{1,3} +([^\W\d]{3,20}(?:[ -][^\W\d]{1,20}){0,2})$"
 
 
 @dataclass
-class Cast:
+class FolderNames:
     """Each name, with its aliases."""
 
     people: dict[str, list[str]]
@@ -63,7 +63,7 @@ def prose_in(folder: Path) -> Iterator[str]:
             continue  # Mining reports these; a guess can do without them.
 
 
-def find_cast(folder: Path, texts: list[str]) -> Cast:
+def find_names(folder: Path, texts: list[str]) -> FolderNames:
     named = Counter(name for text in texts for name in _PROJECT.findall(text))
     projects = [name for name, count in named.most_common(_MOST_NAMES) if count > 1]
     projects = list(dict.fromkeys(filter(None, [project_wing(str(folder)), *projects])))
@@ -75,20 +75,20 @@ def find_cast(folder: Path, texts: list[str]) -> Cast:
     topics = [topic for topic, files in subjects.most_common() if files > 1 and name_key(topic) not in taken]
     topics.sort(key=lambda topic: (-subjects[topic], topic))
     aliased = {name: [f"Project {name}"] if name in named else [] for name in projects}
-    return Cast(people, aliased, {topic: [] for topic in topics[:_MOST_NAMES]})
+    return FolderNames(people, aliased, {topic: [] for topic in topics[:_MOST_NAMES]})
 
 
-def reviewed(cast: Cast, texts: list[str], settings: LlmSettings) -> Cast:
-    """The cast as a language model corrects it. A name that the notes do not hold is dropped."""
+def reviewed(proposed: FolderNames, texts: list[str], settings: LlmSettings) -> FolderNames:
+    """The names as a language model corrects them. A name that the notes do not hold is dropped."""
     notes = "\n\n".join(text[: max(_CHARACTERS_FOR_A_MODEL // len(texts), 600)] for text in texts)
-    guess = json.dumps(asdict(cast), ensure_ascii=False)
+    guess = json.dumps(asdict(proposed), ensure_ascii=False)
     reply = complete(settings, _REVIEW, f"Guess: {guess}\n\nNotes:\n{notes[:_CHARACTERS_FOR_A_MODEL]}")
     try:
-        corrected = TypeAdapter(Cast).validate_json(reply[reply.find("{") : reply.rfind("}") + 1])
+        corrected = TypeAdapter(FolderNames).validate_json(reply[reply.find("{") : reply.rfind("}") + 1])
     except ValidationError:
         raise PalaceError("The language model gave no list of names.", "The rules' guess is used.") from None
     written = "\n".join([guess, *texts]).casefold()
-    return Cast(
+    return FolderNames(
         *(
             {
                 name: [a for a in aliases if a.casefold() in written]

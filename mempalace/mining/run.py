@@ -27,7 +27,7 @@ _STATED = ("filename", "front_matter")
 
 
 @dataclass
-class Miner:
+class Run:
     ctx: Context
     folder: Folder
     reader: "Reader"
@@ -41,7 +41,7 @@ class Miner:
     def __post_init__(self) -> None:
         self.tally = Tally(self.folder.root, self.dry_run)
 
-    def run(self, entries: list[tuple[Path, str | None]], limit: int) -> None:
+    def read(self, entries: list[tuple[Path, str | None]], limit: int) -> None:
         own = (self.ctx.settings.palace.resolve(), environment.config_path().resolve())
         for done, (path, reason) in enumerate(entries):
             self._position = done, len(entries), self.tally.shown(str(path))

@@ -43,7 +43,7 @@ class Embedder:
         unit: Vectors = vector / max(np.linalg.norm(vector), 1e-12)
         return unit
 
-    def strangeness(self, text: str) -> float:
+    def unknown_share(self, text: str) -> float:
         """The share of a text's words that the model knows only in scraps, and so cannot place."""
         words = re.findall(r"[A-Za-z]{3,}", text)[:50]
         if not words or not isinstance(self._backend, OnnxModel):

@@ -52,24 +52,24 @@ def import_from(ctx: Context, path: str) -> Json:
     Args:
         path: The file, or the palace's folder. It is never changed.
     """
-    from mempalace.archive.importing import Importer
+    from mempalace.archive.importing import Import
     from mempalace.archive.old_palace import Reader
 
-    importer, about = Importer(ctx), {}
+    importing, about = Import(ctx), {}
     with _reaching(path) as given:
         source = _source(given)
         if source.name == old_palace.DRAWERS_FILE:
-            reader = Reader(source.parent, importer.complain)
+            reader = Reader(source.parent, importing.complain)
             with closing(reader.entries()) as entries:
-                importer.run(entries)
+                importing.run(entries)
             old_palace.note_imported(ctx.db, source.parent)
             about = {"files": reader.files, "rows_in_3x": dict(reader.rows)}
         elif _is_database(ctx, source):
             with backups.opened(source) as other, other.snapshot():
-                importer.run(exports.entries(other, Scope()))
+                importing.run(exports.entries(other, Scope()))
         else:
-            importer.run(exports.read(source, importer.complain))
-    return {"source": str(source), **about, **importer.report(), "total_drawers": _drawer_count(ctx)}
+            importing.run(exports.read(source, importing.complain))
+    return {"source": str(source), **about, **importing.report(), "total_drawers": _drawer_count(ctx)}
 
 
 @operation(local=True, tool=False, command="backup", positional=("file",))

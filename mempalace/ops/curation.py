@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from mempalace.context import Context
 from mempalace.errors import PalaceError, UsageError
 from mempalace.facts import merges, plans, suggestions
-from mempalace.facts.cleaning import Intake, within
+from mempalace.facts.cleaning import Cleaner, within
 from mempalace.facts.plans import Step
 from mempalace.links import hallways
 from mempalace.ops.arguments import Query, clamped
@@ -65,13 +65,13 @@ def kg_merge(
     Args:
         what: name or predicate.
     """
-    ctx, intake = within(ctx, wing), Intake()
-    old, into = (intake.name("entity", t) if what == "name" else intake.predicate(t) for t in (old, into))
+    ctx, cleaner = within(ctx, wing), Cleaner()
+    old, into = (cleaner.name("entity", t) if what == "name" else cleaner.predicate(t) for t in (old, into))
     if name_key(old) == name_key(into):
         raise UsageError(f"{old!r} and {into!r} are already one {what}.", "Give two different ones.")
     with ctx.db.transaction():
         rewritten = (merges.merge_names if what == "name" else merges.merge_predicates)(ctx, old, into)
-    return {"success": True, "rewritten": rewritten} | intake.report()
+    return {"success": True, "rewritten": rewritten} | cleaner.report()
 
 
 @operation(writes="yes", local=True, tool=False, command="tunnels propose", flags={"limit": "--max"})

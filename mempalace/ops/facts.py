@@ -8,7 +8,7 @@ from mempalace.context import Context
 from mempalace.drawers.finding import place_hint
 from mempalace.facts import changes, naming, times
 from mempalace.facts.changes import Triple, arrows
-from mempalace.facts.cleaning import Intake, home, within
+from mempalace.facts.cleaning import Cleaner, home, within
 from mempalace.ops.arguments import Limit, Offset, Query
 from mempalace.ops.registry import operation
 from mempalace.records import Json, name_key, timestamp
@@ -81,13 +81,13 @@ def kg_add(
         valid_from: A year, month, day or instant.
         valid_to: The first day it no longer holds.
     """
-    intake = Intake()
-    subject, predicate = intake.name("subject", subject), intake.predicate(predicate)
-    object = intake.value(predicate, object)
+    cleaner = Cleaner()
+    subject, predicate = cleaner.name("subject", subject), cleaner.predicate(predicate)
+    object = cleaner.value(predicate, object)
     valid_from, valid_to = times.interval(ctx, valid_from, valid_to)
-    source_file, source_closet = (text and intake.text(text) for text in (source_file, source_closet))
+    source_file, source_closet = (text and cleaner.text(text) for text in (source_file, source_closet))
     with ctx.db.transaction():
-        wing = home(ctx, wing and intake.text(wing), source_drawer_id)
+        wing = home(ctx, wing and cleaner.text(wing), source_drawer_id)
         ctx = within(ctx, wing)
         triple = Triple(naming.to_record(ctx, subject), predicate, naming.to_record(ctx, object))
         words = (triple.subject.name, predicate, triple.object.name)
@@ -98,7 +98,7 @@ def kg_add(
         report["reason"] = "already_exists"
     if valid_to and outcome.fact.end > new.end:
         report["hint"] = "It is already known to hold for longer. kg_invalidate ends a fact."
-    return report | intake.report()
+    return report | cleaner.report()
 
 
 @operation(writes=True, command="kg invalidate", positional=_TRIPLE)
@@ -115,10 +115,10 @@ def kg_invalidate(
     Args:
         ended: The first day or instant at which it no longer holds. Default: now.
     """
-    ctx, intake = within(ctx, wing), Intake()
-    subject, predicate = intake.name("subject", subject), intake.predicate(predicate)
+    ctx, cleaner = within(ctx, wing), Cleaner()
+    subject, predicate = cleaner.name("subject", subject), cleaner.predicate(predicate)
     with ctx.db.transaction():
-        triple = changes.find(ctx, subject, predicate, intake.value(predicate, object))
+        triple = changes.find(ctx, subject, predicate, cleaner.value(predicate, object))
         fact, changed = changes.end(ctx, triple, times.read(ctx, ended) if ended else None)
     report = {
         "success": True,
@@ -144,9 +144,9 @@ def kg_supersede(
     wing: Query | None = None,
 ) -> Json:
     """Replace a fact's value from `at` (default: now). The old one stays in history."""
-    intake = Intake()
-    subject, predicate = intake.name("subject", subject), intake.predicate(predicate)
-    old_object, new_object = Intake().value(predicate, old_object), intake.value(predicate, new_object)
+    cleaner = Cleaner()
+    subject, predicate = cleaner.name("subject", subject), cleaner.predicate(predicate)
+    old_object, new_object = Cleaner().value(predicate, old_object), cleaner.value(predicate, new_object)
     with ctx.db.transaction():
         new_wing = home(ctx, wing, source_drawer_id) if source_drawer_id else None
         ctx = within(ctx, wing)
@@ -161,7 +161,7 @@ def kg_supersede(
     report = _recorded(outcome.fact) | {"superseded": old.object.name}
     if not outcome.changed:
         report["noop"] = True
-    return report | _resolved({subject: old.subject, new_object: successor}) | intake.report()
+    return report | _resolved({subject: old.subject, new_object: successor}) | cleaner.report()
 
 
 @operation(command="kg timeline", positional=("entity",))

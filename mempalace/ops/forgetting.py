@@ -13,7 +13,7 @@ from mempalace.ops.arguments import Ids, Query
 from mempalace.ops.registry import operation
 from mempalace.records import Json
 from mempalace.store import drawers, erasure, tunnels
-from mempalace.upkeep.forgetting import Doomed, Request, plan
+from mempalace.upkeep.forgetting import Match, Request, plan
 from mempalace.upkeep.wording import Wording
 
 _MOST_SHOWN = 50
@@ -41,29 +41,29 @@ def forget(
     request = Request(Wording(query) if query else None, frozenset(drawer_ids or ()), source_file, wing)
     if not (dry_run or drawer_ids or ctx.is_remote or ctx.settings.url):
         Drain(ctx).run()  # A turn that still waits in its transcript would be filed afterwards.
-    doomed = plan(ctx, request)
-    if source_file and not doomed and not ctx.is_remote:
+    matches = plan(ctx, request)
+    if source_file and not matches and not ctx.is_remote:
         # Mining records absolute paths, and people type relative ones.
         request = replace(request, source_file=str(Path(source_file).expanduser().resolve()))
-        doomed = plan(ctx, request)
-    report: Json = {"success": True, "dry_run": dry_run, "forgotten": 0 if dry_run else len(doomed)}
-    report |= _listed(doomed, with_text=dry_run)
-    if unknown := sorted(request.ids - {one.id for one in doomed}):
+        matches = plan(ctx, request)
+    report: Json = {"success": True, "dry_run": dry_run, "forgotten": 0 if dry_run else len(matches)}
+    report |= _listed(matches, with_text=dry_run)
+    if unknown := sorted(request.ids - {one.id for one in matches}):
         report["unmatched_ids"] = unknown
-    if not doomed:
+    if not matches:
         report |= place_hint(ctx, wing) or {"hint": "Nothing matches. It goes by words, not by meaning."}
     elif dry_run:
         report["hint"] = "Nothing was erased. Check the matches, then call again with dry_run false."
     # Even with no match, since what was merely deleted leaves traces too.
-    if not dry_run and (doomed or (ctx.db.path.exists() and not ctx.is_remote)):
-        _erase(ctx, request, doomed)
+    if not dry_run and (matches or (ctx.db.path.exists() and not ctx.is_remote)):
+        _erase(ctx, request, matches)
     copies = [] if ctx.is_remote else [path for kept in _COPIES for path in ctx.db.folder.glob(kept)]
     return report | ({"out_of_reach": list(map(str, copies))} if copies else {})
 
 
-def _erase(ctx: Context, request: Request, doomed: list[Doomed]) -> None:
+def _erase(ctx: Context, request: Request, matches: list[Match]) -> None:
     with ctx.db.transaction():
-        for one in doomed:
+        for one in matches:
             one.erase()
             if one.kind in ("fact", "name", "tunnel"):  # or an old export would bring it back
                 drawers.add_tombstones(ctx.db, [drawers.digest(one.kind, one.id)])
@@ -85,12 +85,12 @@ def _erase(ctx: Context, request: Request, doomed: list[Doomed]) -> None:
         ) from error
 
 
-def _listed(doomed: list[Doomed], *, with_text: bool) -> Json:
+def _listed(matches: list[Match], *, with_text: bool) -> Json:
     """Once it is erased, the text is not repeated: the host would keep the result in its transcript."""
     lists: Json = {"matches": [], "related": []}
-    for one in doomed:
+    for one in matches:
         shown = lists["matches" if one.place else "related"]
         if len(shown) < _MOST_SHOWN:
             entry = {"kind": one.kind, "wing": one.wing} | (one.place or {"id": one.id})
             shown.append(entry | ({"text": one.preview} if with_text else {}))
-    return lists | {"counts": dict(Counter(one.kind for one in doomed))}
+    return lists | {"counts": dict(Counter(one.kind for one in matches))}

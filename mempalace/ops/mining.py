@@ -10,7 +10,7 @@ from mempalace.drawers import filing
 from mempalace.errors import PalaceError
 from mempalace.ingest.folders import Folder
 from mempalace.ingest.projects import as_name
-from mempalace.mining.run import Miner
+from mempalace.mining.run import Run
 from mempalace.ops.registry import operation
 from mempalace.records import Json
 
@@ -65,9 +65,9 @@ def mine(
     include = [part.strip() for paths in include_ignored or () for part in paths.split(",") if part.strip()]
     # A file that is named is wanted, whatever the rules say.
     folder = Folder(root, chats_only, gitignore, include if path.is_dir() else [path.name], exclude)
-    miner = Miner(ctx, folder, reader, dry_run=dry_run, moves=bool(wing))
-    miner.run(list(folder.walk()) if path.is_dir() else [(path, None)], limit)
-    return {"success": True, "mode": mode, "dry_run": dry_run, **miner.tally.report()}
+    run = Run(ctx, folder, reader, dry_run=dry_run, moves=bool(wing))
+    run.read(list(folder.walk()) if path.is_dir() else [(path, None)], limit)
+    return {"success": True, "mode": mode, "dry_run": dry_run, **run.tally.report()}
 
 
 @operation(writes=True, local=True, tool=False, command="sweep", positional=("target",))

@@ -2,7 +2,7 @@
 
 from mempalace.context import Context
 from mempalace.errors import NotFoundError
-from mempalace.facts.cleaning import Intake, home, within
+from mempalace.facts.cleaning import Cleaner, home, within
 from mempalace.ops.arguments import Query
 from mempalace.ops.registry import operation
 from mempalace.records import Json
@@ -25,11 +25,11 @@ def kg_name(
         kind: Such as person or project.
         remove: Drop the name's kind and aliases instead. Its facts stay.
     """
-    intake = Intake()
-    others = tuple(intake.name("alias", alias) for alias in aliases or () if alias.strip())
+    cleaner = Cleaner()
+    others = tuple(cleaner.name("alias", alias) for alias in aliases or () if alias.strip())
     with ctx.db.transaction():
-        wing = home(ctx, wing and intake.text(wing), None)
-        declared = Name(intake.name("entity", name), kind and intake.name("kind", kind), others, wing)
+        wing = home(ctx, wing and cleaner.text(wing), None)
+        declared = Name(cleaner.name("entity", name), kind and cleaner.name("kind", kind), others, wing)
         changed = names.erase(ctx.db, declared) if remove else names.save(ctx.db, declared)
         if remove and not changed:
             raise NotFoundError(
@@ -37,7 +37,7 @@ def kg_name(
             )
         if changed:
             ctx.log("kg_name", declared.name_id, wing)
-    return {"success": True, "name": declared.name} | ({} if changed else {"noop": True}) | intake.report()
+    return {"success": True, "name": declared.name} | ({} if changed else {"noop": True}) | cleaner.report()
 
 
 @operation(tool=False, command="kg names")

@@ -8,7 +8,7 @@ from mempalace.context import Context
 from mempalace.drawers.filing import room_date
 from mempalace.drawers.finding import find, place_hint, preview
 from mempalace.errors import NotFoundError, UsageError
-from mempalace.facts.cleaning import Intake
+from mempalace.facts.cleaning import Cleaner
 from mempalace.links import hallways, rooms
 from mempalace.links.rooms import PalaceMap
 from mempalace.ops.arguments import Offset, Query, clamped
@@ -69,7 +69,7 @@ def create_tunnel(
         source_drawer_id: The drawer that following the tunnel shows at that end. Default: the newest.
         target_drawer_id: The same, for the other end.
     """
-    intake = Intake()
+    cleaner = Cleaner()
     given: Json = {"source_drawer_id": source_drawer_id, "target_drawer_id": target_drawer_id}
     with ctx.db.transaction():
         source = _drawer_in(ctx, source_wing, source_room, source_drawer_id)
@@ -80,13 +80,13 @@ def create_tunnel(
         earlier = _stored(ctx).get(new.tunnel_id)
         if earlier and earlier.ends != new.ends:
             given = {"source_drawer_id": target_drawer_id, "target_drawer_id": source_drawer_id}
-        given["label"] = label and intake.text(label.strip())
+        given["label"] = label and cleaner.text(label.strip())
         tunnel = replace(earlier or new, **{name: value for name, value in given.items() if value})
         if tunnel != earlier:
             tunnels.save(ctx.db, tunnel)
             # Under no wing, since a caller who sees only one end must not learn of the tunnel.
             ctx.log("create_tunnel", tunnel.tunnel_id)
-    return _described(tunnel) | ({"reason": "already_exists"} if tunnel == earlier else {}) | intake.report()
+    return _described(tunnel) | ({"reason": "already_exists"} if tunnel == earlier else {}) | cleaner.report()
 
 
 @operation(command="tunnels list")

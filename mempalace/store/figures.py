@@ -13,6 +13,7 @@ from mempalace.store.scope import Condition, Scope
 MOST_PASSAGES = 1500
 # The index holds all that is needed of a passage, in far fewer pages than the table.
 _WITH_PASSAGES = "figures f CROSS JOIN passages p INDEXED BY passage_outlines ON p.id = f.passage"
+# The column `mood` holds a figure's role.
 _ASSERTED = "f.mood IN ('state', 'change')"
 
 
@@ -96,8 +97,8 @@ def outline(db: Database, scope: Scope, term: str) -> list[Outline]:
         f" {term} ",
     )
     return [
-        Outline(Slot(wing, kind, tuple(label.split()), tuple(owners.split())), key, mood == "change", last)
-        for wing, kind, label, owners, key, mood, last in rows
+        Outline(Slot(wing, kind, tuple(label.split()), tuple(owners.split())), key, role == "change", last)
+        for wing, kind, label, owners, key, role, last in rows
     ]
 
 
@@ -141,7 +142,7 @@ def _stated(row: sqlite3.Row) -> Stated:
         label,
         clause,
         owners,
-        mood,
+        role,
         written,
         start,
         end,
@@ -151,10 +152,10 @@ def _stated(row: sqlite3.Row) -> Stated:
         said_at,
     ) = row
     words = tuple(label.split()), tuple(clause.split()), tuple(owners.split())
-    figure = Figure(kind, tuple(written.split("\n")), key, *words, mood, start, end)
+    figure = Figure(kind, tuple(written.split("\n")), key, *words, role, start, end)
     return Stated(figure, passage, drawer_id, wing, date, (date, said_at, passage, position))
 
 
 def _columns(figure: Figure) -> tuple[object, ...]:
     words = map(" ".join, (figure.label, figure.near, figure.owners))
-    return figure.kind, figure.key, *words, figure.mood, "\n".join(figure.values), figure.start, figure.end
+    return figure.kind, figure.key, *words, figure.role, "\n".join(figure.values), figure.start, figure.end

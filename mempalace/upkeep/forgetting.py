@@ -31,7 +31,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Doomed:
+class Match:
     kind: str
     id: str
     wing: str | None
@@ -44,7 +44,7 @@ class Doomed:
 class _Record:
     """Anything but a drawer."""
 
-    doomed: Doomed
+    match: Match
     text: str
     quote: Sequence[str] = ()
     """If all of these stand in an erased text, it quotes that text."""
@@ -52,7 +52,7 @@ class _Record:
     source_file: str | None = None
 
 
-def plan(ctx: Context, request: Request) -> list[Doomed]:
+def plan(ctx: Context, request: Request) -> list[Match]:
     scope = ctx.narrowed(request.wing, source_file=request.source_file)
     with ctx.db.snapshot():
         whole = {one.id: one for one in _drawers(ctx, scope, request)}
@@ -60,7 +60,7 @@ def plan(ctx: Context, request: Request) -> list[Doomed]:
         return [*whole.values(), *revisions, *_related(ctx, request, whole)]
 
 
-def _drawers(ctx: Context, scope: Scope, request: Request) -> Iterator[Doomed]:
+def _drawers(ctx: Context, scope: Scope, request: Request) -> Iterator[Match]:
     wording = request.wording
     if wording:
         ids = erasure.drawers_with(ctx.db, scope, wording.sure_terms)
@@ -72,7 +72,7 @@ def _drawers(ctx: Context, scope: Scope, request: Request) -> Iterator[Doomed]:
             yield _drawer("drawer", drawer, drawer.content, wording, partial(_erase_drawer, ctx))
 
 
-def _revisions(ctx: Context, scope: Scope, request: Request) -> Iterator[Doomed]:
+def _revisions(ctx: Context, scope: Scope, request: Request) -> Iterator[Match]:
     """A drawer that was corrected keeps its present text: only the revision goes."""
     if not (wording := request.wording):
         return
@@ -84,9 +84,9 @@ def _revisions(ctx: Context, scope: Scope, request: Request) -> Iterator[Doomed]
 
 def _drawer(
     kind: str, drawer: Drawer, text: str, wording: Wording | None, erase: Callable[[str], None]
-) -> Doomed:
+) -> Match:
     place = {"drawer_id": drawer.drawer_id, "room": drawer.room, "date": drawer.date, "characters": len(text)}
-    return Doomed(
+    return Match(
         kind, drawer.drawer_id, drawer.wing, excerpt(text, wording), partial(erase, drawer.drawer_id), place
     )
 
@@ -103,12 +103,12 @@ def _erase_revision(ctx: Context, text: str, drawer_id: str) -> None:
     erasure.delete_revision(ctx.db, drawer_id, text)
 
 
-def _related(ctx: Context, request: Request, erased: dict[str, Doomed]) -> list[Doomed]:
+def _related(ctx: Context, request: Request, erased: dict[str, Match]) -> list[Match]:
     def is_asked_for(record: _Record) -> bool:
-        in_wing = ctx.narrowed(request.wing).allows(record.doomed.wing)
+        in_wing = ctx.narrowed(request.wing).allows(record.match.wing)
         return (
-            (in_wing or (not request.is_whole_wing and record.doomed.wing is None))
-            and request.allows_id(record.doomed.id)
+            (in_wing or (not request.is_whole_wing and record.match.wing is None))
+            and request.allows_id(record.match.id)
             and request.source_file in (None, record.source_file)
             and (not request.wording or request.wording.is_in(record.text))
         )
@@ -118,16 +118,16 @@ def _related(ctx: Context, request: Request, erased: dict[str, Doomed]) -> list[
             yield drawer.content
             yield from (revision.content for revision in drawers.revisions(ctx.db, drawer.drawer_id))
 
-    doomed, doubtful = [], []
+    matches, doubtful = [], []
     for record in (one for kind in (_facts, _links, _log, _inbox) for one in kind(ctx, request)):
         if record.source_drawer_id in erased or is_asked_for(record):
-            doomed.append(record.doomed)
+            matches.append(record.match)
         elif record.quote and erased:
             doubtful.append(record)
     quoting = quoted_in(erased_texts(), [record.quote for record in doubtful])
-    doomed += [doubtful[position].doomed for position in sorted(quoting)]
+    matches += [doubtful[position].match for position in sorted(quoting)]
     # Several versions of one fact are one fact.
-    return list({(one.kind, one.id, one.wing): one for one in doomed}.values())
+    return list({(one.kind, one.id, one.wing): one for one in matches}.values())
 
 
 def _facts(ctx: Context, request: Request) -> Iterator[_Record]:
@@ -137,7 +137,7 @@ def _facts(ctx: Context, request: Request) -> Iterator[_Record]:
         # One that came from another drawer quotes that drawer.
         has_source = fact.source_drawer_id and drawers.get(ctx.db, ctx.scope, fact.source_drawer_id)
         yield _Record(
-            Doomed("fact", fact.triple_id, fact.wing, fact.sentence, erase),
+            Match("fact", fact.triple_id, fact.wing, fact.sentence, erase),
             f"{fact.sentence}\n{fact.source_closet or ''}",
             () if has_source else quote,
             fact.source_drawer_id,
@@ -145,7 +145,7 @@ def _facts(ctx: Context, request: Request) -> Iterator[_Record]:
         )
     for name in names.everything(ctx.db, ctx.scope):
         text = ", ".join([name.name, *name.aliases])
-        yield _Record(Doomed("name", name.name, name.wing, text, partial(names.erase, ctx.db, name)), text)
+        yield _Record(Match("name", name.name, name.wing, text, partial(names.erase, ctx.db, name)), text)
 
 
 def _links(ctx: Context, request: Request) -> Iterator[_Record]:
@@ -153,15 +153,15 @@ def _links(ctx: Context, request: Request) -> Iterator[_Record]:
         ends = (tunnel.source_wing, tunnel.target_wing)
         wing = max(ends, key=ctx.narrowed(request.wing).allows)
         erase = partial(tunnels.delete, ctx.db, tunnel.tunnel_id)
-        doomed = Doomed("tunnel", tunnel.tunnel_id, wing, tunnel.label or " to ".join(ends), erase)
-        yield _Record(doomed, tunnel.label, [tunnel.label] if is_distinctive(tunnel.label) else ())
+        match = Match("tunnel", tunnel.tunnel_id, wing, tunnel.label or " to ".join(ends), erase)
+        yield _Record(match, tunnel.label, [tunnel.label] if is_distinctive(tunnel.label) else ())
 
 
 def _log(ctx: Context, request: Request) -> Iterator[_Record]:
     def record(kind: str, own_id: str, wing: str | None, text: str, *more: object) -> _Record:
         whole = _as_text([text, *more]).strip()
         erase = partial(events.erase, ctx.db, [own_id])
-        return _Record(Doomed(kind, own_id, wing, excerpt(text or whole), erase), whole)
+        return _Record(Match(kind, own_id, wing, excerpt(text or whole), erase), whole)
 
     in_wing: set[str] = set()
     for event in events.every(ctx.db, ctx.scope):
@@ -194,7 +194,7 @@ def _inbox(ctx: Context, request: Request) -> Iterator[_Record]:
         wing = project_wing(str(entry.get("cwd") or "")) or entry.get("host")
         if ctx.scope.allows(wing):
             text = "\n".join(said)
-            doomed = Doomed(
+            match = Match(
                 "queued_turn", path.stem, wing, excerpt(text), partial(path.unlink, missing_ok=True)
             )
-            yield _Record(doomed, text, said if is_distinctive(text) else (), None, entry.get("transcript"))
+            yield _Record(match, text, said if is_distinctive(text) else (), None, entry.get("transcript"))

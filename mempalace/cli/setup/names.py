@@ -8,7 +8,7 @@ from mempalace.cli import running, terminal
 from mempalace.cli.setup.dialogue import Dialogue, short
 from mempalace.context import Context
 from mempalace.errors import PalaceError, UsageError
-from mempalace.ingest.names import Cast, find_cast, prose_in, reviewed
+from mempalace.ingest.names import FolderNames, find_names, prose_in, reviewed
 
 # A name, then perhaps its other names in brackets.
 _LISTED = re.compile(r"([^,()]+)(?:\(([^()]*)\))?")
@@ -16,7 +16,7 @@ _LISTED = re.compile(r"([^,()]+)(?:\(([^()]*)\))?")
 
 def confirm(ctx: Context, talk: Dialogue, folder: Path, *, use_llm: bool) -> None:
     texts = list(prose_in(folder))
-    found = find_cast(folder, texts)
+    found = find_names(folder, texts)
     talk.heading(f"Names in {short(folder)}")
     if use_llm and texts and ctx.settings.llm.url and not talk.dry_run:
         try:
@@ -25,15 +25,15 @@ def confirm(ctx: Context, talk: Dialogue, folder: Path, *, use_llm: bool) -> Non
             terminal.warn(f"  {error}")
     if talk.asks:
         talk.say("  Enter keeps a list, - empties it. Or type your own: Ada Byron (Ada, AB), Tom Reed", "dim")
-    cast = Cast(
+    proposed = FolderNames(
         _edited(talk, "People", found.people),
         _edited(talk, "Projects", found.projects),
         _edited(talk, "Topics", found.topics),
     )
-    talk.report["names"] = asdict(cast)
+    talk.report["names"] = asdict(proposed)
     if talk.dry_run:
         return
-    for kind, named in zip(("person", "project", "topic"), vars(cast).values(), strict=True):
+    for kind, named in zip(("person", "project", "topic"), vars(proposed).values(), strict=True):
         for name, aliases in named.items():
             try:
                 running.call(ctx, "kg_name", {"name": name, "kind": kind, "aliases": aliases})

@@ -14,7 +14,7 @@ from mempalace.language.figures.candidates import HOLDS_POST, given_values
 from mempalace.language.figures.values import Value
 from mempalace.language.sentence import Sentence
 from mempalace.language.terms import is_past_tense, terms, words
-from mempalace.records import Figure, Mood
+from mempalace.records import Figure, Role
 
 _FIRST_PERSON = words("i my me")
 _THIRD_PERSON = words("he she his her him")
@@ -95,15 +95,15 @@ class FigureReader:
             leading = labels.own_part(labels.tokens(before)) if earlier else labels.tokens(before)
             kind, following = group.parts[-1].kind, labels.tokens(after)
             subject = labels.subject(leading, kind)
-            mood = "former" if is_quoting else self._mood(group, subject, before, after, rest)
-            mood = "event" if mood == "state" and self._looks_back(sentence, group, before) else mood
+            role = "former" if is_quoting else self._role(group, subject, before, after, rest)
+            role = "event" if role == "state" and self._looks_back(sentence, group, before) else role
             label = labels.label(subject.words, following, kind)
             # "From $5 to $6" is one thing twice, and "on Friday at 9:30" one thing with two kinds of value.
-            twins = [one for one in earlier if one.kind == kind and "former" in (mood, one.mood)]
+            twins = [one for one in earlier if one.kind == kind and "former" in (role, one.role)]
             kin = [] if subject.words else twins or ([] if label else [o for o in earlier if o.kind != kind])
             if kin:
                 label = kin[-1].label
-                mood = "change" if mood == "state" and kin[-1].mood in ("former", "change") else mood
+                role = "change" if role == "state" and kin[-1].role in ("former", "change") else role
             if (
                 label
                 and not assertion.is_supposed(before)
@@ -117,14 +117,14 @@ class FigureReader:
                     label=label,
                     near=tuple(term for term in labels.surroundings(leading, following) if term not in label),
                     owners=_names_in(label, sentence) or inherited or self._unnamed(sentence, group, leading),
-                    mood=mood,
+                    role=role,
                     start=0,
                     end=len(text),
                 )
                 earlier.append(figure)
                 yield figure
 
-    def _mood(self, group: _Group, subject: labels.Subject, before: str, after: str, rest: str) -> Mood:
+    def _role(self, group: _Group, subject: labels.Subject, before: str, after: str, rest: str) -> Role:
         is_change = labels.has_change_verb(labels.tokens(before)) or assertion.announces_change(before, after)
         if assertion.is_former(before, after if after != rest else None, rest, is_change=is_change):
             return "former"

@@ -62,7 +62,7 @@ def value_history(
     best = {one.slot: fit for one, fit in sorted(fits.items(), key=lambda pair: pair[1])}
     slot, *rest = sorted(best, key=lambda slot: -(best[slot] + 0.015 * math.log(uses[slot])))
     own = without_namesakes(slot, [one for one in fits if _continues(slot, one, rarity)], rarity)
-    asserted = [one for one in own if one.figure.mood != "event"] or own
+    asserted = [one for one in own if one.figure.role != "event"] or own
     latest, rivals = {one.slot: one for one in fits}, list[Slot]()
     for other in rest:
         is_known = latest[other] in own or any(is_same_thing(other, rival) for rival in rivals)
@@ -70,7 +70,7 @@ def value_history(
             rivals.append(other)
     said = list(_best_of_each_drawer(asserted, fits))
     # An announced change implies an earlier value, however loosely that was worded.
-    if said and said[0].figure.mood == "change":
+    if said and said[0].figure.role == "change":
         said[:0] = [one for one in timelines.of(said[0].slot) if one.order < said[0].order]
     return History(slot, versions(said), [latest[rival] for rival in rivals])
 
@@ -86,7 +86,7 @@ def lately_changed(db: Database, scope: Scope, since: dt.date) -> Iterator[Histo
     said = figures.latest(db, scope.narrowed(since=since), _LATEST_DRAWERS)[::-1]
     repeats = Counter(one.figure.key for one in said)
     # What is announced, or said just once, is news. What is said every day is not.
-    suspects = [one for one in said if one.figure.mood == "change" and repeats[one.figure.key] <= 5]
+    suspects = [one for one in said if one.figure.role == "change" and repeats[one.figure.key] <= 5]
     suspects += [one for one in said if repeats[one.figure.key] == 1]
     timelines = Timelines(db, scope)
     for slot in filter(timelines.has_varied, islice(_things(suspects), _MOST_SUSPECTS)):
@@ -136,10 +136,10 @@ def _fits(db: Database, said: list[Stated], rarity: dict[str, float]) -> dict[St
                 fit += weight * _IN_CLAUSE
             elif (term in names or not extra) and f" {term} " in held[one.passage]:
                 fit += weight * _IN_PASSAGE
-            elif one.figure.mood == "change" and not extra and term not in names:
+            elif one.figure.role == "change" and not extra and term not in names:
                 fit += weight * _UNDERSTOOD
         fit = (
-            fit / total - 0.03 * len(extra) - 0.1 * (label[-1] in extra) - 0.1 * (one.figure.mood == "event")
+            fit / total - 0.03 * len(extra) - 0.1 * (label[-1] in extra) - 0.1 * (one.figure.role == "event")
         )
         fit -= 0.03 * (one.figure.kind in ("weekday", "date", "number"))
         if fit >= _LEAST_FIT:
@@ -150,7 +150,7 @@ def _fits(db: Database, said: list[Stated], rarity: dict[str, float]) -> dict[St
 def _continues(slot: Slot, stated: Stated, topic: Iterable[str]) -> bool:
     figure = stated.figure
     given = {*figure.label, *figure.near, *figure.owners, *slot.owners}.intersection(topic)
-    return is_same_thing(slot, stated.slot, given=given, is_change=figure.mood == "change")
+    return is_same_thing(slot, stated.slot, given=given, is_change=figure.role == "change")
 
 
 def _best_of_each_drawer(said: list[Stated], fits: dict[Stated, float]) -> Iterator[Stated]:
@@ -158,4 +158,4 @@ def _best_of_each_drawer(said: list[Stated], fits: dict[Stated, float]) -> Itera
     for _, of_drawer in groupby(said, lambda one: one.drawer_id):
         own = list(of_drawer)
         least = max(fits[one] for one in own) - 0.02
-        yield from (one for one in own if fits[one] >= least or one.figure.mood == "change")
+        yield from (one for one in own if fits[one] >= least or one.figure.role == "change")

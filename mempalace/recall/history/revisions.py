@@ -93,7 +93,7 @@ def summary(version: Version) -> Json:
 
 def _most_asked(shown: Iterable[Stated], rarity: Mapping[str, float]) -> list[tuple[Stated, float]]:
     """Each with the weight of the query's terms in its label."""
-    distinct = {(one.slot, one.figure.key): one for one in shown if one.figure.mood in ("state", "change")}
+    distinct = {(one.slot, one.figure.key): one for one in shown if one.figure.role in ("state", "change")}
     weighed = [
         (one, sum(rarity.get(term, 0) for term in {*one.figure.label, *one.figure.owners}))
         for one in distinct.values()

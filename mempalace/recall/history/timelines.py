@@ -57,26 +57,26 @@ class Timelines:
 
     def has_varied(self, slot: Slot) -> bool:
         """Whether a thing ever had two values, which is far quicker to tell than what they were."""
-        return len({one.key for one in _kindred(*self._source, slot)}) > 1
+        return len({one.key for one in _same_thing(*self._source, slot)}) > 1
 
     def revisions(self, stated: Stated) -> list[Version]:
         """The versions that came after this figure. It is empty if the figure stands."""
         figure = stated.figure
         if (
-            figure.mood in ("event", "former")
+            figure.role in ("event", "former")
             or _last_rival(*self._source, stated.slot, figure.key) < stated.date
         ):
             return []
         said = [one for one in self.of(stated.slot) if one.date >= stated.date]
         # Values that stand side by side belong to two things, whatever their labels suggest.
         own = (one.figure for one in said if one.drawer_id == stated.drawer_id)
-        beside = {other.key for other in own if other.mood == "state"} - {figure.key}
+        beside = {other.key for other in own if other.role == "state"} - {figure.key}
         later = [one for one in said if one.order > stated.order and one.figure.key not in beside]
         vague = {slot for slot in {one.slot for one in later} if self._might_be_another(slot, stated)}
         later = [one for one in later if one.slot not in vague or one.figure.key == figure.key]
         said = without_namesakes(stated.slot, [stated, *later], figure.near)
         found = [version for version in versions(said)[1:] if _revises(version.first, stated)]
-        is_announced = any(version.first.figure.mood == "change" for version in found)
+        is_announced = any(version.first.figure.role == "change" for version in found)
         is_stray = found and found[-1].key == figure.key and not is_announced
         return [] if is_stray or all(version.key == figure.key for version in found) else found
 
@@ -88,14 +88,14 @@ class Timelines:
             set(short.label) < set(other.slot.label)
             and other.key != stated.figure.key
             and not is_same_thing(stated.slot, other.slot)
-            for other in _kindred(*self._source, short)
+            for other in _same_thing(*self._source, short)
         )
 
 
 def versions(statements: Iterable[Stated]) -> list[Version]:
     """Runs of one value. A drawer that gives several keeps the standing one, unless it announces a change."""
     runs: list[Version] = []
-    asserted = (one for one in statements if one.figure.mood != "former")
+    asserted = (one for one in statements if one.figure.role != "former")
     for _, of_drawer in groupby(asserted, lambda one: one.drawer_id):
         for stated in _decisive(list(of_drawer), runs[-1].key if runs else None):
             if runs and runs[-1].key == stated.figure.key:
@@ -103,7 +103,7 @@ def versions(statements: Iterable[Stated]) -> list[Version]:
                 runs[-1].last = stated
             elif (
                 not runs
-                or stated.figure.mood == "change"
+                or stated.figure.role == "change"
                 or is_same_rate(runs[-1].first.figure, stated.figure)
             ):
                 runs.append(Version(stated, stated))
@@ -143,7 +143,7 @@ def without_namesakes(slot: Slot, said: Sequence[Stated], given: Iterable[str] =
 
     def is_own(figure: Figure) -> bool:
         added = set(figure.label) - known
-        return not added or (figure.mood == "change" and added.isdisjoint(figure.owners))
+        return not added or (figure.role == "change" and added.isdisjoint(figure.owners))
 
     keys = {one.figure.key for one in said if is_own(one.figure)}
     return [one for one in said if one.figure.key in keys]
@@ -162,9 +162,9 @@ def _anchors(slot: Slot) -> set[str]:
 def _decisive(said: list[Stated], standing: str | None) -> Iterator[Stated]:
     keys = Counter(one.figure.key for one in said) if len(said) > 1 else None
     if not keys or len(keys) == 1:
-        yield next((one for one in said if one.figure.mood == "change"), said[0])
+        yield next((one for one in said if one.figure.role == "change"), said[0])
         return
-    changes = [one for one in said if one.figure.mood == "change"]
+    changes = [one for one in said if one.figure.role == "change"]
     if changes and standing is None:
         yield said[0]
     if changes and (changes[-1].figure.key == said[-1].figure.key or standing not in keys):
@@ -183,16 +183,16 @@ def _revises(later: Stated, stated: Stated) -> bool:
         return False
     if kind == "date":
         return later.date <= stated.figure.key[:10] or (
-            later.figure.mood == "change" and stated.date < stated.figure.key
+            later.figure.role == "change" and stated.date < stated.figure.key
         )
     is_passing = kind == "weekday" or stated.figure.values[0].split()[0] in NUMBER_WORDS  # "two dogs ran by"
-    return later.figure.mood == "change" or not is_passing
+    return later.figure.role == "change" or not is_passing
 
 
 @lru_cache(maxsize=1)
 def _move_to(_state: object) -> None:
     """Free what was read of earlier states, forgotten words included."""
-    for cache in (_near, _outline, _kindred, _statements):
+    for cache in (_near, _outline, _same_thing, _statements):
         cache.cache_clear()
 
 
@@ -208,7 +208,7 @@ def _outline(db: Database, _state: object, scope: Scope, term: str) -> list[figu
 
 
 @lru_cache(maxsize=4096)
-def _kindred(db: Database, state: object, scope: Scope, slot: Slot) -> list[figures.Outline]:
+def _same_thing(db: Database, state: object, scope: Scope, slot: Slot) -> list[figures.Outline]:
     return [
         one
         for term in _anchors(slot)
@@ -219,12 +219,12 @@ def _kindred(db: Database, state: object, scope: Scope, slot: Slot) -> list[figu
 
 def _last_rival(db: Database, state: object, scope: Scope, slot: Slot, key: str) -> str:
     """The last day on which the thing had another value. Most never had, which spares reading their figures."""
-    return max((one.last_seen for one in _kindred(db, state, scope, slot) if one.key != key), default="")
+    return max((one.last_seen for one in _same_thing(db, state, scope, slot) if one.key != key), default="")
 
 
 @lru_cache(maxsize=128)
 def _statements(db: Database, state: object, scope: Scope, slot: Slot) -> list[Stated]:
-    kindred = {(one.slot, one.is_change) for one in _kindred(db, state, scope, slot)}
-    labels = {one.label for one, _ in kindred}
+    same_thing = {(one.slot, one.is_change) for one in _same_thing(db, state, scope, slot)}
+    labels = {one.label for one, _ in same_thing}
     found = {one.order: one for term in _anchors(slot) for one in figures.labelled(db, scope, term, labels)}
-    return [one for _, one in sorted(found.items()) if (one.slot, one.figure.mood == "change") in kindred]
+    return [one for _, one in sorted(found.items()) if (one.slot, one.figure.role == "change") in same_thing]

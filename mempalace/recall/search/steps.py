@@ -120,12 +120,14 @@ def _verdict(
             return Verdict("strong")
         return Verdict("weak" if best else "none", "Nothing is filed under that date.")
     held = ranking.keywords.rows
-    strangers = [name for name, own in question.names.items() if not any(len(held.get(t, [t])) for t in own)]
-    if strangers:  # a log seldom names its own wing
+    unknown_names = [
+        name for name, own in question.names.items() if not any(len(held.get(t, [t])) for t in own)
+    ]
+    if unknown_names:  # a log seldom names its own wing
         wings = set(terms(" ".join(shelves.wing_counts(ctx.db, request.scope))))
-        strangers = [name for name in strangers if wings.isdisjoint(question.names[name])]
-    strangeness = ctx.indexer.embedder.strangeness(question.topic) if by_meaning else None
-    verdict = judge(question, ranking.keywords, best, strangers, strangeness=strangeness)
+        unknown_names = [name for name in unknown_names if wings.isdisjoint(question.names[name])]
+    unknown_share = ctx.indexer.embedder.unknown_share(question.topic) if by_meaning else None
+    verdict = judge(question, ranking.keywords, best, unknown_names, unknown_share=unknown_share)
     must_answer = best and (request.scope.room or "verdict" in request.without)
     return Verdict("weak", verdict.reason) if verdict.evidence == "none" and must_answer else verdict
 

@@ -20,29 +20,29 @@ def judge(
     question: Question,
     keywords: Keywords,
     best: list[Candidate],
-    strangers: list[str],
+    unknown_names: list[str],
     *,
-    strangeness: float | None,
+    unknown_share: float | None,
 ) -> Verdict:
-    """`strangers` are the query's names that occur nowhere in the palace.
+    """`unknown_names` are the query's names that occur nowhere in the palace.
 
-    `strangeness` is how little the model makes of the query's words, or None if only keywords were searched.
+    `unknown_share` is how little the model makes of the query's words, or None if only keywords were searched.
     """
     if not best:
         return Verdict("none", "Nothing matches.")
-    if any(is_identifier(term) and len(rows) for term, rows in keywords.rows.items()) and not strangers:
+    if any(is_identifier(term) and len(rows) for term, rows in keywords.rows.items()) and not unknown_names:
         return Verdict("strong")
     coverage = max(one.coverage for one in best)
-    if strangers and len(strangers) == len(question.names) and (question.people or coverage < 0.5):
-        return Verdict("none", f"No drawer mentions {' or '.join(strangers)}.")
-    if strangeness is not None:
+    if unknown_names and len(unknown_names) == len(question.names) and (question.people or coverage < 0.5):
+        return Verdict("none", f"No drawer mentions {' or '.join(unknown_names)}.")
+    if unknown_share is not None:
         support = max(one.cosine + one.coverage / 2 for one in best)
         # Among more passages, the nearest to an unrelated query is nearer.
         enough = max(0.12 + 0.087 * math.log10(keywords.count + 1), 0.24)
-        enough += 0.3 * strangeness * (coverage == 0)
+        enough += 0.3 * unknown_share * (coverage == 0)
         is_some, is_strong = support >= enough, support >= 0.75 and coverage >= 0.4
     else:
         is_some, is_strong = coverage >= 0.25, coverage >= 0.75
     if not is_some:
         return Verdict("none", "Nothing filed is about this.")
-    return Verdict("strong" if is_strong and not strangers else "weak")
+    return Verdict("strong" if is_strong and not unknown_names else "weak")

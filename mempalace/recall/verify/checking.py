@@ -12,7 +12,7 @@ from mempalace.recall.history import lookup
 from mempalace.recall.history.timelines import Timelines, Version, is_same_rate
 from mempalace.recall.search.steps import Request, search
 from mempalace.recall.verify.claims import Claim, Finding, Status, is_negated
-from mempalace.recall.verify.sentences import find_witnesses, testimony
+from mempalace.recall.verify.sentences import find_evidence, findings_of
 from mempalace.records import Figure, timestamp
 from mempalace.store import facts, figures, passages, relevant_facts
 from mempalace.store.database import Database
@@ -42,8 +42,8 @@ def _against_drawers(ctx: Context, scope: Scope, claim: Claim) -> Finding:
     nearest = [one.passage for one in outcome.considered[:_PASSAGES]]
     record = _Record(ctx.db, scope, claim)
     judged = {figure: found for figure in claim.figures if (found := record.judge(figure, rarity))}
-    witnesses = find_witnesses(nearest, {term: rarity.get(term, 1.0) for term in claim.terms})
-    heard = testimony(claim, witnesses, settled={value for figure in judged for value in figure.values})
+    evidence = find_evidence(nearest, {term: rarity.get(term, 1.0) for term in claim.terms})
+    heard = findings_of(claim, evidence, settled={value for figure in judged for value in figure.values})
     findings = [*judged.values(), *(record.unless_revised(finding, nearest) for finding in heard)]
     return max(findings, key=_badness)
 
@@ -66,7 +66,7 @@ class _Record:
         matching = [version for version in found.versions if _agrees(figure, version.first)]
         if agreed := next((version.first for version in matching if version in expected), None):
             is_misdated = (
-                span and figure.mood == "change" and not str(span.first) <= agreed.date < str(span.end)
+                span and figure.role == "change" and not str(span.first) <= agreed.date < str(span.end)
             )
             is_denied = is_negated(self.claim.text, figure.label)
             return None if is_misdated or is_denied else self._finding("supported", agreed)
@@ -76,7 +76,7 @@ class _Record:
         if matching and matching[0].first.order < actual.order:
             return self._finding("outdated", actual)
         # A history holds neither what came before its first drawer, nor what merely happened once.
-        is_unknowable = not matching and (self.claim.is_about_the_past or figure.mood in ("former", "event"))
+        is_unknowable = not matching and (self.claim.is_about_the_past or figure.role in ("former", "event"))
         return None if is_unknowable else self._finding("contradicted", actual)
 
     def unless_revised(self, finding: Finding, nearest: list[Found]) -> Finding:
@@ -85,7 +85,7 @@ class _Record:
         if finding.status != "supported" or claim.is_about_the_past or claim.dates:
             return finding
         claimed = {value.key for value in claim.values} | {" ".join(terms(name)) for name in claim.names}
-        claimed -= {figure.key for figure in claim.figures if figure.mood == "former"}
+        claimed -= {figure.key for figure in claim.figures if figure.role == "former"}
         texts = {passage.id: passage.text for passage in nearest if passage.drawer_id == finding.drawer_id}
         for stated in figures.in_passages(self.db, self.scope, texts):
             figure = stated.figure
@@ -101,7 +101,7 @@ class _Record:
         said = [*(term for term in figure.label if term in self.claim.terms), *names]
         topic = {term: rarity[term] for term in said if term in rarity}
         found = lookup.value_history(self.db, self.scope, topic, kind=figure.kind) if topic else None
-        if found is None or all(version.first.figure.mood == "event" for version in found.versions):
+        if found is None or all(version.first.figure.role == "event" for version in found.versions):
             return None
         whose = [term for term in names if term in figure.label]
         return found if all(self._concerns(found.versions, term) for term in whose) else None
@@ -119,7 +119,7 @@ class _Record:
         """Those that the claim speaks of: the first, any earlier one, those of its date, or the last."""
         if self.claim.is_about_the_past and len(self.claim.figures) == 1:
             return versions if "used to" in self.claim.text else versions[:1]
-        if self.claim.is_about_the_past or figure.mood == "former":
+        if self.claim.is_about_the_past or figure.role == "former":
             return versions
         return _in_force(versions, span) if span else versions[-1:]
 

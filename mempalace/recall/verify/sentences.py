@@ -14,14 +14,14 @@ from mempalace.language.terms import fold, marker, terms
 from mempalace.recall.verify.claims import Claim, Finding, Status, is_negated
 from mempalace.store.passages import Found
 
-# The share of a claim's words that a witness must have. A matching figure speaks for some of them.
+# The share of a claim's words that a sentence must have. A matching figure speaks for some of them.
 _ENOUGH, _ENOUGH_BESIDE_A_FIGURE, _ENOUGH_TO_CONTRADICT = 0.7, 0.45, 0.9
 # A word counts for this much if it stands in another sentence of the passage.
 _NEXT_DOOR = 0.5
 
 
 @dataclass(frozen=True)
-class Witness:
+class Evidence:
     """A drawer's sentence, as it bears on one claim."""
 
     passage: Found
@@ -74,22 +74,22 @@ class Witness:
         )
 
 
-def find_witnesses(passages: Iterable[Found], rarity: Mapping[str, float]) -> list[Witness]:
+def find_evidence(passages: Iterable[Found], rarity: Mapping[str, float]) -> list[Evidence]:
     """Every sentence, the closest first. `rarity` has the claim's terms."""
-    found = (witness for passage in passages for witness in _in_passage(passage, rarity))
-    return sorted(found, key=lambda witness: -witness.share)
+    found = (sentence for passage in passages for sentence in _in_passage(passage, rarity))
+    return sorted(found, key=lambda sentence: -sentence.share)
 
 
-def testimony(claim: Claim, witnesses: list[Witness], settled: Collection[str]) -> Iterator[Finding]:
+def findings_of(claim: Claim, evidence: list[Evidence], settled: Collection[str]) -> Iterator[Finding]:
     """A finding for each part of the claim, but for the `settled` values, which a history has judged."""
     is_prose = not (claim.values or claim.quotations or settled)
-    related = [one for one in witnesses if one.share >= (_ENOUGH if is_prose else _ENOUGH_BESIDE_A_FIGURE)]
+    related = [one for one in evidence if one.share >= (_ENOUGH if is_prose else _ENOUGH_BESIDE_A_FIGURE)]
     related = [one for one in related if not (is_prose and one.swaps_a_word(claim))]
     names = [name for name in claim.names if name not in settled]
     about = [one for one in related if all(one.involves(name, claim) for name in names)]
     if not about:
-        strangers = ", ".join(name for name in names if related and not related[0].involves(name, claim))
-        yield Finding("unsupported", reason=f"No drawer says this{strangers and ' of '}{strangers}.")
+        unknown_names = ", ".join(name for name in names if related and not related[0].involves(name, claim))
+        yield Finding("unsupported", reason=f"No drawer says this{unknown_names and ' of '}{unknown_names}.")
         return
     for value, written in claim.values.items():
         if written not in settled:
@@ -107,7 +107,7 @@ def testimony(claim: Claim, witnesses: list[Witness], settled: Collection[str]) 
         yield _yes_or_no(claim, about)
 
 
-def _in_passage(passage: Found, rarity: Mapping[str, float]) -> Iterator[Witness]:
+def _in_passage(passage: Found, rarity: Mapping[str, float]) -> Iterator[Evidence]:
     calendar = Calendar(dt.date.fromisoformat(passage.date), looks_ahead=True)
     speakers = [term for term in rarity if f" {marker('by', term)} " in passage.terms]
     setting = frozenset([*terms(f"{passage.heading} {passage.wing}"), *speakers])
@@ -119,10 +119,10 @@ def _in_passage(passage: Found, rarity: Mapping[str, float]) -> Iterator[Witness
         held = sum(weight * (1 if term in own else next_door[term]) for term, weight in rarity.items())
         # A question, such as "Did we sign?", vouches for nothing.
         if not sentence.text.endswith("?"):
-            yield Witness(passage, sentence, own, held / total if total else 1)
+            yield Evidence(passage, sentence, own, held / total if total else 1)
 
 
-def _yes_or_no(claim: Claim, about: list[Witness]) -> Finding:
+def _yes_or_no(claim: Claim, about: list[Evidence]) -> Finding:
     """Of the closest sentences the latest decides, since what was not finished on Monday may be by Friday."""
     closest = [one for one in about if one.share >= about[0].share - 0.1]
     denies = is_negated(claim.text, claim.terms)
@@ -138,7 +138,7 @@ def _yes_or_no(claim: Claim, about: list[Witness]) -> Finding:
     return agreeing[0].finding("supported")
 
 
-def _missing(written: str, kind: str, closest: Witness) -> Finding:
+def _missing(written: str, kind: str, closest: Evidence) -> Finding:
     """The closest sentence contradicts a value only if it is about just this and has another of its kind."""
     has_rival = any(value.kind == kind for value in closest.sentence.values)
     status: Status = "contradicted" if has_rival and closest.share >= _ENOUGH_TO_CONTRADICT else "unsupported"

@@ -31,7 +31,7 @@ export async function previewForgetting(asked, done) {
       done(amounts(counts));
     };
     const danger = el("button.danger", { onclick: (event) => confirm(event).catch(fail) }, "Forget for good");
-    show(`Forget ${what}?`, doomed(preview), danger);
+    show(`Forget ${what}?`, whatGoes(preview), danger);
   };
   await call("forget", asked).then(ask, fail);
 }
@@ -42,7 +42,7 @@ function amounts(counts) {
   );
 }
 
-function doomed({ matches, related, counts, out_of_reach = [] }) {
+function whatGoes({ matches, related, counts, out_of_reach = [] }) {
   const lines = [...matches, ...related].map(({ kind, wing, date, text }) => {
     const head = el(
       "p.row.small",
