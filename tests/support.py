@@ -5,9 +5,12 @@ import queue
 import subprocess
 import sys
 import threading
+from pathlib import Path
 from typing import NamedTuple
 
 DEADLINE = 120
+ROOT = Path(__file__).parents[1]
+SHARED = ROOT.with_name("shared")
 
 
 class Refused(Exception):

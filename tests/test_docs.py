@@ -7,8 +7,8 @@ from pathlib import Path
 from shutil import which
 
 import pytest
+from support import ROOT
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "ARCHITECTURE.md", *sorted(ROOT.glob("docs/*.md"))]
 
 

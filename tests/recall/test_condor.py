@@ -2,11 +2,11 @@
 
 import json
 from itertools import takewhile
-from pathlib import Path
 
 import pytest
+from support import SHARED
 
-CORPUS = Path(__file__).parents[3] / "shared" / "data" / "ea-180d"
+CORPUS = SHARED / "data" / "ea-180d"
 EARLY, REVISED = ["$420M", "$475M", "$490M", "$18M"], ["$620M", "$760M", "$650M", "$28M"]
 
 pytestmark = pytest.mark.skipif(not CORPUS.is_dir(), reason="The ea-180d corpus is not beside this checkout.")

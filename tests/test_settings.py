@@ -1,13 +1,13 @@
 import json
 import shutil
-from pathlib import Path
 
 import pytest
+from support import ROOT
 
 from mempalace.config import Settings, load_settings, save_settings
 from mempalace.errors import PalaceError
 
-EXAMPLE = Path(__file__).parents[2] / "config.example.json"
+EXAMPLE = ROOT / "config.example.json"
 
 
 @pytest.fixture

@@ -5,11 +5,11 @@ import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from pathlib import Path
 
 import chats
 import pytest
 from chats import said, write, zipped
+from support import ROOT
 
 from mempalace import Palace
 from mempalace.config import save_settings
@@ -19,7 +19,7 @@ from mempalace.ops.registry import operations
 from mempalace.store import drawers
 from mempalace.store.scope import Scope
 
-SHARED = Path(__file__).parents[2] / "shared" / "data"
+SHARED = ROOT.with_name("shared") / "data"
 PAIRS = [("Use SQLite.", "Agreed."), ("continue", "Half."), ("continue", "Done."), ("Thanks.", "Welcome.")]
 SECRET = "ghp_" + "q7Lm2Xc9" * 5
 

@@ -1,11 +1,11 @@
 """Refusing what the palace knows nothing of, and nothing else."""
 
 import json
-from pathlib import Path
 
 import pytest
+from support import ROOT
 
-DATA = Path(__file__).parents[1] / "data"
+DATA = ROOT / "tests" / "data"
 PARAPHRASES = [json.loads(line) for line in (DATA / "paraphrases.jsonl").read_text("utf-8").splitlines()]
 OFF_TOPIC = (DATA / "off_topic.txt").read_text("utf-8").splitlines()
 
