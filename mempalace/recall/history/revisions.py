@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
+from mempalace.recall.history.reports import VersionSummary
 from mempalace.recall.history.timelines import Timelines, Version
 from mempalace.recall.question import Question
 from mempalace.recall.search.ranking import Candidate
@@ -80,7 +81,7 @@ def promote(page: list[Candidate], chosen: Candidate) -> None:
         page.sort(key=lambda one: one is not chosen)
 
 
-def summary(version: Version) -> Json:
+def summary(version: Version) -> VersionSummary:
     first = version.first
     values = list(first.figure.values)
     return {
