@@ -6,12 +6,12 @@ from mempalace.context import Context
 from mempalace.errors import UsageError
 from mempalace.ops.arguments import Query
 from mempalace.ops.registry import operation
-from mempalace.records import Json
+from mempalace.recall.verify.reports import CheckedClaim, Verification
 from mempalace.store import facts
 
 
 @operation(core=True, command="verify", positional=("text",))
-def verify(ctx: Context, text: Query, wing: str | None = None, as_of: str | None = None) -> Json:
+def verify(ctx: Context, text: Query, wing: str | None = None, as_of: str | None = None) -> Verification:
     """Check a draft's figures, dates, names and quotations against the drawers.
 
     Each claim is supported, outdated, contradicted or unsupported.
@@ -27,5 +27,15 @@ def verify(ctx: Context, text: Query, wing: str | None = None, as_of: str | None
         checked = [(claim, check(ctx, scope, visible, claim)) for claim in read_claims(text, calendar)]
     if not checked:
         raise UsageError("The text makes no claim.", "Give whole sentences.")
-    claims = [{"claim": claim.text} | finding._asdict() for claim, finding in checked]
+    claims = [
+        CheckedClaim(
+            claim=claim.text,
+            status=f.status,
+            quote=f.quote,
+            date=f.date,
+            drawer_id=f.drawer_id,
+            reason=f.reason,
+        )
+        for claim, f in checked
+    ]
     return {"ok": all(claim["status"] == "supported" for claim in claims), "claims": claims}

@@ -1,12 +1,10 @@
-"""Hits, days, histories and checked claims in a terminal."""
+"""Hits, days and histories in a terminal."""
 
 from rich.text import Text
 
 from mempalace.cli.views import Lines, view
 from mempalace.language.plurals import counted
 from mempalace.records import Json
-
-_STATUS_STYLES = {"supported": "green", "outdated": "yellow", "contradicted": "red", "unsupported": "red"}
 
 
 @view("search")
@@ -73,18 +71,6 @@ def _history(result: Json) -> Lines:
         yield Text(f"Something else fits too, on {other['date']}: {other['quote']}", "dim")
     if hint := result.get("hint"):
         yield Text(hint, "dim")
-
-
-@view("verify")
-def _claims(result: Json) -> Lines:
-    for claim in result["claims"]:
-        yield Text.assemble(
-            (f"{claim['status']:<13}", f"bold {_STATUS_STYLES[claim['status']]}"), claim["claim"]
-        )
-        if claim.get("quote"):
-            yield Text(f"{'':<13}{claim['date']}: {claim['quote']}", "dim")
-        if claim.get("reason"):
-            yield Text(f"{'':<13}{claim['reason']}", "dim")
 
 
 @view("wake_up")

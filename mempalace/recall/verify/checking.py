@@ -11,7 +11,8 @@ from mempalace.language.terms import terms
 from mempalace.recall.history import lookup
 from mempalace.recall.history.timelines import Timelines, Version, is_same_rate
 from mempalace.recall.search.steps import Request, search
-from mempalace.recall.verify.claims import Claim, Finding, Status, is_negated
+from mempalace.recall.verify.claims import Claim, Finding, is_negated
+from mempalace.recall.verify.reports import Status
 from mempalace.recall.verify.sentences import find_evidence, findings_of
 from mempalace.records import Figure, timestamp
 from mempalace.store import facts, figures, passages, relevant_facts

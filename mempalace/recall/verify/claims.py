@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from mempalace.language import layout
 from mempalace.language.dates.spans import Calendar, Span
@@ -12,10 +12,8 @@ from mempalace.language.figures.values import Value
 from mempalace.language.sentence import read_sentence
 from mempalace.language.terms import is_past_tense, terms, words
 from mempalace.recall.question import asks_for_oldest, without_time_words
+from mempalace.recall.verify.reports import Status
 from mempalace.records import Figure
-
-Status = Literal["supported", "outdated", "unsupported", "contradicted"]
-"""From the best to the worst."""
 
 _CITATION = re.compile(r"\s*[\[(](?:\d{1,2}|(?:(?:drawer|diary)_\w+[,; ]*)+)[\])]")
 _QUOTATION = re.compile(r'["“]([^"“”]{3,})["”]')

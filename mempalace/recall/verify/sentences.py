@@ -11,7 +11,8 @@ from mempalace.language.dates.spans import Calendar, Span
 from mempalace.language.figures import assertion
 from mempalace.language.sentence import Sentence, read_sentence
 from mempalace.language.terms import fold, marker, terms
-from mempalace.recall.verify.claims import Claim, Finding, Status, is_negated
+from mempalace.recall.verify.claims import Claim, Finding, is_negated
+from mempalace.recall.verify.reports import Status
 from mempalace.store.passages import Found
 
 # The share of a claim's words that a sentence must have. A matching figure speaks for some of them.
