@@ -3,12 +3,13 @@
 import datetime as dt
 import time
 from pathlib import Path, PureWindowsPath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, NotRequired, TypedDict, cast
 
 from mempalace.context import Context
 from mempalace.drawers.finding import place_hint
 from mempalace.ops.arguments import Budget, Limit, Query
 from mempalace.ops.registry import operation
+from mempalace.recall.history.reports import Mention, VersionSummary
 from mempalace.recall.search import telemetry
 from mempalace.records import Json
 from mempalace.store import facts, relevant_facts
@@ -21,6 +22,46 @@ if TYPE_CHECKING:
 _NO_EVIDENCE = "Say that you have no record, or try other words, a name or a date."
 _IGNORED = {"max_distance": "number", "candidate_strategy": "string", "cli_compatible": "boolean"}
 _IGNORED |= {"include_media": "boolean", "query_task": "string", "context": "string"}
+
+
+class Repeats(TypedDict):
+    first: str
+    last: str
+    days: int
+
+
+class SearchHit(TypedDict):
+    drawer_id: str
+    wing: str
+    room: str
+    date: str
+    text: str
+    similarity: float
+    later: NotRequired[list[Mention]]
+    revised: NotRequired[Json]
+    also_revised: NotRequired[list[Json]]
+    source_file: NotRequired[str]
+    source_path: NotRequired[str]
+    heading: NotRequired[str]
+    date_guessed: NotRequired[bool]
+    tags: NotRequired[list[str]]
+    also_on: NotRequired[Repeats]
+    speaks_of: NotRequired[dict[str, str]]
+    explain: NotRequired[dict[str, float]]
+    file_exists: NotRequired[bool]
+
+
+class SearchResult(TypedDict):
+    query: str
+    filters: dict[str, str]
+    evidence: Literal["strong", "weak", "none"]
+    results: list[SearchHit]
+    dates: NotRequired[list[list[str]]]
+    dates_read: NotRequired[str]
+    versions: NotRequired[list[VersionSummary]]
+    facts: NotRequired[list[Json]]
+    terms: NotRequired[list[str]]
+    hint: NotRequired[str]
 
 
 @operation(core=True, command="search", positional=("query",), flags={"limit": "--results"}, ignored=_IGNORED)
@@ -36,7 +77,7 @@ def search(
     as_of: str | None = None,
     budget: Budget | None = None,
     explain: bool = False,
-) -> Json:
+) -> SearchResult:
     """Find what was said, as dated verbatim passages. Ask in plain words, with any names and dates.
 
     `evidence` is strong, weak or none. `revised` on a hit means that its value later changed.
@@ -62,7 +103,7 @@ def search(
     if outcome.evidence == "none":
         result |= place_hint(ctx, wing, room)
     telemetry.note_search(ctx, outcome, time.perf_counter() - started)
-    return result
+    return cast(SearchResult, result)
 
 
 def report(ctx: Context, outcome: "Outcome", *, explain: bool = False) -> Json:
