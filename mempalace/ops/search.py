@@ -127,6 +127,8 @@ def report(ctx: Context, outcome: "Outcome", *, explain: bool = False) -> Json:
 
 
 def _hit(ctx: Context, hit: "Hit", explain: bool) -> Json:
+    from mempalace.recall.later import as_mentions
+
     passage, source = hit.best.passage, hit.best.passage.source_file
     name = source and PureWindowsPath(source).name  # it knows both kinds of slash
     days = sorted(hit.also_on | {passage.date})
@@ -138,6 +140,7 @@ def _hit(ctx: Context, hit: "Hit", explain: bool) -> Json:
         "tags": tags_of(passage),
         "also_on": {"first": days[0], "last": days[-1], "days": len(days)} if len(days) > 1 else None,
         "speaks_of": hit.speaks_of(),
+        "later": as_mentions(hit.later),
         "explain": explain and {name: round(part, 3) for name, part in hit.best.signals.items() if part},
     }
     result: Json = {

@@ -48,6 +48,18 @@ def excerpt(text: str, weights: Mapping[Slice, float], size: int) -> list[Slice]
     return merged(text, chosen)
 
 
+def best_run(text: str, weights: Mapping[Slice, float], size: int) -> Slice:
+    """The weightiest sentence, with as many of its neighbours as fit in `size` characters."""
+    spans = sorted(weights)
+    first = last = spans.index(max(spans, key=weights.__getitem__))
+    # What follows a sentence more often completes it than what went before.
+    while last + 1 < len(spans) and spans[last + 1][1] - spans[first][0] <= size:
+        last += 1
+    while first > 0 and spans[last][1] - spans[first - 1][0] <= size:
+        first -= 1
+    return _shortened(text, (spans[first][0], spans[last][1]), size)
+
+
 def merged(text: str, spans: Iterable[Slice]) -> list[Slice]:
     """In order, with those that only white space separates made one."""
     runs: list[Slice] = []
@@ -69,6 +81,8 @@ def joined(text: str, spans: Iterable[Slice]) -> str:
 def _shortened(text: str, span: Slice, size: int) -> Slice:
     """Not even one sentence fits, so it is cut between words, around its first figure if it has one."""
     start, end = span
+    if end - start <= size:
+        return span
     if (digit := _DIGIT.search(text, start, end)) and digit.start() > start + size - 20:
         start = (
             text.find(" ", max(start, min(digit.start() - size // 2, end - size)), digit.start()) + 1 or start

@@ -69,6 +69,11 @@ class Question:
     def wants_whole_days(self) -> bool:
         return bool(self.periods) and _ANYTHING.issuperset(self.terms)
 
+    @property
+    def is_about_the_past(self) -> bool:
+        """It asks how things were at first, or at some date. What came after is then no answer."""
+        return self.lean == "oldest" or bool(self.periods)
+
     def in_first_person(self, speakers: list[str]) -> str:
         """People say "my dog", and a name in the query would draw every turn that merely addresses them."""
 

@@ -7,13 +7,14 @@ import datetime as dt
 import sqlite3
 import threading
 from collections import OrderedDict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mempalace.records import name_key
 from mempalace.store import vectors
 from mempalace.store.database import Database
 from mempalace.store.scope import Scope
@@ -84,6 +85,7 @@ class View:
     """Of its vector, or 0 while it has none."""
     scale: Scores
     vector: NDArray[np.int8]
+    _wings: dict[str, Rows] = field(default_factory=dict)
 
     @cached_property
     def rows(self) -> Rows:
@@ -109,6 +111,18 @@ class View:
     def rows_of(self, passages: list[int]) -> Rows:
         rows = _rows_of(self.id, np.array(passages, np.int64))
         return rows[self.visible[rows]]
+
+    def shelves_of(self, wing: str) -> Rows:
+        """The shelves of one wing, whether visible or not."""
+        if wing not in self._wings:
+            sql = "SELECT group_concat(id) FROM shelves WHERE wing = ? AND id < ?"
+            self._wings[wing] = _numbers(self.db.value(sql, name_key(wing), len(self.shelf_day)))
+        return self._wings[wing]
+
+    def vectors(self, rows: Rows) -> Scores:
+        """Of unit length, and all zeros for a row that has none."""
+        unit: Scores = self.vector[rows] * self.scale[rows, np.newaxis]
+        return unit
 
     def cosines(self, query: Scores, rows: Rows) -> Scores:
         """Exact, and 0 for a row that has no vector."""

@@ -6,15 +6,15 @@ import numpy as np
 
 from mempalace.context import Context
 from mempalace.language.terms import day_marker, month_marker
+from mempalace.recall import nearness
 from mempalace.recall.keywords import Keywords, best_rows
+from mempalace.recall.later import Asked
 from mempalace.recall.question import ASKING_TERMS, Question
 from mempalace.recall.search.meaning import nearest_rows
 from mempalace.store.catalogue import Rows, Scores, View
 
 _FROM_EACH_LIST = 120
 _FROM_A_WHOLE_PLACE = 1200
-# A passage that shares no term with the query must be at least this near it.
-_LEAST_COSINE = 0.12
 # An event is often written down a day or two after it happens, and seldom just before.
 _DAYS_LATE, _DAYS_EARLY = 2.5, 1.2
 _NO_ROWS = np.zeros(0, np.intp)
@@ -33,6 +33,10 @@ class Candidates:
         """The rows that speak of such a date."""
         self.rows = self._whole_days() if question.wants_whole_days else self._gather(ctx)
 
+    @property
+    def asked(self) -> Asked:
+        return Asked(self.view, self.keywords, self._vector, self.rows)
+
     def cosines(self, rows: Rows) -> Scores:
         return (
             np.zeros(len(rows), np.float32) if self._vector is None else self.view.cosines(self._vector, rows)
@@ -48,7 +52,7 @@ class Candidates:
         lists = [best_rows(scores, _FROM_EACH_LIST)]
         if self._vector is not None:
             nearest = nearest_rows(ctx, view, self._vector, _FROM_EACH_LIST)
-            lists.append(nearest[self.cosines(nearest) >= _LEAST_COSINE])
+            lists.append(nearest[self.cosines(nearest) >= nearness.LEAST_CANDIDATE])
         # The answer to a matching question is often the next turn.
         leaders = np.concatenate([rows[:20] for rows in lists])
         lists += [self.beside(leaders, step) for step in (-1, 1, 2)]

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from mempalace.language.terms import is_identifier, marker, terms
+from mempalace.recall import nearness
 from mempalace.recall.question import Question
 from mempalace.recall.search.candidates import Candidates
 from mempalace.store import passages
@@ -66,12 +67,13 @@ class Ranking:
     def __init__(self, candidates: Candidates, without: frozenset[str]) -> None:
         self._found, self._view, self._question = candidates, candidates.view, candidates.question
         self.keywords, self.rows = candidates.keywords, candidates.rows
+        self.asked = candidates.asked
         self._weights = np.array([0 if name in without else w for name, w in SIGNALS.items()], np.float32)
         cosines = candidates.cosines(self.rows)
         # From an ordinary passage's cosine up to the best one's, since models spread them differently.
         sample = np.sort(candidates.cosines(self._view.rows[:: len(self._view.rows) // 256 + 1]))
         self._floor = float(sample[len(sample) // 2]) if len(sample) >= 20 else 0.0
-        self._reach = max(float(cosines.max(initial=0)) - self._floor, 0.25)
+        self._reach = max(float(cosines.max(initial=0)) - self._floor, nearness.LEAST_REACH)
         self._best_of_day = np.zeros(len(self._view.shelf_day), np.float32)
         np.maximum.at(self._best_of_day, self._view.shelf[self.rows], self._relevance(self.rows, cosines))
 

@@ -12,6 +12,7 @@ from mempalace.language.dates.reading import find_dates
 from mempalace.language.dates.spans import Calendar
 from mempalace.language.terms import is_marker
 from mempalace.recall import excerpts
+from mempalace.recall.later import Later, wording
 from mempalace.recall.search.ranking import Candidate
 from mempalace.records import Json
 from mempalace.store import drawers
@@ -36,6 +37,7 @@ class Hit:
     shown: list[tuple[Candidate, list[excerpts.Slice]]] = field(default_factory=list)
     also_on: set[str] = field(default_factory=set)
     """Other days that say the same."""
+    later: list[Later] = field(default_factory=list)
     notes: Json = field(default_factory=dict)
     text: str = ""
 
@@ -74,8 +76,11 @@ class Hit:
 class Rollup:
     """Nothing here looks at `limit` before the last hit is opened, so a larger one keeps the order."""
 
-    def __init__(self, rarity: Mapping[str, float], limit: int, budget: int, *, folds: bool) -> None:
-        self._rarity, self._limit, self._budget, self._folds = rarity, limit, budget, folds
+    def __init__(
+        self, rarity: Mapping[str, float], limit: int, budget: int, *, held_back: int, folds: bool
+    ) -> None:
+        """`held_back` is the part of the budget that is spent on something else."""
+        self._rarity, self._limit, self._budget, self._folds = rarity, limit, budget - held_back, folds
         self._allowance = max(budget // limit, min(budget, 400))
         self._used = 0
         self._by_words: dict[str | None, Hit] = {}
@@ -112,7 +117,7 @@ class Rollup:
 
     def _place(self, candidate: Candidate) -> None:
         passage = candidate.passage
-        words = " ".join(passage.text.casefold().split()) if self._folds else None
+        words = wording(passage.text) if self._folds else None
         if words and (twin := self._by_words.get(words)):
             twin.also_on.add(passage.date)
             if twin.drawer_id == passage.drawer_id or not (candidate.closeness >= 1 or candidate.is_pinned):

@@ -13,6 +13,7 @@ from mempalace.language.terms import terms
 from mempalace.recall.history import lookup, revisions
 from mempalace.recall.history.timelines import Version
 from mempalace.recall.question import Question, read_question
+from mempalace.recall.search import sequels
 from mempalace.recall.search.candidates import Candidates
 from mempalace.recall.search.ranking import Candidate, Ranking, speakers
 from mempalace.recall.search.rollup import Hit, Rollup
@@ -26,7 +27,7 @@ CHARACTERS_A_HIT = 800
 _LONGEST_TOPIC = 5
 # SQLite gives up the interpreter at every row, so answers made side by side mostly wait for each other.
 _ONE_AT_A_TIME = threading.Lock()
-STEPS = ("folding", "versions", "verdict")
+STEPS = ("folding", "versions", "later", "verdict")
 """Like each of `ranking.SIGNALS`, these can be left out, to measure what they add."""
 
 
@@ -147,11 +148,21 @@ def _answer(
     elif not is_whole and "versions" not in request.without:
         outcome.versions = _order_versions(ctx, request.scope, question, ranking, first)
     budget = request.budget or CHARACTERS_A_HIT * request.limit
-    rollup = Rollup(rarity, request.limit, budget, folds=not is_whole and "folding" not in request.without)
+    looks_on = not (is_whole or question.is_about_the_past or "later" in request.without)
+    sequel = sequels.of_leader(ranking.asked, first[0], budget) if looks_on else []
+    rollup = Rollup(
+        rarity,
+        request.limit,
+        budget,
+        held_back=sequels.size(sequel),
+        folds=not is_whole and "folding" not in request.without,
+    )
     rollup.fill(chain([first], rest))
     outcome.hits, outcome.considered = rollup.hits, rollup.ranked
     for hit in rollup.hits:
         hit.assemble(ctx.db)
+    if looks_on:
+        sequels.attach(ranking.asked, rollup.hits, sequel, budget)
     # A later change counts wherever it was filed, short of `as_of`.
     known = Scope(request.scope.wings, before=request.today and request.today + dt.timedelta(1))
     revisions.note_revisions(ctx.db, known, rollup.hits, rarity)

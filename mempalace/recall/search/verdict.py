@@ -4,6 +4,7 @@ import math
 from typing import Literal, NamedTuple
 
 from mempalace.language.terms import is_identifier
+from mempalace.recall import nearness
 from mempalace.recall.keywords import Keywords
 from mempalace.recall.question import Question
 from mempalace.recall.search.ranking import Candidate
@@ -37,10 +38,10 @@ def judge(
         return Verdict("none", f"No drawer mentions {' or '.join(unknown_names)}.")
     if unknown_share is not None:
         support = max(one.cosine + one.coverage / 2 for one in best)
-        # Among more passages, the nearest to an unrelated query is nearer.
-        enough = max(0.12 + 0.087 * math.log10(keywords.count + 1), 0.24)
-        enough += 0.3 * unknown_share * (coverage == 0)
-        is_some, is_strong = support >= enough, support >= 0.75 and coverage >= 0.4
+        chance = nearness.CHANCE_SUPPORT + nearness.CHANCE_PER_TENFOLD * math.log10(keywords.count + 1)
+        enough = max(chance, nearness.SOME_SUPPORT)
+        enough += nearness.UNKNOWN_WORDS * unknown_share * (coverage == 0)
+        is_some, is_strong = support >= enough, support >= nearness.STRONG_SUPPORT and coverage >= 0.4
     else:
         is_some, is_strong = coverage >= 0.25, coverage >= 0.75
     if not is_some:

@@ -1,0 +1,22 @@
+"""Every threshold that rests on the embedding model's cosines. Another model needs its own.
+
+They were set for all-MiniLM-L6-v2, on the corpora of docs/benchmarks.md.
+"""
+
+LEAST_CANDIDATE = 0.12
+"""A passage that shares no term with the query must be at least this near it."""
+LEAST_REACH = 0.25
+"""The nearest passage counts as fully near only when it is this much nearer than an ordinary one."""
+
+SOME_SUPPORT = 0.24
+"""Below this, the best passage is no evidence, however small the palace."""
+CHANCE_SUPPORT, CHANCE_PER_TENFOLD = 0.12, 0.087
+"""How near the nearest passage comes to an unrelated query. Among more passages, it is nearer."""
+UNKNOWN_WORDS = 0.3
+"""What is asked on top for a query whose words the model knows only in scraps."""
+STRONG_SUPPORT = 0.75
+
+LATER_FOR_THE_FIRST = 0.3
+"""The least score of a later passage beside the first hit. A stricter cut loses changes told in other words."""
+LATER_FOR_THE_REST = 1.1
+"""And beside any other hit."""
