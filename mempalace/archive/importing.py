@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache, partial
-from typing import Any, Literal
+from typing import Any, Literal, NotRequired, TypedDict
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
@@ -16,7 +16,7 @@ from mempalace.errors import UsageError
 from mempalace.events import log
 from mempalace.facts.cleaning import Cleaner
 from mempalace.masking import mask
-from mempalace.records import Draft, Drawer, Json
+from mempalace.records import Draft, Drawer
 from mempalace.store import drawers, erasure, events, facts, names, tunnels
 from mempalace.store.log_records import Artifact, Event
 from mempalace.store.scope import Scope
@@ -27,6 +27,16 @@ Step = Callable[[], Outcome]
 
 _BATCH_RECORDS, _BATCH_CHARACTERS = 500, 1_000_000
 _MOST_PROBLEMS = 20
+
+
+class ImportReport(TypedDict):
+    success: bool
+    records: dict[str, dict[str, int]]
+    """For each kind of record, how many were read, and how many met each outcome."""
+    masked: NotRequired[dict[str, int]]
+    problems: NotRequired[list[str]]
+    problem_count: NotRequired[int]
+    hint: NotRequired[str]
 
 
 class Import:
@@ -67,9 +77,9 @@ class Import:
     def complain(self, problem: str) -> None:
         self._problems.append(problem)
 
-    def report(self) -> Json:
+    def report(self) -> ImportReport:
         counts = {kind: {"read": own.total(), **own} for kind, own in self._counts.items()}
-        report: Json = {"success": not self._problems, "records": counts}
+        report: ImportReport = {"success": not self._problems, "records": counts}
         if masked := self._masked + self._cleaner.report().get("masked", []):
             report["masked"] = dict(Counter(masked))
         if self._problems:

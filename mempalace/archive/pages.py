@@ -4,11 +4,12 @@ import datetime as dt
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
+from typing import TypedDict
 
 from mempalace.context import Context
 from mempalace.errors import PalaceError
 from mempalace.files import write_atomically
-from mempalace.records import Drawer, Json
+from mempalace.records import Drawer
 from mempalace.store import drawers, shelves
 from mempalace.store.scope import Scope
 
@@ -16,7 +17,13 @@ from mempalace.store.scope import Scope
 _MARK = "<!-- Exported by mempalace. The next export replaces this page. -->"
 
 
-def write(ctx: Context, scope: Scope, folder: Path) -> Json:
+class Pages(TypedDict, total=False):
+    folder: str
+    pages: int
+    stale_pages: list[str]
+
+
+def write(ctx: Context, scope: Scope, folder: Path) -> Pages:
     with ctx.db.snapshot():
         pages = {folder / f"{day}.md" for day in shelves.filled_days(ctx.db, scope)}
         if foreign := sorted(page for page in pages if page.exists() and not _is_ours(page)):
@@ -28,7 +35,8 @@ def write(ctx: Context, scope: Scope, folder: Path) -> Json:
             ctx.progress(done, len(pages), "Writing pages")
             write_atomically(folder / f"{day}.md", "\n\n".join(_blocks(day, own)) + "\n")
     stale = sorted(page.name for page in folder.glob("????-??-??.md") if page not in pages and _is_ours(page))
-    return {"folder": str(folder), "pages": len(pages)} | ({"stale_pages": stale} if stale else {})
+    report: Pages = {"folder": str(folder), "pages": len(pages)}
+    return {**report, "stale_pages": stale} if stale else report
 
 
 def _is_ours(page: Path) -> bool:

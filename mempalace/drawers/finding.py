@@ -1,13 +1,18 @@
 """Finding a drawer or a place that a caller named, and saying what is wrong if it is not there."""
 
 import difflib
+from typing import NotRequired, TypedDict
 
 from mempalace.context import Context
 from mempalace.errors import NotFoundError
-from mempalace.records import Drawer, Json, name_key
+from mempalace.records import Drawer, name_key
 from mempalace.store import drawers, shelves
 
 _PREVIEW_CHARACTERS = 200
+
+
+class Hinted(TypedDict):
+    hint: NotRequired[str]
 
 
 def find(ctx: Context, drawer_id: str) -> Drawer:
@@ -21,7 +26,7 @@ def preview(text: str) -> str:
     return text if len(text) <= _PREVIEW_CHARACTERS else text[:_PREVIEW_CHARACTERS] + "…"
 
 
-def place_hint(ctx: Context, wing: str | None, room: str | None = None) -> Json:
+def place_hint(ctx: Context, wing: str | None, room: str | None = None) -> Hinted:
     """A `hint` with the nearest name, if the wing or the room does not exist."""
     for what, name, count, scope in (
         ("wing", wing, shelves.wing_counts, ctx.scope),

@@ -5,7 +5,7 @@ from collections.abc import Sequence, Set
 
 import numpy as np
 
-from mempalace.records import Json
+from mempalace.evaluation.results import Estimate
 
 CUTOFFS = (3, 5, 10, 20)
 DEPTH = CUTOFFS[-1]
@@ -28,7 +28,7 @@ def scores(found_at: Sequence[float]) -> dict[str, float]:
     }
 
 
-def estimate(values: Sequence[float]) -> Json:
+def estimate(values: Sequence[float]) -> Estimate:
     """The mean, with its 95% percentile bootstrap interval (Efron, 1979). Seeded, so runs can be compared."""
     sample = np.array(values, float)
     # Scores take few values, so drawing how often each occurs is the same as resampling, and far quicker.
@@ -43,8 +43,8 @@ def estimate(values: Sequence[float]) -> Json:
     }
 
 
-def latency(seconds: Sequence[float]) -> Json:
-    return {f"p{share}_ms": round(float(np.percentile(seconds, share)) * 1000, 1) for share in (50, 95)}
+def latency_ms(seconds: Sequence[float], percentile: int) -> float:
+    return round(float(np.percentile(seconds, percentile)) * 1000, 1)
 
 
 def _ndcg(found_at: Sequence[float], k: int) -> float:

@@ -7,7 +7,7 @@ import re
 import secrets
 import time
 from dataclasses import replace
-from typing import Any
+from typing import Any, NotRequired, TypedDict, cast
 
 from mempalace.context import Context
 from mempalace.drawers import filing
@@ -28,7 +28,38 @@ _MOST_ARTIFACTS = 100
 _CLOCK_SKEW_SECONDS = 86_400
 
 
-def append(ctx: Context, **fields: Any) -> Json:
+class EventReport(TypedDict):
+    id: str
+    seq: NotRequired[int]
+    origin_replica: str | None
+    origin_seq: NotRequired[int | None]
+    hlc: str | None
+    type: str
+    stream: str
+    room: str
+    topic: str | None
+    from_agent: str
+    to_agent: str | None
+    correlation_id: str | None
+    branch: str | None
+    base_commit: str | None
+    status: str | None
+    artifact_ids: list[str]
+    body: str
+    created_at: str
+    metadata: Json
+    body_truncated: NotRequired[bool]
+    body_length: NotRequired[int]
+
+
+class Appended(TypedDict):
+    success: bool
+    masked: NotRequired[list[str]]
+    hint: NotRequired[str]
+    event: EventReport
+
+
+def append(ctx: Context, **fields: Any) -> Appended:
     """Add a new event. The result has it as `event`, with what it did to its task."""
     event, masked = _checked(ctx, Event(id=_new_id("evt"), created_at=timestamp(), **fields))
     with ctx.db.transaction():
@@ -44,7 +75,9 @@ def append(ctx: Context, **fields: Any) -> Json:
         _insert(ctx, event, "append")
         event = replace(event, seq=events.last_seq(ctx.db))
         task = file_outcome(ctx, event)
-    report: Json = {"success": True, "event": described(ctx, event)} | ({"masked": masked} if masked else {})
+    report: Appended = {"success": True, "event": described(ctx, event)}
+    if masked:
+        report["masked"] = masked
     if task and task.status != event.status:
         report["hint"] = (
             f"The event is recorded, but {task.claimed_by} holds the task, which stays {task.status}."
@@ -109,10 +142,10 @@ def file_outcome(ctx: Context, event: Event) -> tasks.Task | None:
     return task
 
 
-def described(ctx: Context, event: Event) -> Json:
+def described(ctx: Context, event: Event) -> EventReport:
     # Gaps in these numbers would count the events of other wings.
     hidden = () if ctx.scope.wings is None else ("seq", "origin_seq")
-    return {name: value for name, value in vars(event).items() if name not in hidden}
+    return cast(EventReport, {name: value for name, value in vars(event).items() if name not in hidden})
 
 
 def _insert(ctx: Context, event: Event, action: str) -> bool:

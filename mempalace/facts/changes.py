@@ -6,7 +6,7 @@ The spells of a triple are the intervals in which it held. In one wing they neit
 import difflib
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, NotRequired, TypedDict
 
 from mempalace.context import Context
 from mempalace.errors import NotFoundError, PalaceError, UsageError
@@ -173,3 +173,11 @@ def _holding(ctx: Context, triple: Triple, spells: list[Fact], when: When) -> tu
     if others:
         hint = f"What holds then is {'; '.join(map(arrows, others))}. Name that, or an earlier time."
     raise PalaceError(f"{held}, so at {shown(when.bound)} it has already ended.", hint)
+
+
+class Noop(TypedDict):
+    noop: NotRequired[bool]
+
+
+def noop_unless(changed: bool) -> Noop:
+    return {} if changed else {"noop": True}

@@ -1,14 +1,20 @@
 """Facts, names and labels: what may be stored, and in which wing."""
 
 from dataclasses import replace
+from typing import NotRequired, TypedDict
 
 from mempalace.context import Context
 from mempalace.drawers.filing import checked_name, writable_wing
 from mempalace.drawers.finding import find
 from mempalace.errors import UsageError
 from mempalace.masking import mask
-from mempalace.records import Json, name_key
+from mempalace.records import name_key
 from mempalace.store import facts, shelves
+
+
+class Masked(TypedDict):
+    masked: NotRequired[list[str]]
+    """The kind of each secret that was masked."""
 
 
 class Cleaner:
@@ -33,7 +39,7 @@ class Cleaner:
         label = f"{predicate}="
         return self.name("object", self.text(label + text.strip()).removeprefix(label))
 
-    def report(self) -> Json:
+    def report(self) -> Masked:
         return {"masked": self._masked} if self._masked else {}
 
 

@@ -6,10 +6,10 @@ Both are worked out from the closets when asked for, so they are never stale and
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import combinations, groupby
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from mempalace.context import Context
-from mempalace.records import Json, name_key
+from mempalace.records import name_key
 from mempalace.store import facts, names, tunnels
 from mempalace.store.scope import Scope
 from mempalace.store.tunnels import Tunnel
@@ -19,6 +19,16 @@ _LEAST_DRAWERS = 2
 _ROOMS_LISTED = 5
 # A name that is in more wings than this says nothing about any two of them.
 _MOST_WINGS = 4
+
+
+class HallwayReport(TypedDict):
+    id: str
+    wing: str
+    entity_a: str
+    entity_b: str
+    co_occurrence_count: int
+    rooms: list[str]
+    label: str
 
 
 class Hallway(NamedTuple):
@@ -32,7 +42,7 @@ class Hallway(NamedTuple):
     def hallway_id(self) -> str:
         return tunnels.hallway_id(self.wing, self.first, self.second)
 
-    def report(self) -> Json:
+    def report(self) -> HallwayReport:
         return {
             "id": self.hallway_id,
             "wing": self.wing,

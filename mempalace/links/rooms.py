@@ -8,9 +8,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from math import comb
+from typing import NotRequired, TypedDict
 
 from mempalace.context import Context
-from mempalace.records import Json, name_key, timestamp
+from mempalace.records import name_key, timestamp
 from mempalace.store import shelves, tunnels
 from mempalace.store.tunnels import Place, Tunnel
 
@@ -23,6 +24,33 @@ _GREATEST_STRENGTH = 5
 _FADED = 0.1
 
 
+class ReachedRoom(TypedDict):
+    room: str
+    wings: list[str]
+    count: int
+    hop: int
+    connected_via: NotRequired[list[str]]
+    tunnel_id: NotRequired[str]
+
+
+class Crossing(TypedDict):
+    room: str
+    wings: list[str]
+    count: int
+    recent: str
+    tunnel_id: NotRequired[str]
+    label: NotRequired[str]
+
+
+class MapTotals(TypedDict):
+    total_rooms: int
+    tunnel_rooms: int
+    explicit_tunnels: int
+    total_edges: int
+    rooms_per_wing: dict[str, int]
+    top_tunnels: list[Crossing]
+
+
 @dataclass(eq=False)
 class Room:
     name: str
@@ -30,9 +58,6 @@ class Room:
     wings: list[str] = field(default_factory=list)
     drawers: int = 0
     recent: str = ""
-
-    def report(self) -> Json:
-        return {"room": self.name, "wings": self.wings, "count": self.drawers}
 
 
 class PalaceMap:
@@ -62,7 +87,7 @@ class PalaceMap:
             elif strength(tunnel) < _FADED:
                 yield tunnel, f"not followed since {tunnel.last_activated[:10]}"
 
-    def walk(self, starts: list[Room], max_hops: int) -> list[Json]:
+    def walk(self, starts: list[Room], max_hops: int) -> list[ReachedRoom]:
         import networkx as nx
 
         graph: nx.Graph[Room | str] = nx.Graph()
@@ -78,29 +103,30 @@ class PalaceMap:
         reached.sort(key=lambda room: room.recent, reverse=True)
         reached.sort(key=lambda room: (hops[room] and room.is_date and room not in on_tunnels, hops[room]))
 
-        def described(room: Room) -> Json:
-            report = room.report() | {"hop": int(hops[room])}
+        def described(room: Room) -> ReachedRoom:
+            report = ReachedRoom(room=room.name, wings=room.wings, count=room.drawers, hop=int(hops[room]))
             if not hops[room]:
                 return report
             previous = paths[room][-2]
             if isinstance(previous, str):
-                return report | {"connected_via": [previous]}
-            return report | {
+                return {**report, "connected_via": [previous]}
+            return {
+                **report,
                 "connected_via": previous.wings,
                 "tunnel_id": graph.edges[previous, room]["tunnel"],
             }
 
         return [described(room) for room in sorted(reached[:_MOST_ROOMS], key=hops.__getitem__)]
 
-    def crossings(self, *wings: str) -> list[Json]:
+    def crossings(self, *wings: str) -> list[Crossing]:
         """What links wings, all of these among them: tunnels, and then the topics that they share."""
         found = [self._crossing(tunnel) for tunnel in sorted(self.open_tunnels, key=strength, reverse=True)]
         busiest = sorted(self.shared, key=lambda room: (-len(room.wings), -room.drawers))
-        found += [room.report() | {"recent": room.recent} for room in busiest]
+        found += [Crossing(room=r.name, wings=r.wings, count=r.drawers, recent=r.recent) for r in busiest]
         wanted = set(map(name_key, wings))
         return [one for one in found if wanted.issubset(map(name_key, one["wings"]))][:_MOST_ROOMS]
 
-    def totals(self) -> Json:
+    def totals(self) -> MapTotals:
         rooms = self._rooms()
         linked = {*self.shared, *(room for tunnel in self.open_tunnels for room in self._ends(tunnel))}
         return {
@@ -119,7 +145,7 @@ class PalaceMap:
         source, target = tunnel.ends
         return self.places[source], self.places[target]
 
-    def _crossing(self, tunnel: Tunnel) -> Json:
+    def _crossing(self, tunnel: Tunnel) -> Crossing:
         ends = set(self._ends(tunnel))
         return {
             "room": " ↔ ".join(dict.fromkeys((tunnel.source_room, tunnel.target_room))),

@@ -4,16 +4,42 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NotRequired, TypedDict
 
 from mempalace.errors import PalaceError
 from mempalace.language.plurals import counted
 from mempalace.masking import mask
-from mempalace.records import Draft, Json
+from mempalace.records import Draft
 
 # Every file is counted. A result names only so many, since a model may have to read it.
 _NAMED_PER_REASON = 20
 _REASONS = 20
 _NAMED_IN_WORDS = 3
+
+
+class Remark(TypedDict):
+    reason: str
+    count: int
+    paths: list[str]
+
+
+class FileCounts(TypedDict):
+    read: int
+    unchanged: int
+    skipped: int
+
+
+class TallyReport(TypedDict):
+    output: str
+    files: FileCounts
+    drawers: dict[str, int]
+    """How many were added, revised, already_exists or forgotten."""
+    wings: NotRequired[dict[str, int]]
+    changed_files: NotRequired[list[str]]
+    dates_guessed: NotRequired[int]
+    masked: NotRequired[dict[str, int]]
+    skipped: NotRequired[list[Remark]]
+    warnings: NotRequired[list[Remark]]
 
 
 class Tally:
@@ -51,23 +77,30 @@ class Tally:
             self._days.add(str(draft.date))
             self._guessed += draft.date_source == "mtime"
 
-    def report(self) -> Json:
+    def report(self) -> TallyReport:
         if self._skipped and not self.files.total():
             raise PalaceError(
                 f"Nothing could be mined from {self.root}. {' '.join(_in_words('Skipped', self._skipped))}",
                 "Chats take --mode convos. Notes, code and documents take --mode projects.",
             )
-        optional = {
-            "wings": dict(self._wings.most_common(_REASONS)),
-            "changed_files": [self.shown(name) for name in list(self._changed)[:_NAMED_PER_REASON]],
-            "dates_guessed": self._guessed,
-            "masked": dict(self._masked),
-            "skipped": _listed(self._skipped),
-            "warnings": _listed(self._warnings),
+        skipped = sum(map(len, self._skipped.values()))
+        report: TallyReport = {
+            "output": "\n".join(self._lines()),
+            "files": {"read": self.files["read"], "unchanged": self.files["unchanged"], "skipped": skipped},
+            "drawers": dict(self._drawers),
         }
-        files = {**self.files, "skipped": sum(map(len, self._skipped.values()))}
-        report = {"output": "\n".join(self._lines()), "files": files, "drawers": dict(self._drawers)}
-        return report | {key: value for key, value in optional.items() if value}
+        if self._changed:
+            report["wings"] = dict(self._wings.most_common(_REASONS))
+            report["changed_files"] = [self.shown(name) for name in list(self._changed)[:_NAMED_PER_REASON]]
+        if self._guessed:
+            report["dates_guessed"] = self._guessed
+        if self._masked:
+            report["masked"] = dict(self._masked)
+        if self._skipped:
+            report["skipped"] = _listed(self._skipped)
+        if self._warnings:
+            report["warnings"] = _listed(self._warnings)
+        return report
 
     def _lines(self) -> Iterable[str]:
         added, revised = self._drawers["added"], self._drawers["revised"]
@@ -92,7 +125,7 @@ class Tally:
         yield from _in_words("Check", self._warnings)
 
 
-def _listed(remarks: dict[str, dict[str, None]]) -> list[Json]:
+def _listed(remarks: dict[str, dict[str, None]]) -> list[Remark]:
     return [
         {"reason": reason, "count": len(names), "paths": list(names)[:_NAMED_PER_REASON]}
         for reason, names in _commonest(remarks)[:_REASONS]

@@ -4,23 +4,31 @@ import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import NotRequired, TypedDict
 
 from mempalace.archive import exports, pages
+from mempalace.archive.importing import Import, ImportReport
 from mempalace.context import Context
 from mempalace.drawers.finding import place_hint
 from mempalace.errors import PalaceError, UsageError
 from mempalace.files import private_folder
 from mempalace.ops.registry import operation
-from mempalace.records import Json
 from mempalace.store import backups, old_palace, shelves
 from mempalace.store.database import FILE_NAME, DamagedError
 from mempalace.store.scope import Scope
 
 
+class Exported(pages.Pages):
+    success: bool
+    file: NotRequired[str]
+    records: NotRequired[dict[str, int]]
+    hint: NotRequired[str]
+
+
 @operation(local=True, tool=False, command="export", positional=("file",))
 def export(
     ctx: Context, file: str | None = None, markdown: str | None = None, wing: str | None = None
-) -> Json:
+) -> Exported:
     """Write everything out as JSON lines, which `import` reads back, or as one Markdown page a day.
 
     Args:
@@ -32,30 +40,37 @@ def export(
         raise UsageError("There is nowhere to export to.", "Give a FILE, or --markdown DIR.")
     _require_palace(ctx)
     scope = ctx.narrowed(wing)
-    report: Json = {"success": True}
+    report: Exported = {"success": True}
     if markdown:
         with _reaching(markdown) as folder:
-            report |= pages.write(ctx, scope, folder)
+            report = {**report, **pages.write(ctx, scope, folder)}
     if file:
         with _replacing(ctx, file) as (path, partial), ctx.db.snapshot():
-            report |= {
-                "file": str(path),
-                "records": dict(exports.write(exports.entries(ctx.db, scope), partial)),
-            }
-    return report | place_hint(ctx, wing)
+            report["file"] = str(path)
+            report["records"] = dict(exports.write(exports.entries(ctx.db, scope), partial))
+    return {**report, **place_hint(ctx, wing)}
+
+
+class _OldPalace(TypedDict, total=False):
+    files: list[str]
+    rows_in_3x: dict[str, int]
+
+
+class Imported(ImportReport, _OldPalace):
+    source: str
+    total_drawers: int
 
 
 @operation(writes=True, local=True, tool=False, command="import", positional=("path",))
-def import_from(ctx: Context, path: str) -> Json:
+def import_from(ctx: Context, path: str) -> Imported:
     """Add what an export, a backup or a MemPalace 3.x palace holds. It is safe to repeat.
 
     Args:
         path: The file, or the palace's folder. It is never changed.
     """
-    from mempalace.archive.importing import Import
     from mempalace.archive.old_palace import Reader
 
-    importing, about = Import(ctx), {}
+    importing, about = Import(ctx), _OldPalace()
     with _reaching(path) as given:
         source = _source(given)
         if source.name == old_palace.DRAWERS_FILE:
@@ -72,8 +87,14 @@ def import_from(ctx: Context, path: str) -> Json:
     return {"source": str(source), **about, **importing.report(), "total_drawers": _drawer_count(ctx)}
 
 
+class BackedUp(TypedDict):
+    success: bool
+    file: str
+    bytes: int
+
+
 @operation(local=True, tool=False, command="backup", positional=("file",))
-def backup(ctx: Context, file: str) -> Json:
+def backup(ctx: Context, file: str) -> BackedUp:
     """Copy the whole palace, vectors included, into one file. Others may write meanwhile."""
     _require_every_wing(ctx)
     _require_palace(ctx)
@@ -82,8 +103,15 @@ def backup(ctx: Context, file: str) -> Json:
     return {"success": True, "file": str(path), "bytes": path.stat().st_size}
 
 
+class Restored(TypedDict):
+    success: bool
+    file: str
+    total_drawers: int
+    set_aside: NotRequired[str]
+
+
 @operation(writes=True, destroys=True, local=True, tool=False, command="restore", positional=("file",))
-def restore(ctx: Context, file: str, replace: bool = False) -> Json:
+def restore(ctx: Context, file: str, replace: bool = False) -> Restored:
     """Put the palace back as it was in a backup. Servers may stay open.
 
     Args:
@@ -102,8 +130,8 @@ def restore(ctx: Context, file: str, replace: bool = False) -> Json:
             aside = backups.restore(ctx.db, saved)
     with ctx.db.transaction():
         ctx.log("restore", "the palace")
-    report = {"success": True, "file": str(path), "total_drawers": _drawer_count(ctx)}
-    return report | ({"set_aside": str(aside)} if aside else {})
+    report: Restored = {"success": True, "file": str(path), "total_drawers": _drawer_count(ctx)}
+    return {**report, "set_aside": str(aside)} if aside else report
 
 
 def _drawer_count(ctx: Context) -> int:

@@ -1,18 +1,23 @@
 """A review of what the palace holds. For whether the installation works, there is `doctor`."""
 
-from typing import Annotated
+from typing import Annotated, NotRequired, TypedDict
 
 from pydantic import Field
 
 from mempalace.context import Context
 from mempalace.ops.registry import operation
 from mempalace.ops.tunnels import palace_map
-from mempalace.records import Json
-from mempalace.upkeep.audit import findings
+from mempalace.upkeep.audit import AuditFinding, findings
+
+
+class Audit(TypedDict):
+    ok: bool
+    score: int
+    findings: NotRequired[list[AuditFinding]]
 
 
 @operation(local=True, tool=False, command="audit")
-def audit(ctx: Context, fail_under: Annotated[float, Field(ge=0, le=100)] = 0, quiet: bool = False) -> Json:
+def audit(ctx: Context, fail_under: Annotated[float, Field(ge=0, le=100)] = 0, quiet: bool = False) -> Audit:
     """Find clashing facts, look-alike names, dead tunnels and the like, and score the palace out of 100.
 
     Args:
@@ -21,5 +26,5 @@ def audit(ctx: Context, fail_under: Annotated[float, Field(ge=0, le=100)] = 0, q
     """
     found = findings(ctx, palace_map(ctx))
     score = 100 - sum(finding["points"] for finding in found)
-    report: Json = {"ok": score >= fail_under, "score": score}
-    return report if quiet else report | {"findings": found}
+    report: Audit = {"ok": score >= fail_under, "score": score}
+    return report if quiet else {**report, "findings": found}

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypedDict
 
 from mempalace.context import Context
 from mempalace.errors import PalaceError, UsageError
 from mempalace.facts import merges, plans, suggestions
-from mempalace.facts.cleaning import Cleaner, within
+from mempalace.facts.cleaning import Cleaner, Masked, within
 from mempalace.facts.plans import Step
 from mempalace.links import hallways
 from mempalace.ops.arguments import Query, clamped
@@ -18,10 +18,22 @@ from mempalace.records import Json, name_key
 Most = Annotated[int, clamped(1, 10_000)]
 
 
+class Plan(TypedDict, total=False):
+    """A proposal gives `steps`, and applying it gives the counts."""
+
+    steps: list[Json]
+    """Each has `do`, `why`, perhaps `doubtful`, and the arguments of the operation that it would run."""
+    plan: str
+    success: bool
+    applied: int
+    unchanged: int
+    hint: str
+
+
 @operation(writes="yes", local=True, tool=False, command="kg suggest")
 def kg_suggest(
     ctx: Context, wing: Query | None = None, limit: Most = 20, plan: str | None = None, yes: bool = False
-) -> Json:
+) -> Plan:
     """Propose facts from the values that drawers give to things, each with its source drawer.
 
     Args:
@@ -38,7 +50,7 @@ def kg_suggest(
 @operation(writes="yes", local=True, tool=False, command="kg normalize")
 def kg_normalize(
     ctx: Context, wing: Query | None = None, llm: bool = True, plan: str | None = None, yes: bool = False
-) -> Json:
+) -> Plan:
     """Propose merges of predicates and of names that mean the same.
 
     Args:
@@ -56,10 +68,15 @@ def kg_normalize(
     return _propose(ctx, path, steps)
 
 
+class Merged(Masked):
+    success: bool
+    rewritten: int
+
+
 @operation(writes=True, tool=False, command="kg merge", positional=("what", "old", "into"))
 def kg_merge(
     ctx: Context, what: Literal["name", "predicate"], old: Query, into: Query, wing: Query | None = None
-) -> Json:
+) -> Merged:
     """Rewrite the facts that use one name or predicate to use another. The old name becomes an alias.
 
     Args:
@@ -71,11 +88,11 @@ def kg_merge(
         raise UsageError(f"{old!r} and {into!r} are already one {what}.", "Give two different ones.")
     with ctx.db.transaction():
         rewritten = (merges.merge_names if what == "name" else merges.merge_predicates)(ctx, old, into)
-    return {"success": True, "rewritten": rewritten} | cleaner.report()
+    return {"success": True, "rewritten": rewritten, **cleaner.report()}
 
 
 @operation(writes="yes", local=True, tool=False, command="tunnels propose", flags={"limit": "--max"})
-def propose_tunnels(ctx: Context, limit: Most = 20, plan: str | None = None, yes: bool = False) -> Json:
+def propose_tunnels(ctx: Context, limit: Most = 20, plan: str | None = None, yes: bool = False) -> Plan:
     """Propose tunnels between rooms of different wings that speak of the same names.
 
     Args:
@@ -103,17 +120,17 @@ def _path(ctx: Context, plan: str | None, name: str) -> Path:
     return ctx.settings.palace / plans.FOLDER / f"{name}.jsonl"
 
 
-def _propose(ctx: Context, path: Path, steps: list[Step]) -> Json:
-    report: Json = {"steps": [step.report() | ({} if step.is_sure else {"doubtful": True}) for step in steps]}
+def _propose(ctx: Context, path: Path, steps: list[Step]) -> Plan:
+    report: Plan = {"steps": [step.report() | ({} if step.is_sure else {"doubtful": True}) for step in steps]}
     if ctx.read_only and path.is_relative_to(ctx.settings.palace):
-        note = {"hint": "The palace is read-only. To save the plan, give --plan FILE."}
+        note: Plan = {"hint": "The palace is read-only. To save the plan, give --plan FILE."}
     else:
         plans.write(path, steps)
         note = {"plan": str(path)}
     return report | note if steps else report
 
 
-def _apply(ctx: Context, path: Path, actions: Mapping[str, str]) -> Json:
+def _apply(ctx: Context, path: Path, actions: Mapping[str, str]) -> Plan:
     """All of it or none."""
     steps, applied = list(plans.read(path)), 0
     if not steps:

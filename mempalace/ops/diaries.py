@@ -1,13 +1,22 @@
 """An agent's own journal. Each entry is a drawer, so it is dated and searchable."""
 
+from typing import TypedDict, cast
+
 from mempalace.context import Context
 from mempalace.drawers import filing
 from mempalace.drawers.diaries import agent_key, diary_draft
 from mempalace.errors import UsageError
 from mempalace.ops.arguments import Limit
+from mempalace.ops.drawers import FiledDrawer
 from mempalace.ops.registry import operation
-from mempalace.records import Json
 from mempalace.store import drawers
+
+
+class WrittenEntry(FiledDrawer):
+    agent: str
+    topic: str
+    entry_id: str
+    timestamp: str
 
 
 @operation(writes=True, core=True, command="diary write", positional=("agent_name", "entry"))
@@ -18,7 +27,7 @@ def diary_write(
     topic: str = "general",
     wing: str | None = None,
     content: str | None = None,
-) -> Json:
+) -> WrittenEntry:
     """Write in your own journal: what you did, learned or left open.
 
     Args:
@@ -30,11 +39,32 @@ def diary_write(
         raise UsageError("The argument entry is missing or blank.", "Give the words of the entry.")
     filed = filing.file(ctx, diary_draft(agent_name, text, topic, wing or _own_wing(ctx, agent_name)))
     drawer = filed.drawer
-    return filed.report() | drawer.details | {"entry_id": drawer.drawer_id, "timestamp": drawer.said_at}
+    return {
+        **cast(FiledDrawer, filed.report()),
+        "agent": drawer.details["agent"],
+        "topic": drawer.details["topic"],
+        "entry_id": drawer.drawer_id,
+        "timestamp": drawer.said_at,
+    }
+
+
+class DiaryEntry(TypedDict):
+    entry_id: str
+    date: str
+    timestamp: str
+    topic: str | None
+    content: str
+
+
+class Diary(TypedDict):
+    agent: str
+    entries: list[DiaryEntry]
+    total: int
+    showing: int
 
 
 @operation(command="diary read", positional=("agent_name",))
-def diary_read(ctx: Context, agent_name: str, last_n: Limit = 10, wing: str | None = None) -> Json:
+def diary_read(ctx: Context, agent_name: str, last_n: Limit = 10, wing: str | None = None) -> Diary:
     """Read an agent's latest journal entries, whole and newest first."""
     agent, scope = agent_key(agent_name), ctx.narrowed(wing)
     with ctx.db.snapshot():
@@ -42,9 +72,14 @@ def diary_read(ctx: Context, agent_name: str, last_n: Limit = 10, wing: str | No
             drawers.diary(ctx.db, scope, agent, last_n),
             drawers.diary_length(ctx.db, scope, agent),
         )
-    entries = [
-        {"entry_id": d.drawer_id, "date": d.date, "timestamp": d.said_at, "topic": d.details.get("topic")}
-        | {"content": d.content}
+    entries: list[DiaryEntry] = [
+        {
+            "entry_id": d.drawer_id,
+            "date": d.date,
+            "timestamp": d.said_at,
+            "topic": d.details.get("topic"),
+            "content": d.content,
+        }
         for d in latest
     ]
     return {"agent": agent, "entries": entries, "total": total, "showing": len(entries)}

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, NotRequired, TypedDict
 
 from mempalace.context import Context
 from mempalace.drawers import filing
 from mempalace.errors import PalaceError
 from mempalace.ops.registry import operation
-from mempalace.records import Json
 from mempalace.store import drawers
 from mempalace.store.scope import Scope
 
@@ -16,8 +15,21 @@ if TYPE_CHECKING:
     from mempalace.upkeep.doctor import Finding
 
 
+class Examined(TypedDict):
+    check: str
+    status: Literal["ok", "warning", "problem"]
+    message: str
+    remedy: NotRequired[str]
+    fixed: NotRequired[str]
+
+
+class Diagnosis(TypedDict):
+    ok: bool
+    findings: list[Examined]
+
+
 @operation(writes="fix", local=True, tool=False, command="doctor")
-def doctor(ctx: Context, fix: bool = False) -> Json:
+def doctor(ctx: Context, fix: bool = False) -> Diagnosis:
     """Check the database, index, model, permissions, hosts and inbox, and name each fault's remedy.
 
     Args:
@@ -25,34 +37,38 @@ def doctor(ctx: Context, fix: bool = False) -> Json:
     """
     from mempalace.upkeep.doctor import checks
 
-    findings: dict[str, Json] = {}
+    findings: dict[str, Examined] = {}
     for name, check, needs_database in checks(ctx, partial(_refile, ctx)):
         if not needs_database or findings["database"]["status"] == "ok":
             ctx.progress(0, 0, f"Checking: {name}")
-            findings[name] = {"check": name} | _examine(check, fix)
+            findings[name] = _examine(name, check, fix)
     return {
         "ok": all(one["status"] != "problem" for one in findings.values()),
         "findings": [*findings.values()],
     }
 
 
-def _examine(check: Callable[[], "Finding"], fix: bool) -> Json:
+def _examine(name: str, check: Callable[[], "Finding"], fix: bool) -> Examined:
     try:
-        found, fixed = check(), {}
+        found, fixed = check(), None
         if fix and found.repair:
             found.repair()
             # Only a second look can say that it worked.
             fault, found = found.message, check()
-            fixed = {"fixed": fault} if found.status == "ok" else {}
+            fixed = fault if found.status == "ok" else None
     except PalaceError as error:
-        return {"status": "problem", "message": error.message, "remedy": error.hint}
+        return {"check": name, "status": "problem", "message": error.message, "remedy": error.hint}
     except OSError as error:
-        return {"status": "problem", "message": f"{error}.", "remedy": "Check that path's permissions."}
-    return (
-        {"status": found.status, "message": found.message}
-        | ({"remedy": found.remedy} if found.remedy else {})
-        | fixed
-    )
+        return {
+            "check": name,
+            "status": "problem",
+            "message": f"{error}.",
+            "remedy": "Check that path's permissions.",
+        }
+    report: Examined = {"check": name, "status": found.status, "message": found.message}
+    if found.remedy:
+        report["remedy"] = found.remedy
+    return {**report, "fixed": fixed} if fixed else report
 
 
 def _refile(ctx: Context, drawer_id: str) -> None:

@@ -4,7 +4,7 @@ import datetime as dt
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, NotRequired, TypedDict, TypeVar, cast
 
 from pydantic import Field
 
@@ -19,7 +19,20 @@ from mempalace.records import Draft, Drawer, Json, name_key
 from mempalace.store import drawers, shelves
 
 Importance = Annotated[float, Field(ge=0, le=10)]
+Result = TypeVar("Result")
 _NUMERIC_DATE = r"\d\d?[-/._]\d\d?[-/._](?:19|20)\d\d|\d\d?/\d\d?/\d\d|(?:19|20)\d\d-\d\d-\d\d"
+
+
+class FiledDrawer(TypedDict):
+    success: bool
+    drawer_id: str
+    wing: str
+    room: str
+    date: str
+    chunks: int
+    reason: NotRequired[str]
+    masked: NotRequired[list[str]]
+    hint: NotRequired[str]
 
 
 @operation(writes=True, core=True, command="add", positional=("content",))
@@ -33,7 +46,7 @@ def add_drawer(
     importance: Importance = 0,
     source_file: str | None = None,
     added_by: str | None = None,
-) -> Json:
+) -> FiledDrawer:
     """File a memory word for word. When a figure changes, file the new one too: both stay, dated.
 
     Args:
@@ -54,23 +67,69 @@ def add_drawer(
         importance=importance,
     )
     problem = ctx.indexer.problem
-    return filing.file(ctx, draft).report() | ({"hint": f"It is filed. {problem}"} if problem else {})
+    report = cast(FiledDrawer, filing.file(ctx, draft).report())
+    return {**report, "hint": f"It is filed. {problem}"} if problem else report
+
+
+class DescribedDrawer(TypedDict):
+    drawer_id: str
+    wing: str
+    room: str
+    date: str
+    metadata: Json
+
+
+class EarlierText(TypedDict):
+    replaced_at: str
+    content: str
+
+
+class WholeDrawer(DescribedDrawer):
+    content: str
+    revisions: NotRequired[list[EarlierText]]
 
 
 @operation(core=True, command="drawer get", positional=("drawer_id",))
-def get_drawer(ctx: Context, drawer_id: str) -> Json:
+def get_drawer(ctx: Context, drawer_id: str) -> WholeDrawer:
     """Read a whole drawer, with its earlier revisions."""
     with ctx.db.snapshot():
         drawer = find(ctx, drawer_id)
-        revisions = [revision._asdict() for revision in drawers.revisions(ctx.db, drawer_id)]
-    return _described(drawer) | {"content": drawer.content} | ({"revisions": revisions} if revisions else {})
+        earlier = drawers.revisions(ctx.db, drawer_id)
+    revisions = [EarlierText(replaced_at=one.replaced_at, content=one.content) for one in earlier]
+    whole: WholeDrawer = {**_described(drawer), "content": drawer.content, "revisions": revisions}
+    if not revisions:
+        del whole["revisions"]
+    return whole
+
+
+class MissingDrawer(TypedDict):
+    drawer_id: str
+    error: str
+
+
+class WholeDrawers(TypedDict):
+    results: list[WholeDrawer | MissingDrawer]
+    count: int
+    errors: int
 
 
 @operation()
-def get_drawers(ctx: Context, drawer_ids: Ids) -> Json:
+def get_drawers(ctx: Context, drawer_ids: Ids) -> WholeDrawers:
     """Read up to 500 whole drawers."""
     results = [_attempt(get_drawer, ctx, drawer_id) for drawer_id in drawer_ids]
     return {"results": results, "count": len(results), "errors": sum("error" in one for one in results)}
+
+
+class ListedDrawer(DescribedDrawer):
+    content_preview: str
+
+
+class DrawerPage(TypedDict):
+    drawers: list[ListedDrawer]
+    total: int
+    count: int
+    offset: int
+    limit: int
 
 
 @operation(command="drawer list")
@@ -82,7 +141,7 @@ def list_drawers(
     before: str | None = None,
     limit: Limit = 20,
     offset: Offset = 0,
-) -> Json:
+) -> DrawerPage:
     """Page through drawers, newest first.
 
     Args:
@@ -93,8 +152,20 @@ def list_drawers(
     with ctx.db.snapshot():
         page = drawers.newest(ctx.db, scope, limit, offset)
         total = sum(shelves.wing_counts(ctx.db, scope).values())
-    listed = [_described(drawer) | {"content_preview": preview(drawer.content)} for drawer in page]
+    listed: list[ListedDrawer] = [
+        {**_described(one), "content_preview": preview(one.content)} for one in page
+    ]
     return {"drawers": listed, "total": total, "count": len(page), "offset": offset, "limit": limit}
+
+
+class UpdatedDrawer(TypedDict):
+    success: bool
+    drawer_id: str
+    wing: str
+    room: str
+    date: str
+    noop: NotRequired[bool]
+    masked: NotRequired[list[str]]
 
 
 @operation(writes=True, core=True, command="drawer update", positional=("drawer_id",))
@@ -107,7 +178,7 @@ def update_drawer(
     date: str | None = None,
     tags: list[str] | None = None,
     importance: Importance | None = None,
-) -> Json:
+) -> UpdatedDrawer:
     """Correct a mistake in a drawer, or move it. Its earlier text is kept as a revision, hidden from search."""
     with ctx.db.transaction():
         earlier = find(ctx, drawer_id)
@@ -127,35 +198,61 @@ def update_drawer(
         if not is_noop:
             filing.store(ctx, updated, "update")
         stored = find(ctx, drawer_id)
-    report = {"success": True, "drawer_id": drawer_id, "wing": stored.wing, "room": stored.room}
-    return (
-        report
-        | {"date": stored.date}
-        | ({"noop": True} if is_noop else {})
-        | ({"masked": masked} if masked else {})
+    report = UpdatedDrawer(
+        success=True, drawer_id=drawer_id, wing=stored.wing, room=stored.room, date=stored.date
     )
+    if is_noop:
+        report["noop"] = True
+    return {**report, "masked": masked} if masked else report
+
+
+class DeletedDrawer(TypedDict):
+    success: bool
+    drawer_id: str
 
 
 @operation(writes=True, destroys=True)
-def delete_drawer(ctx: Context, drawer_id: str) -> Json:
+def delete_drawer(ctx: Context, drawer_id: str) -> DeletedDrawer:
     """Delete a drawer and its revisions. To erase every trace of it, use forget."""
     with ctx.db.transaction():
         filing.remove(ctx, find(ctx, drawer_id))
     return {"success": True, "drawer_id": drawer_id}
 
 
+class DeletedDrawers(TypedDict):
+    ok: bool
+    results: list[DeletedDrawer | MissingDrawer]
+    count: int
+    deleted: int
+    errors: int
+
+
 @operation(writes=True, destroys=True, command="drawer delete", positional=("drawer_ids",))
-def delete_drawers(ctx: Context, drawer_ids: Ids) -> Json:
+def delete_drawers(ctx: Context, drawer_ids: Ids) -> DeletedDrawers:
     """Delete up to 500 drawers, carrying on past unknown ids."""
     with ctx.db.transaction():
         results = [_attempt(delete_drawer, ctx, drawer_id) for drawer_id in drawer_ids]
-    errors = sum("error" in result for result in results)
-    report = {"ok": not errors, "results": results, "count": len(results)}
-    return report | {"deleted": len(results) - errors, "errors": errors}
+    count, errors = len(results), sum("error" in result for result in results)
+    return {"ok": not errors, "results": results, "count": count, "deleted": count - errors, "errors": errors}
+
+
+class SampledRoom(TypedDict):
+    wing: str
+    room: str
+
+
+class DeletedSource(TypedDict):
+    success: bool
+    dry_run: bool
+    source_file: str
+    match_count: int
+    sample: list[SampledRoom]
+    hint: str
+    deleted: NotRequired[int]
 
 
 @operation(writes=True, destroys=True)
-def delete_by_source(ctx: Context, source_file: str, dry_run: bool = True) -> Json:
+def delete_by_source(ctx: Context, source_file: str, dry_run: bool = True) -> DeletedSource:
     """Delete every drawer that came from one file. By default it only shows what would go.
 
     Args:
@@ -164,15 +261,22 @@ def delete_by_source(ctx: Context, source_file: str, dry_run: bool = True) -> Js
     scope = ctx.scope.narrowed(source_file=source_file)
     with ctx.db.snapshot() if dry_run else ctx.db.transaction():
         matches = drawers.ids(ctx.db, scope)
-        sample = [{"wing": d.wing, "room": d.room} for d in drawers.newest(ctx.db, scope, 5)]
+        sample = [SampledRoom(wing=d.wing, room=d.room) for d in drawers.newest(ctx.db, scope, 5)]
         for drawer_id in () if dry_run else matches:
             filing.remove(ctx, find(ctx, drawer_id))
     if not matches:
         hint = "No drawer came from that path, so nothing was deleted. Search shows a hit's source_path."
     else:
         hint = "Nothing was deleted. Call again with dry_run false." if dry_run else "They are deleted."
-    report = {"success": True, "dry_run": dry_run, "source_file": source_file, "match_count": len(matches)}
-    return report | {"sample": sample, "hint": hint} | ({} if dry_run else {"deleted": len(matches)})
+    report = DeletedSource(
+        success=True,
+        dry_run=dry_run,
+        source_file=source_file,
+        match_count=len(matches),
+        sample=sample,
+        hint=hint,
+    )
+    return report if dry_run else {**report, "deleted": len(matches)}
 
 
 def _given_day(ctx: Context, date: str | None, room: str | None) -> dt.date | None:
@@ -199,16 +303,26 @@ def _keyed(drawer: Drawer) -> Drawer:
     return replace(drawer, wing=name_key(drawer.wing), room=name_key(drawer.room))
 
 
-def _described(drawer: Drawer) -> Json:
-    place = {"wing": drawer.wing, "room": drawer.room, "date": drawer.date}
-    names = ("date_source", "kind", "source_file", "added_by", "filed_at", "importance")
-    metadata = (
-        drawer.details | place | {name: getattr(drawer, name) for name in names} | {"tags": [*drawer.tags]}
+def _described(drawer: Drawer) -> DescribedDrawer:
+    names = (
+        "wing",
+        "room",
+        "date",
+        "date_source",
+        "kind",
+        "source_file",
+        "added_by",
+        "filed_at",
+        "importance",
     )
-    return {"drawer_id": drawer.drawer_id, **place, "metadata": {k: v for k, v in metadata.items() if v}}
+    metadata = drawer.details | {name: getattr(drawer, name) for name in names} | {"tags": [*drawer.tags]}
+    known = {name: value for name, value in metadata.items() if value}
+    return DescribedDrawer(
+        drawer_id=drawer.drawer_id, wing=drawer.wing, room=drawer.room, date=drawer.date, metadata=known
+    )
 
 
-def _attempt(act: Callable[[Context, str], Json], ctx: Context, drawer_id: str) -> Json:
+def _attempt(act: Callable[[Context, str], Result], ctx: Context, drawer_id: str) -> Result | MissingDrawer:
     try:
         return act(ctx, drawer_id)
     except NotFoundError as error:

@@ -12,9 +12,10 @@ from pydantic import Field
 from mempalace.context import Context
 from mempalace.drawers import filing
 from mempalace.errors import PalaceError, UsageError
+from mempalace.evaluation.results import Evaluation
 from mempalace.ops.arguments import Budget
 from mempalace.ops.registry import operation
-from mempalace.records import Draft, Json
+from mempalace.records import Draft
 from mempalace.store import drawers, vectors
 from mempalace.store.scope import Scope
 
@@ -34,7 +35,7 @@ def evaluate(
     keep: str | None = None,
     cutoff: Annotated[int, Field(ge=1, le=20)] = 5,
     budget: Budget = 16_000,
-) -> Json:
+) -> Evaluation:
     """Score search against labelled questions. It measures retrieval, not answers.
 
     Args:
@@ -56,12 +57,12 @@ def evaluate(
         raise UsageError(
             "keep is for a corpus, and these are labels alone.", "Name their palace with --palace."
         )
-    counts = {"questions": len(corpus.questions), "unlabelled": corpus.unlabelled}
     if dry_run:
-        problems = unmet_labels(ctx, corpus)
-        return {"ok": not problems, **counts, "problems": problems}
+        problems, asked = unmet_labels(ctx, corpus), len(corpus.questions)
+        return {"ok": not problems, "questions": asked, "unlabelled": corpus.unlabelled, "problems": problems}
     with _palace_of(ctx, corpus, keep) as palace:
-        return counts | _score(palace, corpus, signals, cutoff, budget) | _caveat(palace)
+        scores, caveat = _score(palace, corpus, signals, cutoff, budget), _caveat(palace)
+    return {**scores, "warning": caveat} if caveat else scores
 
 
 def _signals(names: Sequence[str]) -> list[str]:
@@ -77,7 +78,7 @@ def _signals(names: Sequence[str]) -> list[str]:
     return [signal for signal in known if signal in asked or "each" in asked]
 
 
-def _score(ctx: Context, corpus: "Corpus", signals: Sequence[str], cutoff: int, budget: int) -> Json:
+def _score(ctx: Context, corpus: "Corpus", signals: Sequence[str], cutoff: int, budget: int) -> Evaluation:
     from mempalace.evaluation.report import difference, report
     from mempalace.evaluation.trials import Trial, try_question
 
@@ -91,19 +92,20 @@ def _score(ctx: Context, corpus: "Corpus", signals: Sequence[str], cutoff: int, 
     # Untimed, since the first search loads the model.
     try_question(ctx, corpus.questions[0], budget, cutoff, frozenset())
     whole = run()
-    return report(whole, cutoff) | {"without": {name: difference(run(name), whole) for name in signals}}
+    without = {name: difference(run(name), whole) for name in signals}
+    return {**report(whole, cutoff, corpus.unlabelled), "without": without}
 
 
-def _caveat(ctx: Context) -> Json:
+def _caveat(ctx: Context) -> str | None:
     """Figures from keywords alone must not pass for those of the whole search."""
     try:
         ctx.indexer.check_model()
         ctx.indexer.embedder.query("A trial.")
     except PalaceError as error:
-        return {"warning": f"Only keywords were searched. {error}"}
+        return f"Only keywords were searched. {error}"
     if pending := vectors.pending_count(ctx.db, ctx.scope):
-        return {"warning": f"{pending} passages had no vector. Run `mempalace reindex`, and score again."}
-    return {}
+        return f"{pending} passages had no vector. Run `mempalace reindex`, and score again."
+    return None
 
 
 @contextmanager

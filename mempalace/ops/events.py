@@ -1,7 +1,7 @@
 """The event log, through which agents tell each other what they did, and its artifacts."""
 
 import datetime as dt
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NotRequired, TypedDict
 
 from pydantic import BeforeValidator
 
@@ -13,7 +13,7 @@ from mempalace.ops.arguments import clamped
 from mempalace.ops.registry import operation
 from mempalace.records import Json, timestamp
 from mempalace.store import artifacts, events
-from mempalace.store.log_records import Artifact, Event, stream_wing
+from mempalace.store.log_records import Artifact, stream_wing
 
 _ANY_CASE = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 Status = Annotated[
@@ -44,7 +44,7 @@ def event_append(
     body: str = "",
     metadata: Json | None = None,
     artifact_ids: list[str] | None = None,
-) -> Json:
+) -> log.Appended:
     """Add an event to the log that agents share. It can never be edited.
 
     Args:
@@ -73,6 +73,11 @@ def event_append(
     )
 
 
+class EventPage(TypedDict):
+    events: list[log.EventReport]
+    count: int
+
+
 @operation(command="logstream list", ignored=_READER_NAME, flags=_AUTHOR_FLAG)
 def event_list(
     ctx: Context,
@@ -90,7 +95,7 @@ def event_list(
     limit: Count = 50,
     order: Annotated[Literal["asc", "desc"], _ANY_CASE] | None = None,
     preview: bool = False,
-) -> Json:
+) -> EventPage:
     """Read events: the newest first, or the oldest first after since_event_id.
 
     Args:
@@ -104,8 +109,12 @@ def event_list(
     selection = _selection(ctx, filters, since_event_id, since_created_at, before_event_id)
     newest_first = order == "desc" if order else not since_event_id
     found = events.select(ctx.db, ctx.scope, selection, limit, newest_first=newest_first)
-    listed = [log.described(ctx, event) | (_preview(event) if preview else {}) for event in found]
-    return {"events": listed, "count": len(listed)}
+    listed = [log.described(ctx, event) for event in found]
+    return {"events": [*map(_preview, listed)] if preview else listed, "count": len(listed)}
+
+
+class AwaitedEvents(EventPage):
+    timed_out: bool
 
 
 @operation(command="logstream wait", ignored=_READER_NAME, flags=_AUTHOR_FLAG)
@@ -123,7 +132,7 @@ def event_wait(
     since_created_at: str | None = None,
     timeout_ms: Annotated[int, clamped(0, 300_000)] = 60_000,
     limit: Count = 50,
-) -> Json:
+) -> AwaitedEvents:
     """Wait until an event matches. Old ones match too, so give since_event_id. Running out of time is no error.
 
     Args:
@@ -147,7 +156,7 @@ def event_ack(
     status: Status | None = None,
     body: str = "",
     topic: str | None = None,
-) -> Json:
+) -> log.Appended:
     """Answer an event's author. With a status, an answer to any event of a task moves that task on.
 
     Args:
@@ -171,6 +180,22 @@ def event_ack(
     )
 
 
+class ArtifactSummary(TypedDict):
+    id: str
+    kind: str
+    sha256: str
+    size_bytes: int
+    created_by: str
+    created_at: str
+    origin_replica: str | None
+    warnings: NotRequired[list[str]]
+
+
+class StoredArtifact(TypedDict):
+    success: bool
+    artifact: ArtifactSummary
+
+
 @operation(writes=True, command="artifact put", flags={"content": "--file"})
 def artifact_put(
     ctx: Context,
@@ -179,7 +204,7 @@ def artifact_put(
     created_by: str,
     metadata: Json | None = None,
     wing: str | None = None,
-) -> Json:
+) -> StoredArtifact:
     """Store text exactly, with its hash, for events to name. One that holds a secret is refused.
 
     Args:
@@ -190,15 +215,28 @@ def artifact_put(
     return {"success": True, "artifact": _summary(stored)}
 
 
+class WholeArtifact(ArtifactSummary):
+    metadata: Json
+    content: str
+
+
+class FetchedArtifact(TypedDict):
+    artifact: WholeArtifact
+
+
 @operation(positional=("artifact_id",))
-def artifact_get(ctx: Context, artifact_id: str) -> Json:
+def artifact_get(ctx: Context, artifact_id: str) -> FetchedArtifact:
     """Read an artifact back."""
     artifact = artifacts.get(ctx.db, ctx.scope, artifact_id.strip())
     if artifact is None:
         raise NotFoundError(
             f"There is no artifact {artifact_id[:80]!r}.", "Events name theirs in artifact_ids."
         )
-    return {"artifact": _summary(artifact) | {"metadata": artifact.metadata, "content": artifact.content}}
+    return {"artifact": {**_summary(artifact), "metadata": artifact.metadata, "content": artifact.content}}
+
+
+class SubmittedPatch(log.Appended):
+    artifact: ArtifactSummary
 
 
 @operation(writes=True)
@@ -215,7 +253,7 @@ def patch_submit(
     base_commit: str | None = None,
     body: str = "",
     metadata: Json | None = None,
-) -> Json:
+) -> SubmittedPatch:
     """Hand in a patch for review: an artifact, and a patch.ready event that names it. It is never applied.
 
     Args:
@@ -242,7 +280,7 @@ def patch_submit(
             metadata=metadata,
             artifact_ids=[patch.id],
         )
-    return appended | {"artifact": _summary(patch)}
+    return {**appended, "artifact": _summary(patch)}
 
 
 def _selection(
@@ -282,19 +320,22 @@ def _no_event(event_id: str) -> NotFoundError:
     return NotFoundError(f"There is no event {event_id[:80]!r}.", "event_list shows their ids.")
 
 
-def _preview(event: Event) -> Json:
-    is_cut = len(event.body) > _PREVIEW_CHARACTERS
-    return {
-        "body": event.body[:_PREVIEW_CHARACTERS],
-        "body_truncated": is_cut,
-        "body_length": len(event.body),
-    }
+def _preview(event: log.EventReport) -> log.EventReport:
+    body, length = event["body"][:_PREVIEW_CHARACTERS], len(event["body"])
+    return {**event, "body": body, "body_truncated": length > len(body), "body_length": length}
 
 
-def _summary(artifact: Artifact) -> Json:
+def _summary(artifact: Artifact) -> ArtifactSummary:
     # Not its wing: an event may show it to callers who must not learn of that wing.
-    hidden = ("content", "metadata", "wing")
-    summary = {name: value for name, value in vars(artifact).items() if name not in hidden}
+    summary: ArtifactSummary = {
+        "id": artifact.id,
+        "kind": artifact.kind,
+        "sha256": artifact.sha256,
+        "size_bytes": artifact.size_bytes,
+        "created_by": artifact.created_by,
+        "created_at": artifact.created_at,
+        "origin_replica": artifact.origin_replica,
+    }
     if artifact.kind == "patch" and not artifact.content.endswith("\n"):
         summary["warnings"] = ["The patch does not end with a newline, so `git apply` may call it corrupt."]
     return summary

@@ -3,22 +3,50 @@
 import json
 from bisect import bisect
 from itertools import accumulate
+from typing import Literal, NotRequired, TypedDict, cast
 
 from mempalace.context import Context
-from mempalace.drawers.finding import place_hint
+from mempalace.drawers.finding import Hinted, place_hint
 from mempalace.facts import changes, naming, times
-from mempalace.facts.changes import Triple, arrows
-from mempalace.facts.cleaning import Cleaner, home, within
+from mempalace.facts.changes import Noop, Triple, arrows, noop_unless
+from mempalace.facts.cleaning import Cleaner, Masked, home, within
 from mempalace.ops.arguments import Limit, Offset, Query
 from mempalace.ops.registry import operation
-from mempalace.records import Json, name_key, timestamp
+from mempalace.records import name_key, timestamp
 from mempalace.store import facts
-from mempalace.store.facts import Direction, Fact, shown
+from mempalace.store.facts import Direction, Fact, FactReport, shown
 from mempalace.store.names import Entity
 
 # Hosts cut a longer result. kg_timeline pages through the rest.
 _MOST_FACTS, _MOST_CHARACTERS = 100, 25_000
 _TRIPLE = ("subject", "predicate", "object")
+
+
+class Candidate(TypedDict):
+    id: str
+    name: str
+
+
+class _Lookup(TypedDict):
+    entity: str
+    resolved_from: NotRequired[str]
+    candidates: NotRequired[list[Candidate]]
+    hint: NotRequired[str]
+
+
+class DirectedFact(FactReport):
+    direction: Literal["outgoing", "incoming"]
+
+
+class _Extent(TypedDict, total=False):
+    total: int
+    known_at: str
+
+
+class EntityFacts(_Lookup, _Extent):
+    as_of: str | None
+    facts: list[DirectedFact]
+    count: int
 
 
 @operation(core=True, command="kg query", positional=("entity",))
@@ -29,7 +57,7 @@ def kg_query(
     direction: Direction = "both",
     known_at: str | None = None,
     wing: Query | None = None,
-) -> Json:
+) -> EntityFacts:
     """The facts about a person or thing, current ones first.
 
     Args:
@@ -48,18 +76,32 @@ def kg_query(
         keys, report = _looked_up(ctx, entity)
         found = facts.latest_about(ctx.db, keys, direction, *conditions, limit=_MOST_FACTS)
         total = facts.count_about(ctx.db, keys, direction, *conditions)
-    listed = [
-        {"direction": "outgoing" if name_key(fact.subject) in keys else "incoming", **fact.report()}
+    listed: list[DirectedFact] = [
+        {
+            "direction": "outgoing" if name_key(fact.subject) in keys else "incoming",
+            **cast(FactReport, fact.report()),
+        }
         for fact in found
     ]
     listed.sort(key=lambda fact: not fact["current"])
     listed = _as_many_as_fit(listed)
+    extent = _Extent(known_at=known_at) if known_at else _Extent()
     if total > len(listed):
-        report |= {"total": total, "hint": "kg_timeline pages through all of them."}
-    if known_at:
-        report["known_at"] = known_at
-    result = {"entity": entity, "as_of": as_of, "facts": listed, "count": len(listed)}
-    return result | report | misspelt
+        extent["total"], report["hint"] = total, "kg_timeline pages through all of them."
+    return {**report, "as_of": as_of, "facts": listed, "count": len(listed), **extent, **misspelt}
+
+
+class RecordedFact(Masked):
+    success: bool
+    triple_id: str
+    fact: str
+    valid_from: NotRequired[str]
+    valid_to: NotRequired[str]
+    wing: NotRequired[str]
+    resolved: NotRequired[dict[str, str]]
+    """The name that each alias was taken for."""
+    reason: NotRequired[str]
+    hint: NotRequired[str]
 
 
 @operation(writes=True, core=True, command="kg add", positional=_TRIPLE)
@@ -74,7 +116,7 @@ def kg_add(
     wing: Query | None = None,
     source_file: Query | None = None,
     source_closet: Query | None = None,
-) -> Json:
+) -> RecordedFact:
     """Record a fact, such as Ada, works_at, Acme. If it replaces one, use kg_supersede.
 
     Args:
@@ -93,12 +135,20 @@ def kg_add(
         words = (triple.subject.name, predicate, triple.object.name)
         new = Fact(*words, valid_from, valid_to, wing, source_drawer_id, source_file, source_closet)
         outcome = changes.add(ctx, triple, new)
-    report = _recorded(outcome.fact) | _resolved({subject: triple.subject, object: triple.object})
+    report = _recorded(outcome.fact, {subject: triple.subject, object: triple.object})
     if not outcome.changed:
         report["reason"] = "already_exists"
     if valid_to and outcome.fact.end > new.end:
         report["hint"] = "It is already known to hold for longer. kg_invalidate ends a fact."
-    return report | cleaner.report()
+    return {**report, **cleaner.report()}
+
+
+class EndedFact(Noop):
+    success: bool
+    triple_id: str
+    fact: str
+    ended: str | None
+    withdrawn: NotRequired[bool]
 
 
 @operation(writes=True, command="kg invalidate", positional=_TRIPLE)
@@ -109,7 +159,7 @@ def kg_invalidate(
     object: Query,
     ended: str | None = None,
     wing: Query | None = None,
-) -> Json:
+) -> EndedFact:
     """End a fact. It stays in the timeline, unless it ends as it starts and so never held.
 
     Args:
@@ -120,14 +170,14 @@ def kg_invalidate(
     with ctx.db.transaction():
         triple = changes.find(ctx, subject, predicate, cleaner.value(predicate, object))
         fact, changed = changes.end(ctx, triple, times.read(ctx, ended) if ended else None)
-    report = {
-        "success": True,
-        "triple_id": fact.triple_id,
-        "fact": arrows(fact),
-        "ended": shown(fact.valid_to),
-    }
-    notes = {"noop": not changed, "withdrawn": fact.start == fact.end}
-    return report | {name: True for name, applies in notes.items() if applies}
+    report = EndedFact(success=True, triple_id=fact.triple_id, fact=arrows(fact), ended=shown(fact.valid_to))
+    if fact.start == fact.end:
+        report["withdrawn"] = True
+    return {**report, **noop_unless(changed)}
+
+
+class SupersedingFact(RecordedFact, Noop):
+    superseded: str
 
 
 @operation(
@@ -142,7 +192,7 @@ def kg_supersede(
     at: str | None = None,
     source_drawer_id: Query | None = None,
     wing: Query | None = None,
-) -> Json:
+) -> SupersedingFact:
     """Replace a fact's value from `at` (default: now). The old one stays in history."""
     cleaner = Cleaner()
     subject, predicate = cleaner.name("subject", subject), cleaner.predicate(predicate)
@@ -158,10 +208,16 @@ def kg_supersede(
             old.subject.name, predicate, successor.name, wing=new_wing, source_drawer_id=source_drawer_id
         )
         outcome = changes.supersede(ctx, old, successor, new, times.read(ctx, at) if at else None)
-    report = _recorded(outcome.fact) | {"superseded": old.object.name}
-    if not outcome.changed:
-        report["noop"] = True
-    return report | _resolved({subject: old.subject, new_object: successor}) | cleaner.report()
+    report = _recorded(outcome.fact, {subject: old.subject, new_object: successor})
+    return {**report, "superseded": old.object.name, **noop_unless(outcome.changed), **cleaner.report()}
+
+
+class Timeline(_Lookup):
+    timeline: list[FactReport]
+    count: int
+    total: int
+    offset: int
+    limit: int
 
 
 @operation(command="kg timeline", positional=("entity",))
@@ -171,23 +227,39 @@ def kg_timeline(
     limit: Limit = 100,
     offset: Offset = 0,
     wing: Query | None = None,
-) -> Json:
+) -> Timeline:
     """Facts in the order that they began: those about one person or thing, or all."""
     misspelt = _wing_hint(ctx, wing)
     ctx = within(ctx, wing)
     with ctx.db.snapshot():
-        conditions, report = [facts.believed(ctx.scope)], Json()
+        conditions, report = [facts.believed(ctx.scope)], _Lookup(entity="all")
         if entity:
             keys, report = _looked_up(ctx, entity)
             conditions.append(facts.about(keys))
         page = [fact.report() for fact in facts.timeline(ctx.db, *conditions, limit=limit, offset=offset)]
         total = facts.count(ctx.db, *conditions)
-    paging = {"count": len(page), "total": total, "offset": offset, "limit": limit}
-    return {"entity": entity or "all", "timeline": page} | paging | report | misspelt
+    return {
+        **report,
+        "timeline": page,
+        "count": len(page),
+        "total": total,
+        "offset": offset,
+        "limit": limit,
+        **misspelt,
+    }
+
+
+class FactTotals(TypedDict):
+    entities: int
+    triples: int
+    current_facts: int
+    expired_facts: int
+    future_facts: int
+    relationship_types: list[str]
 
 
 @operation(command="kg stats")
-def kg_stats(ctx: Context, wing: Query | None = None) -> Json:
+def kg_stats(ctx: Context, wing: Query | None = None) -> FactTotals:
     """How many facts there are, and which predicates they use."""
     scope, now = within(ctx, wing).scope, timestamp()
     believed = facts.believed(scope)
@@ -205,30 +277,31 @@ def kg_stats(ctx: Context, wing: Query | None = None) -> Json:
         }
 
 
-def _looked_up(ctx: Context, text: str) -> tuple[frozenset[str], Json]:
+def _looked_up(ctx: Context, text: str) -> tuple[frozenset[str], _Lookup]:
     """The keys of what a reader means, and what to tell them about it."""
     meant = naming.candidates(ctx, text)
     if not meant:
-        return frozenset(), {"hint": f"There is no fact about {text[:128]!r}. {naming.advice(ctx, text)}"}
+        hint = f"There is no fact about {text[:128]!r}. {naming.advice(ctx, text)}"
+        return frozenset(), {"entity": text, "hint": hint}
     if len(meant) > 1:
         listed = sorted(one.name for one in meant)[: naming.MOST_LISTED]
-        candidates = [{"id": name_key(name), "name": name} for name in listed]
+        candidates = [Candidate(id=name_key(name), name=name) for name in listed]
         hint = f"{naming.ambiguity(text, meant)} Ask for one."
-        return frozenset(), {"candidates": candidates, "hint": hint}
-    report = {"entity": meant[0].name}
+        return frozenset(), {"entity": text, "candidates": candidates, "hint": hint}
+    report: _Lookup = {"entity": meant[0].name}
     if _is_other_name(text, meant[0]):
         report["resolved_from"] = text
     return meant[0].keys, report
 
 
-def _wing_hint(ctx: Context, wing: str | None) -> Json:
+def _wing_hint(ctx: Context, wing: str | None) -> Hinted:
     """The facts of no wing show under any wing, and would hide that it is misspelt."""
     if not wing or facts.last_recorded(ctx.db, ctx.scope.narrowed(wing), 1):
         return {}
     return place_hint(ctx, wing)
 
 
-def _as_many_as_fit(listed: list[Json]) -> list[Json]:
+def _as_many_as_fit(listed: list[DirectedFact]) -> list[DirectedFact]:
     sizes = accumulate(len(json.dumps(fact, ensure_ascii=False)) for fact in listed)
     return listed[: max(bisect(list(sizes), _MOST_CHARACTERS), 1)]
 
@@ -237,12 +310,13 @@ def _is_other_name(text: str, meant: Entity) -> bool:
     return name_key(naming.unquoted(text)) != name_key(meant.name)
 
 
-def _resolved(meanings: dict[str, Entity]) -> Json:
+def _recorded(fact: Fact, meanings: dict[str, Entity]) -> RecordedFact:
+    report: RecordedFact = {"success": True, "triple_id": fact.triple_id, "fact": arrows(fact)}
+    if valid_from := shown(fact.valid_from):
+        report["valid_from"] = valid_from
+    if valid_to := shown(fact.valid_to):
+        report["valid_to"] = valid_to
+    if fact.wing:
+        report["wing"] = fact.wing
     other = {text: meant.name for text, meant in meanings.items() if _is_other_name(text, meant)}
-    return {"resolved": other} if other else {}
-
-
-def _recorded(fact: Fact) -> Json:
-    known = {"valid_from": shown(fact.valid_from), "valid_to": shown(fact.valid_to), "wing": fact.wing}
-    report = {"success": True, "triple_id": fact.triple_id, "fact": arrows(fact)}
-    return report | {name: value for name, value in known.items() if value}
+    return {**report, "resolved": other} if other else report

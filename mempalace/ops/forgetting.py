@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
+from typing import NotRequired, TypedDict
 
 from mempalace.capture.drain import Drain
 from mempalace.context import Context
@@ -11,14 +12,40 @@ from mempalace.errors import PalaceError, UsageError
 from mempalace.facts import plans
 from mempalace.ops.arguments import Ids, Query
 from mempalace.ops.registry import operation
-from mempalace.records import Json
 from mempalace.store import drawers, erasure, tunnels
-from mempalace.upkeep.forgetting import Match, Request, plan
+from mempalace.upkeep.forgetting import Match, Place, Request, plan
 from mempalace.upkeep.wording import Wording
 
 _MOST_SHOWN = 50
 # What MemPalace 3.x keeps in the same folder, and what `restore` sets aside.
 _COPIES = ("chroma.sqlite3", "damaged-*")
+
+
+class _Preview(TypedDict):
+    text: NotRequired[str]
+
+
+class MatchedText(Place, _Preview):
+    kind: str
+    wing: str | None
+
+
+class RelatedRecord(_Preview):
+    kind: str
+    wing: str | None
+    id: str
+
+
+class Forgotten(TypedDict):
+    success: bool
+    dry_run: bool
+    forgotten: int
+    matches: list[MatchedText]
+    related: list[RelatedRecord]
+    counts: dict[str, int]
+    unmatched_ids: NotRequired[list[str]]
+    hint: NotRequired[str]
+    out_of_reach: NotRequired[list[str]]
 
 
 @operation(writes=True, destroys=True, core=True, command="forget", positional=("query",))
@@ -29,7 +56,7 @@ def forget(
     source_file: str | None = None,
     wing: str | None = None,
     dry_run: bool = True,
-) -> Json:
+) -> Forgotten:
     """Erase memories and every trace of them, for good. Previews unless dry_run is false.
 
     Args:
@@ -46,19 +73,21 @@ def forget(
         # Mining records absolute paths, and people type relative ones.
         request = replace(request, source_file=str(Path(source_file).expanduser().resolve()))
         matches = plan(ctx, request)
-    report: Json = {"success": True, "dry_run": dry_run, "forgotten": 0 if dry_run else len(matches)}
-    report |= _listed(matches, with_text=dry_run)
+    report = _report(matches, dry_run)
     if unknown := sorted(request.ids - {one.id for one in matches}):
         report["unmatched_ids"] = unknown
     if not matches:
-        report |= place_hint(ctx, wing) or {"hint": "Nothing matches. It goes by words, not by meaning."}
+        report["hint"] = place_hint(ctx, wing).get(
+            "hint", "Nothing matches. It goes by words, not by meaning."
+        )
     elif dry_run:
         report["hint"] = "Nothing was erased. Check the matches, then call again with dry_run false."
     # Even with no match, since what was merely deleted leaves traces too.
     if not dry_run and (matches or (ctx.db.path.exists() and not ctx.is_remote)):
         _erase(ctx, request, matches)
-    copies = [] if ctx.is_remote else [path for kept in _COPIES for path in ctx.db.folder.glob(kept)]
-    return report | ({"out_of_reach": list(map(str, copies))} if copies else {})
+    if not ctx.is_remote and (copies := [path for kept in _COPIES for path in ctx.db.folder.glob(kept)]):
+        report["out_of_reach"] = list(map(str, copies))
+    return report
 
 
 def _erase(ctx: Context, request: Request, matches: list[Match]) -> None:
@@ -85,12 +114,21 @@ def _erase(ctx: Context, request: Request, matches: list[Match]) -> None:
         ) from error
 
 
-def _listed(matches: list[Match], *, with_text: bool) -> Json:
+def _report(matches: list[Match], dry_run: bool) -> Forgotten:
     """Once it is erased, the text is not repeated: the host would keep the result in its transcript."""
-    lists: Json = {"matches": [], "related": []}
+    texts: list[MatchedText] = []
+    related: list[RelatedRecord] = []
     for one in matches:
-        shown = lists["matches" if one.place else "related"]
-        if len(shown) < _MOST_SHOWN:
-            entry = {"kind": one.kind, "wing": one.wing} | (one.place or {"id": one.id})
-            shown.append(entry | ({"text": one.preview} if with_text else {}))
-    return lists | {"counts": dict(Counter(one.kind for one in matches))}
+        text: _Preview = {"text": one.preview} if dry_run else {}
+        if one.place:
+            texts.append({"kind": one.kind, "wing": one.wing, **one.place, **text})
+        else:
+            related.append({"kind": one.kind, "wing": one.wing, "id": one.id, **text})
+    return {
+        "success": True,
+        "dry_run": dry_run,
+        "forgotten": 0 if dry_run else len(matches),
+        "matches": texts[:_MOST_SHOWN],
+        "related": related[:_MOST_SHOWN],
+        "counts": dict(Counter(one.kind for one in matches)),
+    }

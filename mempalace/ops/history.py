@@ -31,7 +31,7 @@ def history(ctx: Context, topic: Query, wing: str | None = None, as_of: str | No
     if related:
         result["related"] = related
     if known:
-        result["facts"] = [dict(fact.report()) for fact in known[-_MOST_FACTS:]]
+        result["facts"] = [fact.report() for fact in known[-_MOST_FACTS:]]
     if not versions:
         result["hint"] = place_hint(ctx, wing).get("hint", "No drawer speaks of this. Try search.")
     return result

@@ -11,8 +11,14 @@ from mempalace.errors import PalaceError
 from mempalace.ingest.folders import Folder
 from mempalace.ingest.projects import as_name
 from mempalace.mining.run import Run
+from mempalace.mining.tally import TallyReport
 from mempalace.ops.registry import operation
-from mempalace.records import Json
+
+
+class Mined(TallyReport):
+    success: bool
+    mode: str
+    dry_run: bool
 
 
 @operation(writes=True, local=True, command="mine", positional=("source",))
@@ -28,7 +34,7 @@ def mine(
     gitignore: bool = True,
     include_ignored: list[str] | None = None,
     include_subagents: bool = False,
-) -> Json:
+) -> Mined:
     """Import a project, daily notes or past chats, word for word. A second run reads only what changed.
 
     Args:
@@ -71,7 +77,7 @@ def mine(
 
 
 @operation(writes=True, local=True, tool=False, command="sweep", positional=("target",))
-def sweep(ctx: Context, target: str) -> Json:
+def sweep(ctx: Context, target: str) -> Mined:
     """File every exchange in a transcript, or a folder of them, that the palace does not have yet.
 
     Args:

@@ -1,13 +1,20 @@
 """Declared names and their aliases."""
 
+from typing import TypedDict
+
 from mempalace.context import Context
 from mempalace.errors import NotFoundError
-from mempalace.facts.cleaning import Cleaner, home, within
+from mempalace.facts.changes import Noop, noop_unless
+from mempalace.facts.cleaning import Cleaner, Masked, home, within
 from mempalace.ops.arguments import Query
 from mempalace.ops.registry import operation
-from mempalace.records import Json
 from mempalace.store import names
 from mempalace.store.names import Name
+
+
+class Declared(Noop, Masked):
+    success: bool
+    name: str
 
 
 @operation(writes=True, tool=False, command="kg name", positional=("name",))
@@ -18,7 +25,7 @@ def kg_name(
     aliases: list[Query] | None = None,
     wing: Query | None = None,
     remove: bool = False,
-) -> Json:
+) -> Declared:
     """Declare a name and its aliases, which then find its facts.
 
     Args:
@@ -37,11 +44,24 @@ def kg_name(
             )
         if changed:
             ctx.log("kg_name", declared.name_id, wing)
-    return {"success": True, "name": declared.name} | ({} if changed else {"noop": True}) | cleaner.report()
+    return {"success": True, "name": declared.name, **noop_unless(changed), **cleaner.report()}
+
+
+class DeclaredName(TypedDict):
+    name: str
+    kind: str | None
+    aliases: list[str]
+    wing: str | None
+
+
+class DeclaredNames(TypedDict):
+    names: list[DeclaredName]
 
 
 @operation(tool=False, command="kg names")
-def kg_names(ctx: Context, wing: Query | None = None) -> Json:
+def kg_names(ctx: Context, wing: Query | None = None) -> DeclaredNames:
     """The declared names, with their aliases."""
     declared = names.everything(ctx.db, within(ctx, wing).scope)
-    return {"names": [vars(name) | {"aliases": list(name.aliases)} for name in declared]}
+    return {
+        "names": [{"name": n.name, "kind": n.kind, "aliases": [*n.aliases], "wing": n.wing} for n in declared]
+    }

@@ -1,8 +1,7 @@
 """Dropping the drawers of files that are gone."""
 
-from collections import Counter
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypedDict
 
 from mempalace.context import Context
 from mempalace.drawers import filing
@@ -10,10 +9,23 @@ from mempalace.ingest.documents import is_blank
 from mempalace.ingest.folders import Folder
 from mempalace.ops.mining import absolute
 from mempalace.ops.registry import operation
-from mempalace.records import Json
 from mempalace.store import drawers, sources
 
 Fate = Literal["kept", "missing", "emptied", "gitignored", "unresolved"]
+
+
+class Synced(TypedDict):
+    success: bool
+    dry_run: bool
+    scanned: int
+    kept: int
+    gitignored: int
+    missing: int
+    emptied: int
+    unresolved: int
+    removed_drawers: int
+    by_source: dict[str, int]
+    unresolved_by_source: dict[str, int]
 
 
 @operation(writes="apply", destroys=True, local=True, command="sync", positional=("project_dir",))
@@ -24,7 +36,7 @@ def sync(
     apply: bool = False,
     dry_run: bool = False,
     root: list[str] | None = None,
-) -> Json:
+) -> Synced:
     """Drop the drawers of mined files that are gone, emptied or now ignored. By default it only previews.
 
     Conversations always stay, and so does whatever is in a folder that cannot be read.
@@ -39,22 +51,31 @@ def sync(
     under = [absolute(folder) for folder in (project_dir, *(root or ())) if folder]
     mirrored = sources.mirrored(ctx.db, ctx.narrowed(wing))
     names = [name for name in mirrored if not under or any(map(Path(name).is_relative_to, under))]
-    counts: Counter[str] = Counter(
-        kept=0, gitignored=0, missing=0, emptied=0, unresolved=0, removed_drawers=0
-    )
-    by_source: dict[str, int] = {}
-    unresolved: dict[str, int] = {}
+    report: Synced = {
+        "success": True,
+        "dry_run": not applies,
+        "scanned": sum(len(mirrored[name]) for name in names),
+        "kept": 0,
+        "gitignored": 0,
+        "missing": 0,
+        "emptied": 0,
+        "unresolved": 0,
+        "removed_drawers": 0,
+        "by_source": {},
+        "unresolved_by_source": {},
+    }
     folders: dict[str, Folder] = {}
     for done, name in enumerate(names, 1):
         fate = _fate(Path(name), sources.get(ctx.db, name), folders)
-        counts[fate] += len(mirrored[name])
+        report[fate] += len(mirrored[name])
         if fate != "kept":
-            (unresolved if fate == "unresolved" else by_source)[name] = len(mirrored[name])
-        if applies and name in by_source:
-            counts["removed_drawers"] += _drop(ctx, mirrored[name])
+            report["unresolved_by_source" if fate == "unresolved" else "by_source"][name] = len(
+                mirrored[name]
+            )
+        if applies and name in report["by_source"]:
+            report["removed_drawers"] += _drop(ctx, mirrored[name])
         ctx.progress(done, len(names), Path(name).name)
-    report = {"success": True, "dry_run": not applies, "scanned": sum(len(mirrored[name]) for name in names)}
-    return {**report, **counts, "by_source": by_source, "unresolved_by_source": unresolved}
+    return report
 
 
 def _fate(path: Path, mined: sources.Mined | None, folders: dict[str, Folder]) -> Fate:

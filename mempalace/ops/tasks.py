@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from typing import Annotated
+from typing import Annotated, NotRequired, TypedDict, cast
 
 from pydantic import Field
 
@@ -13,11 +13,19 @@ from mempalace.events import log
 from mempalace.masking import mask
 from mempalace.ops.events import Count, Status
 from mempalace.ops.registry import operation
-from mempalace.records import Json, name_key
+from mempalace.records import name_key
 from mempalace.store import tasks
 from mempalace.store.log_records import PROJECT_STREAM
 
 _COMMIT = re.compile("[0-9a-f]{7,64}")
+
+
+class CreatedTask(TypedDict):
+    success: bool
+    task_id: str
+    task: log.EventReport
+    handoff: str
+    masked: NotRequired[list[str]]
 
 
 @operation(writes=True, command="task create", flags={"goal": "--goal-file", "done": "--done-file"})
@@ -30,7 +38,7 @@ def task_create(
     to_agent: str = "*",
     branch: str | None = None,
     base_commit: str | None = None,
-) -> Json:
+) -> CreatedTask:
     """Ask another agent to do something. `handoff` is a line to paste to it.
 
     Args:
@@ -61,10 +69,36 @@ def task_create(
         status="open",
         body=f"{tasks.GOAL}{goal}{tasks.DONE}{done}",
     )
-    request = appended.pop("event")
+    request = appended["event"]
     worker = "" if request["to_agent"] == "*" else f" as {request['to_agent']}"
     handoff = f"Claim {task_id}{worker} with mempalace_task_claim, do it, and report back as the result says."
-    return appended | {"task_id": task_id, "task": request, "handoff": handoff}
+    report: CreatedTask = {"success": True, "task_id": task_id, "task": request, "handoff": handoff}
+    return {**report, "masked": appended["masked"]} if "masked" in appended else report
+
+
+class TaskReport(TypedDict):
+    task_id: str
+    event_id: str
+    stream: str
+    project: str
+    from_agent: str
+    to_agent: str | None
+    goal: str
+    done: str
+    branch: str | None
+    base_commit: str | None
+    status: str
+    claimed_by: str | None
+    lease_until: str | None
+    created_at: str
+    updated_at: str
+
+
+class ClaimedTask(TypedDict):
+    success: bool
+    renewed: bool
+    task: TaskReport
+    next: str
 
 
 @operation(writes=True, command="task claim", positional=("task_id",))
@@ -73,7 +107,7 @@ def task_claim(
     task_id: str,
     agent: str,
     lease_seconds: Annotated[int, Field(ge=1, le=7 * 86_400)] = tasks.DEFAULT_LEASE_SECONDS,
-) -> Json:
+) -> ClaimedTask:
     """Take a task. Only one agent succeeds, and the task is open again if its lease runs out.
 
     Args:
@@ -98,7 +132,13 @@ def task_claim(
         "When it is done, call patch_submit with this stream and the task_id as correlation_id, or event_ack "
         "with this event_id, status ready and your result as body. If you cannot do it, ack as blocked or failed."
     )
-    return {"success": True, "renewed": before.status == "claimed", "task": vars(task), "next": report}
+    return {"success": True, "renewed": before.status == "claimed", "task": _described(task), "next": report}
+
+
+class TaskList(TypedDict):
+    tasks: list[TaskReport]
+    count: int
+    hint: NotRequired[str]
 
 
 @operation(command="task list")
@@ -109,7 +149,7 @@ def task_list(
     status: Status | None = None,
     task_id: str | None = None,
     limit: Count = 500,
-) -> Json:
+) -> TaskList:
     """Tasks in their present state, oldest first.
 
     Args:
@@ -120,9 +160,15 @@ def task_list(
     found = tasks.select(
         ctx.db, ctx.scope, task_id=task_id, stream=stream, to_agent=to_agent, status=status, limit=limit + 1
     )
-    listed = [vars(task) for task in found[-limit:]]
-    more = {"hint": "Older tasks are left out. Filter by project or status."} if len(found) > limit else {}
-    return {"tasks": listed, "count": len(listed)} | more
+    listed = [_described(task) for task in found[-limit:]]
+    report: TaskList = {"tasks": listed, "count": len(listed)}
+    if len(found) > limit:
+        report["hint"] = "Older tasks are left out. Filter by project or status."
+    return report
+
+
+def _described(task: tasks.Task) -> TaskReport:
+    return cast(TaskReport, vars(task))
 
 
 def _stream(project: str) -> str:

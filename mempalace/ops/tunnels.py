@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Literal, NotRequired, TypedDict
 
 from mempalace.context import Context
 from mempalace.drawers.filing import room_date
 from mempalace.drawers.finding import find, place_hint, preview
 from mempalace.errors import NotFoundError, UsageError
-from mempalace.facts.cleaning import Cleaner
+from mempalace.facts.cleaning import Cleaner, Masked
 from mempalace.links import hallways, rooms
 from mempalace.links.rooms import PalaceMap
 from mempalace.ops.arguments import Offset, Query, clamped
@@ -21,7 +21,7 @@ from mempalace.store.tunnels import Tunnel
 @operation(command="tunnels traverse", positional=("start_room",))
 def traverse(
     ctx: Context, start_room: Query, max_hops: Annotated[int, clamped(1, 10)] = 2, wing: Query | None = None
-) -> list[Json]:
+) -> list[rooms.ReachedRoom]:
     """Up to 50 rooms near one. A hop leads to another room of the same wing, or through a tunnel.
 
     Args:
@@ -36,15 +36,41 @@ def traverse(
 
 
 @operation(command="tunnels find", positional=("wing_a", "wing_b"))
-def find_tunnels(ctx: Context, wing_a: str | None = None, wing_b: str | None = None) -> list[Json]:
+def find_tunnels(ctx: Context, wing_a: str | None = None, wing_b: str | None = None) -> list[rooms.Crossing]:
     """What links wings: tunnels, and topic rooms that they share. A shared date links nothing."""
     return palace_map(ctx).crossings(*filter(None, (wing_a, wing_b)))
 
 
 @operation(command="tunnels stats")
-def graph_stats(ctx: Context) -> Json:
+def graph_stats(ctx: Context) -> rooms.MapTotals:
     """How many rooms there are, and how they are linked."""
     return palace_map(ctx).totals()
+
+
+class TunnelEnd(TypedDict):
+    wing: str
+    room: str
+    drawer_id: NotRequired[str]
+
+
+class TunnelReport(TypedDict):
+    id: str
+    source: TunnelEnd
+    target: TunnelEnd
+    label: str
+    kind: str
+    created_at: str
+    last_activated: str
+    access_count: int
+    strength: float
+
+
+class _Repeat(TypedDict):
+    reason: NotRequired[str]
+
+
+class CreatedTunnel(TunnelReport, _Repeat, Masked):
+    pass
 
 
 @operation(
@@ -61,7 +87,7 @@ def create_tunnel(
     label: Query | None = None,
     source_drawer_id: Query | None = None,
     target_drawer_id: Query | None = None,
-) -> Json:
+) -> CreatedTunnel:
     """Link two rooms that exist. If they are linked already, this changes the label or the drawers.
 
     Args:
@@ -86,18 +112,29 @@ def create_tunnel(
             tunnels.save(ctx.db, tunnel)
             # Under no wing, since a caller who sees only one end must not learn of the tunnel.
             ctx.log("create_tunnel", tunnel.tunnel_id)
-    return _described(tunnel) | ({"reason": "already_exists"} if tunnel == earlier else {}) | cleaner.report()
+    repeat: _Repeat = {"reason": "already_exists"} if tunnel == earlier else {}
+    return {**_described(tunnel), **repeat, **cleaner.report()}
 
 
 @operation(command="tunnels list")
-def list_tunnels(ctx: Context, wing: Query | None = None) -> list[Json]:
+def list_tunnels(ctx: Context, wing: Query | None = None) -> list[TunnelReport]:
     """The stored tunnels, or those with an end in one wing."""
     scope = ctx.narrowed(wing)
     return [_described(one) for one in _stored(ctx).values() if any(scope.allows(own) for own, _ in one.ends)]
 
 
+class FarEnd(TypedDict):
+    direction: Literal["outgoing", "incoming"]
+    connected_wing: str
+    connected_room: str
+    label: str
+    drawer_id: str
+    tunnel_id: str
+    drawer_preview: str
+
+
 @operation(command="tunnels follow", positional=("wing", "room"))
-def follow_tunnels(ctx: Context, wing: Query, room: Query) -> list[Json]:
+def follow_tunnels(ctx: Context, wing: Query, room: Query) -> list[FarEnd]:
     """Where the tunnels from a room lead, strongest first. Following one strengthens it."""
     place = name_key(wing), name_key(room)
 
@@ -114,8 +151,12 @@ def follow_tunnels(ctx: Context, wing: Query, room: Query) -> list[Json]:
     return list(reached.values())
 
 
+class DeletedTunnel(TypedDict):
+    deleted: str
+
+
 @operation(writes=True, destroys=True, command="tunnels delete", positional=("tunnel_id",))
-def delete_tunnel(ctx: Context, tunnel_id: Query) -> Json:
+def delete_tunnel(ctx: Context, tunnel_id: Query) -> DeletedTunnel:
     """Delete a tunnel. Its rooms and drawers stay."""
     with ctx.db.transaction():
         if tunnel_id not in _stored(ctx):
@@ -125,14 +166,23 @@ def delete_tunnel(ctx: Context, tunnel_id: Query) -> Json:
     return {"deleted": tunnel_id}
 
 
+class DeadTunnel(TunnelReport):
+    why: str
+
+
+class Pruned(TypedDict):
+    tunnels: list[DeadTunnel]
+    deleted: int
+
+
 @operation(writes="yes", destroys=True, tool=False, command="tunnels prune")
-def prune_tunnels(ctx: Context, yes: bool = False) -> Json:
+def prune_tunnels(ctx: Context, yes: bool = False) -> Pruned:
     """List the tunnels that have faded or lost a room.
 
     Args:
         yes: Delete them.
     """
-    dead = [_described(tunnel) | {"why": why} for tunnel, why in palace_map(ctx).dead_tunnels()]
+    dead: list[DeadTunnel] = [{**_described(one), "why": why} for one, why in palace_map(ctx).dead_tunnels()]
     if yes and dead:
         with ctx.db.transaction():
             for tunnel in dead:
@@ -140,19 +190,32 @@ def prune_tunnels(ctx: Context, yes: bool = False) -> Json:
     return {"tunnels": dead, "deleted": len(dead) if yes else 0}
 
 
+class HallwayPage(TypedDict):
+    hallways: list[hallways.HallwayReport]
+    total: int
+    count: int
+    offset: int
+    limit: int
+    hint: NotRequired[str]
+
+
 @operation(command="hallways")
 def list_hallways(
     ctx: Context, wing: Query | None = None, limit: Annotated[int, clamped(1, 500)] = 100, offset: Offset = 0
-) -> Json:
+) -> HallwayPage:
     """Pairs of names that occur together in two drawers or more, commonest first."""
     found = hallways.hallways(ctx, ctx.narrowed(wing))
     page = [hallway.report() for hallway in found[offset : offset + limit]]
-    report = {"hallways": page, "total": len(found), "count": len(page), "offset": offset, "limit": limit}
-    return report | ({} if found else place_hint(ctx, wing))
+    report = HallwayPage(hallways=page, total=len(found), count=len(page), offset=offset, limit=limit)
+    return report if found else {**report, **place_hint(ctx, wing)}
+
+
+class DeletedHallway(TypedDict):
+    deleted: bool
 
 
 @operation(writes=True, destroys=True, command="hallways delete", positional=("hallway_id",))
-def delete_hallway(ctx: Context, hallway_id: Query) -> Json:
+def delete_hallway(ctx: Context, hallway_id: Query) -> DeletedHallway:
     """Delete a hallway for good: it stays away when its names meet again."""
     hallway = next((one for one in hallways.hallways(ctx, ctx.scope) if one.hallway_id == hallway_id), None)
     if hallway is None:
@@ -189,7 +252,7 @@ def _no_room(ctx: Context, wing: str | None, room: str) -> NotFoundError:
     return NotFoundError(f"No drawer is in {place}.", hint)
 
 
-def _far_end(ctx: Context, tunnel: Tunnel, place: tunnels.Place) -> Json | None:
+def _far_end(ctx: Context, tunnel: Tunnel, place: tunnels.Place) -> FarEnd | None:
     """With its linked drawer, or else that room's newest. A room that is gone leads nowhere."""
     is_outgoing = tunnel.ends[0] == place
     end = _described(tunnel)["target" if is_outgoing else "source"]
@@ -209,12 +272,19 @@ def _far_end(ctx: Context, tunnel: Tunnel, place: tunnels.Place) -> Json | None:
     }
 
 
-def _described(tunnel: Tunnel) -> Json:
-    def end(side: str) -> Json:
-        parts = {part: getattr(tunnel, f"{side}_{part}") for part in ("wing", "room", "drawer_id")}
-        return {part: value for part, value in parts.items() if value}
+def _described(tunnel: Tunnel) -> TunnelReport:
+    return {
+        "id": tunnel.tunnel_id,
+        "source": _end(tunnel.source_wing, tunnel.source_room, tunnel.source_drawer_id),
+        "target": _end(tunnel.target_wing, tunnel.target_room, tunnel.target_drawer_id),
+        "label": tunnel.label,
+        "kind": tunnel.kind,
+        "created_at": tunnel.created_at,
+        "last_activated": tunnel.last_activated,
+        "access_count": tunnel.access_count,
+        "strength": round(rooms.strength(tunnel), 3),
+    }
 
-    kept = ("label", "kind", "created_at", "last_activated", "access_count")
-    report: Json = {"id": tunnel.tunnel_id, "source": end("source"), "target": end("target")}
-    report |= {name: getattr(tunnel, name) for name in kept}
-    return report | {"strength": round(rooms.strength(tunnel), 3)}
+
+def _end(wing: str, room: str, drawer_id: str | None) -> TunnelEnd:
+    return {"wing": wing, "room": room, "drawer_id": drawer_id} if drawer_id else {"wing": wing, "room": room}

@@ -1,5 +1,7 @@
 """Starting a conversation already knowing where things stand."""
 
+from typing import TypedDict
+
 from mempalace import environment
 from mempalace.context import Context
 from mempalace.errors import PalaceError
@@ -7,11 +9,14 @@ from mempalace.masking import mask
 from mempalace.ops.arguments import Budget
 from mempalace.ops.registry import operation
 from mempalace.recall.wake_up import wake_up_text
-from mempalace.records import Json
+
+
+class WakeUp(TypedDict):
+    text: str
 
 
 @operation(core=True, command="wake-up")
-def wake_up(ctx: Context, wing: str | None = None, budget: Budget = 3200) -> Json:
+def wake_up(ctx: Context, wing: str | None = None, budget: Budget = 3200) -> WakeUp:
     """Where things stand: the user's identity, current facts, recent changes and notes. Call it first.
 
     Args:

@@ -2,22 +2,35 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from typing import NotRequired, TypedDict
 
 from mempalace.language import layout
 from mempalace.language.terms import terms
 from mempalace.recall import excerpts
-from mempalace.records import Drawer, Json
+from mempalace.records import Drawer
 
 _SMALLEST_EXCERPT = 400
 
 
-def read_days(drawers: Iterable[Drawer], query: str | None, budget: int) -> tuple[list[Json], int | None]:
+class DayEntry(TypedDict):
+    drawer_id: str
+    wing: str
+    text: str
+    left_out: NotRequired[int]
+
+
+class Day(TypedDict):
+    date: str
+    drawers: list[DayEntry]
+
+
+def read_days(drawers: Iterable[Drawer], query: str | None, budget: int) -> tuple[list[Day], int | None]:
     """The days, and how many drawers were read if more remain."""
     page, more = _page(iter(drawers), budget)
     sizes = _shares([len(drawer.content) for drawer in page], budget)
     rarity = _rarity(page, query) if query else {}
     entries = [(d.date, _entry(d, size, rarity)) for d, size in zip(page, sizes, strict=True)]
-    days = [
+    days: list[Day] = [
         {"date": date, "drawers": [entry for _, entry in of_day]}
         for date, of_day in groupby(entries, lambda pair: pair[0])
     ]
@@ -49,13 +62,15 @@ def _rarity(page: list[Drawer], query: str) -> dict[str, float]:
     return {term: 1 / (1 + sum(term in line for line in held)) ** 0.3 for term in terms(query)[:64]}
 
 
-def _entry(drawer: Drawer, size: int, rarity: dict[str, float]) -> Json:
-    text, entry = drawer.content, {"drawer_id": drawer.drawer_id, "wing": drawer.wing}
+def _entry(drawer: Drawer, size: int, rarity: dict[str, float]) -> DayEntry:
+    text = drawer.content
+    entry: DayEntry = {"drawer_id": drawer.drawer_id, "wing": drawer.wing, "text": text}
     if len(text) <= size and not rarity:
-        return entry | {"text": text}
+        return entry
     spans = excerpts.excerpt(text, _matching(text, rarity) if rarity else _outline(text), size)
     left_out = len(text.strip()) - sum(end - start for start, end in spans)
-    return entry | {"text": excerpts.joined(text, spans)} | ({"left_out": left_out} if left_out else {})
+    entry["text"] = excerpts.joined(text, spans)
+    return {**entry, "left_out": left_out} if left_out else entry
 
 
 def _matching(text: str, rarity: dict[str, float]) -> dict[excerpts.Slice, float]:

@@ -4,9 +4,9 @@ import datetime as dt
 import secrets
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal, NotRequired, TypedDict
 
-from mempalace.records import Json, name_key, timestamp
+from mempalace.records import name_key, timestamp
 from mempalace.store import names
 from mempalace.store.database import Database, listed
 from mempalace.store.scope import Condition, Scope
@@ -50,6 +50,20 @@ def new_id() -> str:
     return f"fact_{secrets.token_hex(10)}"
 
 
+class FactReport(TypedDict):
+    triple_id: str
+    subject: str
+    predicate: str
+    object: str
+    valid_from: str | None
+    valid_to: str | None
+    current: bool
+    source_drawer_id: str | None
+    wing: NotRequired[str]
+    source_file: NotRequired[str]
+    source_closet: NotRequired[str]
+
+
 @dataclass(frozen=True)
 class Fact:
     """One version of a fact. It holds from `valid_from` up to, and not including, `valid_to`."""
@@ -83,9 +97,8 @@ class Fact:
     def holds_at(self, moment: str) -> bool:
         return self.start <= moment < self.end
 
-    def report(self) -> Json:
-        optional = {"wing": self.wing, "source_file": self.source_file, "source_closet": self.source_closet}
-        return {
+    def report(self) -> Any:
+        report: FactReport = {
             "triple_id": self.triple_id,
             "subject": self.subject,
             "predicate": self.predicate,
@@ -94,8 +107,11 @@ class Fact:
             "valid_to": shown(self.valid_to),
             "current": self.holds_at(timestamp()),
             "source_drawer_id": self.source_drawer_id,
-            **{name: value for name, value in optional.items() if value},
         }
+        for name in ("wing", "source_file", "source_closet"):
+            if value := getattr(self, name):
+                report[name] = value
+        return report
 
 
 def shown(bound: str | None) -> str | None:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 from math import ceil
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from mempalace.context import Context
 from mempalace.facts import lookalikes
@@ -13,7 +13,7 @@ from mempalace.facts.changes import arrows, dates
 from mempalace.facts.merges import name_uses
 from mempalace.inbox import Inbox
 from mempalace.links.rooms import PalaceMap
-from mempalace.records import Json, name_key
+from mempalace.records import name_key
 from mempalace.store import facts, shelves, undated, vectors
 from mempalace.store.facts import Fact
 
@@ -62,14 +62,23 @@ _CHECKS = {
 }
 
 
-def findings(ctx: Context, palace: PalaceMap) -> list[Json]:
+class AuditFinding(TypedDict):
+    kind: str
+    count: int
+    points: int
+    what: str
+    fix: str
+    examples: list[str]
+
+
+def findings(ctx: Context, palace: PalaceMap) -> list[AuditFinding]:
     """The costliest first."""
     with ctx.db.snapshot():
         checked = [*_of_facts(ctx), *_of_tunnels(palace), *_of_drawers(ctx), *_of_inbox(ctx)]
     return sorted((one for one in checked if one["count"]), key=lambda one: -one["points"])
 
 
-def _finding(kind: str, examples: list[str], *, out_of: int, count: int | None = None) -> Json:
+def _finding(kind: str, examples: list[str], *, out_of: int, count: int | None = None) -> AuditFinding:
     """Without a `count`, the examples are all that it affects."""
     weight, what, fix = _CHECKS[kind]
     count = len(examples) if count is None else count
@@ -84,7 +93,7 @@ def _finding(kind: str, examples: list[str], *, out_of: int, count: int | None =
     }
 
 
-def _of_facts(ctx: Context) -> Iterator[Json]:
+def _of_facts(ctx: Context) -> Iterator[AuditFinding]:
     believed = facts.timeline(ctx.db, facts.believed(ctx.scope))
     clashes = [f"{arrows(a)} ({dates(a)}), and {b.object} ({dates(b)})" for a, b in _clashes(believed)]
     yield _finding("overlapping_facts", clashes, out_of=len(believed))
@@ -95,7 +104,7 @@ def _of_facts(ctx: Context) -> Iterator[Json]:
     yield _finding("lookalike_names", alike, out_of=len(names) + len(predicates))
 
 
-def _of_tunnels(palace: PalaceMap) -> Iterator[Json]:
+def _of_tunnels(palace: PalaceMap) -> Iterator[AuditFinding]:
     dead = [
         f"{one.source_wing}/{one.source_room} ↔ {one.target_wing}/{one.target_room}: {why}"
         for one, why in palace.dead_tunnels()
@@ -103,7 +112,7 @@ def _of_tunnels(palace: PalaceMap) -> Iterator[Json]:
     yield _finding("dead_tunnels", dead, out_of=len(palace.tunnels))
 
 
-def _of_drawers(ctx: Context) -> Iterator[Json]:
+def _of_drawers(ctx: Context) -> Iterator[AuditFinding]:
     wings = Counter(shelves.wing_counts(ctx.db, ctx.scope))
     yield _finding("lookalike_wings", _pairs(lookalikes.among_names(wings)), out_of=len(wings))
     guessed = undated.by_source(ctx.db, ctx.scope)
@@ -112,7 +121,7 @@ def _of_drawers(ctx: Context) -> Iterator[Json]:
     yield _finding("pending_vectors", [], count=pending, out_of=wings.total())
 
 
-def _of_inbox(ctx: Context) -> Iterator[Json]:
+def _of_inbox(ctx: Context) -> Iterator[AuditFinding]:
     """The inbox holds turns of every wing, so a caller who is limited to some is not told of it."""
     if ctx.scope.wings is None:
         queue = Inbox(ctx.settings.palace).summary()

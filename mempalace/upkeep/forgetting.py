@@ -1,13 +1,14 @@
 """What `forget` would erase: the drawers that were asked for, and all else that holds their words."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
+from typing import TypedDict
 
 from mempalace.context import Context
 from mempalace.inbox import Inbox, read_record
 from mempalace.ingest.projects import project_wing
-from mempalace.records import Drawer, Json
+from mempalace.records import Drawer
 from mempalace.store import artifacts, drawers, erasure, events, facts, names, tunnels
 from mempalace.store.scope import Scope
 from mempalace.upkeep.wording import Wording, excerpt, is_distinctive, quoted_in
@@ -30,6 +31,13 @@ class Request:
         return not self.ids or own_id in self.ids
 
 
+class Place(TypedDict):
+    drawer_id: str
+    room: str
+    date: str
+    characters: int
+
+
 @dataclass(frozen=True)
 class Match:
     kind: str
@@ -37,7 +45,7 @@ class Match:
     wing: str | None
     preview: str
     erase: Callable[[], object]
-    place: Json = field(default_factory=dict)
+    place: Place | None = None
 
 
 @dataclass(frozen=True)
@@ -85,7 +93,7 @@ def _revisions(ctx: Context, scope: Scope, request: Request) -> Iterator[Match]:
 def _drawer(
     kind: str, drawer: Drawer, text: str, wording: Wording | None, erase: Callable[[str], None]
 ) -> Match:
-    place = {"drawer_id": drawer.drawer_id, "room": drawer.room, "date": drawer.date, "characters": len(text)}
+    place = Place(drawer_id=drawer.drawer_id, room=drawer.room, date=drawer.date, characters=len(text))
     return Match(
         kind, drawer.drawer_id, drawer.wing, excerpt(text, wording), partial(erase, drawer.drawer_id), place
     )

@@ -4,6 +4,7 @@ import json
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from support import Refused
 
 from mempalace import Palace, PalaceError
 from mempalace.errors import NotFoundError, UsageError
@@ -236,6 +237,19 @@ def test_a_checkpoint_skips_only_exact_repeats_and_carries_on_past_a_bad_item(pa
     assert [one["id"] for one in near["similar"]] == [first] and "similar" not in new
     assert palace.get_drawer(near["drawer_id"])["metadata"]["added_by"] == "ana"
     assert result["diary"]["topic"] == "session-checkpoint"
+
+
+async def test_a_checkpoint_fails_only_if_everything_in_it_does(palace, connect):
+    bad, good = [{"wing": "home"}, {"content": "No wing."}], {"wing": "home", "content": "The van is blue."}
+    with pytest.raises(PalaceError, match=r"Item 0: .*content.* Item 1: .*wing.* Diary: .*agent_name"):
+        palace.checkpoint(items=bad, diary={"entry": "Done."})
+    async with connect() as host:
+        with pytest.raises(Refused, match="Nothing was filed"):
+            await host.call("checkpoint", items=bad)
+    assert palace.checkpoint(items=[]) == {"added": [], "duplicates": [], "errors": []}
+    assert palace.checkpoint(items=bad, diary={"agent_name": "ana", "entry": "Done."})["diary"]
+    assert palace.checkpoint(items=[*bad, good])["added"]
+    assert palace.checkpoint(items=[*bad, good])["duplicates"]
 
 
 def test_a_duplicate_is_seen_by_its_letters_and_then_by_its_meaning(palace, embed):

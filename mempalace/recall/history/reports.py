@@ -2,7 +2,7 @@
 
 from typing import NotRequired, TypedDict
 
-from mempalace.records import Json
+from mempalace.store.facts import FactReport
 
 
 class VersionSummary(TypedDict):
@@ -36,5 +36,5 @@ class TopicHistory(TypedDict):
     left_out: NotRequired[int]
     mentions: NotRequired[list[Mention]]
     related: NotRequired[list[Related]]
-    facts: NotRequired[list[Json]]
+    facts: NotRequired[list[FactReport]]
     hint: NotRequired[str]
