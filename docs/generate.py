@@ -1,8 +1,11 @@
-"""Write the reference pages from the registry and the settings: `python docs/generate.py`."""
+"""Write the reference pages and the stub of `Palace`: `python docs/generate.py`."""
 
 import argparse
 import json
 from pathlib import Path
+from typing import get_args, get_origin, get_type_hints, is_typeddict
+
+import stub
 
 from mempalace.cli.parser import build_parser
 from mempalace.config import Section, Settings
@@ -22,6 +25,24 @@ def shown(default):
     return "" if default in (None, "", [], {}) else f"`{json.dumps(default)}`"
 
 
+def shape(hint):
+    """The keys of a type, at every depth. A plain value has none."""
+    if is_typeddict(hint):
+        keys = []
+        for key, value in get_type_hints(hint).items():
+            name = f"{key}?" if key in hint.__optional_keys__ else key
+            keys.append(f"{name}: {inner}" if (inner := shape(value)) else name)
+        return f"{{{', '.join(keys)}}}"
+    inner = " or ".join(filter(None, map(shape, get_args(hint))))
+    if get_origin(hint) is dict:
+        return f"{{…: {inner}}}" if inner else "{…}"
+    return f"[{inner}]" if get_origin(hint) is list else inner
+
+
+def result(operation):
+    return f"`{shape(get_type_hints(operation.function)['return'])}`"
+
+
 def tools():
     for tool in (one for one in operations().values() if one.tool):
         traits = ["writes" if tool.writes else "reads", tool.core and "core", tool.local and "local only"]
@@ -39,6 +60,12 @@ def tools():
         yield table(["Argument", "Type", "Default", "Meaning"], rows)
         if tool.ignored:
             yield f"Accepted and ignored: {', '.join(f'`{name}`' for name in tool.ignored)}."
+        yield f"Returns {result(tool)}"
+
+
+def methods():
+    for one in (one for one in operations().values() if not one.tool):
+        yield f"`{one.name}`", f"`{one.command}`" if one.command else "", result(one)
 
 
 def as_typed(action):
@@ -83,6 +110,7 @@ def pages():
     generated = {
         "tools.md": tools(),
         "commands.md": commands(build_parser()),
+        "python.md": [table(["Method", "Command", "Returns"], methods())],
         "configuration.md": [table(["Setting", "Default", "Meaning"], settings())],
     }
     for name, blocks in generated.items():
@@ -91,6 +119,11 @@ def pages():
         yield path, "\n\n".join(block.strip() for block in [opening, NOTICE, *blocks] if block) + "\n"
 
 
+def files():
+    yield from pages()
+    yield Path(__file__).parents[1] / "mempalace/api.pyi", stub.text()
+
+
 if __name__ == "__main__":
-    for path, text in pages():
+    for path, text in files():
         path.write_text(text, encoding="utf-8", newline="\n")

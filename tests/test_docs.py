@@ -16,8 +16,9 @@ def example(page, language):
     return re.search(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)[1]
 
 
-def test_the_reference_is_current():
-    for path, text in runpy.run_path(str(ROOT / "docs/generate.py"))["pages"]():
+def test_the_reference_and_the_stub_are_current(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "docs")
+    for path, text in runpy.run_path(str(ROOT / "docs/generate.py"))["files"]():
         assert path.read_text("utf-8") == text, "run python docs/generate.py"
 
 
