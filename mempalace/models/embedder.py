@@ -9,10 +9,9 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from mempalace import environment
 from mempalace.config import EmbedderSettings
 from mempalace.errors import PalaceError
-from mempalace.models import endpoint, model_files
+from mempalace.models import endpoint, model_files, runtime
 
 Vectors = NDArray[np.float32]
 
@@ -30,12 +29,17 @@ class Embedder:
         self._loading = threading.Lock()
 
     def load(self, *, download: bool) -> Backend:
-        if self._backend is None:
-            # Outside the lock, so that a search never waits for a download.
-            model, tokenizer = model_files.locate(self._settings, download=download)
-            with self._loading:
-                self._backend = self._backend or OnnxModel(model, tokenizer, self._settings)
-        return self._backend
+        """With `download`, files that are missing or damaged are fetched."""
+        if self._backend:
+            return self._backend
+        runtime.require()
+        try:
+            return self._load(*model_files.locate(self._settings, download=False))
+        except PalaceError:
+            if not download:
+                raise
+        # Outside the lock, so that a search never waits for a download.
+        return self._load(*model_files.locate(self._settings, download=True))
 
     def query(self, text: str) -> Vectors:
         """Of unit length."""
@@ -56,6 +60,11 @@ class Embedder:
         peaks = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-12)
         return [row.tobytes() for row in np.rint(vectors * 127 / peaks).astype(np.int8)]
 
+    def _load(self, model: Path, tokenizer: Path) -> Backend:
+        with self._loading:
+            self._backend = self._backend or OnnxModel(model, tokenizer, self._settings)
+            return self._backend
+
     def _ask_endpoint(self, texts: Sequence[str]) -> Vectors:
         url, model = f"{self._settings.url}".rstrip("/") + "/embeddings", self._settings.model
         reply = endpoint.post(url, self._settings.api_key, {"model": model, "input": list(texts)}, timeout=30)
@@ -71,26 +80,7 @@ class Embedder:
 
 class OnnxModel:
     def __init__(self, model: Path, tokenizer: Path, settings: EmbedderSettings) -> None:
-        environment.forbid_runtime_telemetry()
-        import onnxruntime
-        from tokenizers import Tokenizer, Truncation
-
-        options = onnxruntime.SessionOptions()
-        # One thread for each text, and several texts at once, beats several threads on one text.
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False  # it would keep a plan for every length of text
-        options.log_severity_level = 3
-        onnxruntime.disable_telemetry_events()  # on Windows they go to the system, whatever the variable
-        try:
-            self._session = onnxruntime.InferenceSession(str(model), options, ["CPUExecutionProvider"])
-            editable = Tokenizer.from_file(str(tokenizer))
-            editable.truncation, editable.padding = Truncation(max_length=settings.max_tokens), None
-            self._tokenizer = editable.compile()
-        except Exception as error:  # onnxruntime's errors share no narrower base
-            raise PalaceError(
-                f"Cannot load {model}: {error}",
-                "Replace the file. One from the hub is fetched again if deleted.",
-            ) from error
+        self._session, self._tokenizer = runtime.load(model, tokenizer, max_tokens=settings.max_tokens)
         self._inputs = [declared.name for declared in self._session.get_inputs()]
         self._pooling = settings.pooling
 

@@ -1,13 +1,15 @@
-"""Which model the settings name, and where its files are."""
+"""Which embedder the settings name, and where its files are."""
 
 from pathlib import Path
 
 from mempalace import environment
-from mempalace.config import DEFAULT_MODEL, EmbedderSettings
+from mempalace.config import EmbedderSettings
 from mempalace.errors import PalaceError
+from mempalace.models import hub
+from mempalace.models.pinned import ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER, TOKENIZER
 
-_DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
-_TOKENIZER = "tokenizer.json"
+_USUAL_FILE = "onnx/model.onnx"
+_ADVICE = "Filing and keyword search work without it. When online, `mempalace reindex` fetches it."
 
 
 def identity(settings: EmbedderSettings) -> str:
@@ -15,50 +17,69 @@ def identity(settings: EmbedderSettings) -> str:
     prefix = f" prefix={settings.passage_prefix!r}" if settings.passage_prefix else ""
     if settings.url:
         return f"endpoint:{settings.model}{prefix}"
-    revision, file = _pinned(settings)
+    revision, file = _revision_and_file(settings)
     return f"{settings.model}@{revision or 'main'} {file} {settings.pooling} {settings.max_tokens}{prefix}"
 
 
 def locate(settings: EmbedderSettings, *, download: bool) -> tuple[Path, Path]:
-    """The ONNX file and the tokenizer."""
-    revision, file = _pinned(settings)
+    """The ONNX file and the tokenizer. With `download` they are checked, and fetched unless they are whole."""
+    revision, file = _revision_and_file(settings)
     folder = Path(settings.model).expanduser()
     if settings.model.startswith("."):
         folder = environment.config_dir() / folder
-    if not folder.is_absolute():
-        return _from_hub(settings.model, revision, file, download), _from_hub(
-            settings.model, revision, _TOKENIZER, download
-        )
-    for name in (file, _TOKENIZER):
-        if not (folder / name).is_file():
-            raise PalaceError(f"The model has no {folder / name}.", "Check `embedder.model` and `.file`.")
-    return folder / file, folder / _TOKENIZER
+    if folder.is_absolute():
+        return _in_folder(folder / file), _in_folder(folder / TOKENIZER)
+    if _is_converted(settings):
+        return _converted(download)
+    return _from_hub(settings.model, revision, file, download), _from_hub(
+        settings.model, revision, TOKENIZER, download
+    )
 
 
-def _pinned(settings: EmbedderSettings) -> tuple[str | None, str]:
-    if settings.model == DEFAULT_MODEL:
-        return settings.revision or _DEFAULT_REVISION, settings.file or "onnx/model_quantized.onnx"
-    return settings.revision, settings.file or "onnx/model.onnx"
+def _revision_and_file(settings: EmbedderSettings) -> tuple[str | None, str]:
+    if settings.model == ENGLISH_EMBEDDER.repository:
+        return settings.revision or ENGLISH_EMBEDDER.revision, settings.file or str(ENGLISH_EMBEDDER.onnx)
+    return settings.revision, settings.file or _USUAL_FILE
+
+
+def _is_converted(settings: EmbedderSettings) -> bool:
+    """Whoever has the repository's own ONNX file keeps it. Both give the same vectors, up to rounding."""
+    is_as_pinned = settings.model == MULTILINGUAL_EMBEDDER.repository and not (
+        settings.revision or settings.file
+    )
+    return is_as_pinned and not hub.cached(settings.model, None, _USUAL_FILE)
+
+
+def _in_folder(path: Path) -> Path:
+    if not path.is_file():
+        raise PalaceError(f"The model has no {path}.", "Check `embedder.model` and `.file`.")
+    return path
+
+
+def _converted(download: bool) -> tuple[Path, Path]:
+    from mempalace.models.converted import Converted
+
+    converted = Converted(MULTILINGUAL_EMBEDDER)
+    if not converted.is_whole():
+        if not download:
+            raise _not_here(MULTILINGUAL_EMBEDDER.repository)
+        converted.start().join()
+        if not converted.is_whole():
+            raise PalaceError(converted.last_failure() or "The model could not be converted.", _ADVICE)
+    return converted.model, converted.tokenizer
 
 
 def _from_hub(repository: str, revision: str | None, file: str, download: bool) -> Path:
-    import huggingface_hub
-
+    if not download:
+        if path := hub.cached(repository, revision, file):
+            return path
+        raise _not_here(repository)
+    is_pinned = (repository, revision) == (ENGLISH_EMBEDDER.repository, ENGLISH_EMBEDDER.revision)
     try:
-        # The cache first: once a model is here, nothing leaves the machine.
-        cached = huggingface_hub.try_to_load_from_cache(repository, file, revision=revision)
-        if isinstance(cached, str):
-            return Path(cached)
-        if download:
-            # Offline this fails at once, whereas the download would retry for half a minute.
-            huggingface_hub.get_hf_file_metadata(
-                huggingface_hub.hf_hub_url(repository, file, revision=revision)
-            )
-            return Path(huggingface_hub.hf_hub_download(repository, file, revision=revision))
-        problem = "is not downloaded yet"
-    except Exception as error:  # the hub's client raises its own errors and those of its HTTP library
-        problem = f"could not be downloaded ({type(error).__name__}: {file})"
-    raise PalaceError(
-        f"The model {repository} {problem}.",
-        "Filing and keyword search work without it. When online, `mempalace reindex` fetches it.",
-    )
+        return hub.fetch(repository, revision, file, ENGLISH_EMBEDDER.sha256.get(file) if is_pinned else None)
+    except PalaceError as error:
+        raise PalaceError(error.message, _ADVICE) from error
+
+
+def _not_here(repository: str) -> PalaceError:
+    return PalaceError(f"The model {repository} is not downloaded yet.", _ADVICE)
