@@ -65,6 +65,9 @@ class Settings(Section):
     telemetry: bool = Field(
         default=False, description="Log search timings and counts to the palace's folder."
     )
+    verify_model: bool = Field(
+        default=True, description="Let `verify` fetch and use its model. False leaves it to compare wording."
+    )
     embedder: EmbedderSettings = Field(default_factory=EmbedderSettings)
     llm: LlmSettings = Field(default_factory=LlmSettings)
     hooks: HookSettings = Field(default_factory=HookSettings)

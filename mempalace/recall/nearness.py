@@ -20,3 +20,5 @@ LATER_FOR_THE_FIRST = 0.3
 """The least score of a later passage beside the first hit. A stricter cut loses changes told in other words."""
 LATER_FOR_THE_REST = 1.1
 """And beside any other hit."""
+LATER_FOR_A_CLAIM = 0.8
+"""And beside a supported claim, where a warning that always came would say nothing."""
