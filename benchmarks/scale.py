@@ -25,6 +25,7 @@ from mempalace.drawers.filing import file_all
 from mempalace.models.model_files import locate
 from mempalace.records import Draft
 from mempalace.store import vectors
+from mempalace.upkeep import chores
 
 FIRST_DAY, DAYS, WINGS, PASSAGES_A_DRAWER = dt.date(2023, 1, 1), 1000, 10, 5
 
@@ -69,7 +70,7 @@ def build(palace, passages, synthetic):
                 blends = 0.6 * rng.choice(pool, len(pending)) + 0.3 * rng.choice(pool, len(pending))
                 blends = np.clip(blends + rng.normal(0, 8, blends.shape), -127, 127).astype(np.int8)
                 vectors.save(ctx.db, ctx.indexer.identity, zip(pending, map(bytes, blends), strict=True))
-        ctx.indexer.catch_up()
+        chores.catch_up(ctx, thorough=True)
 
 
 def write_each_second(palace, stop):

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, Self
 
 from mempalace.config import load_settings
-from mempalace.context import Context
 from mempalace.errors import UsageError
+from mempalace.ops import route
 from mempalace.ops.registry import Operation, operations
-from mempalace.records import Json
+from mempalace.upkeep import chores
 
 
 class Palace:
@@ -26,8 +26,8 @@ class Palace:
         self, path: str | Path | None = None, *, read_only: bool = False, wings: Iterable[str] | None = None
     ) -> None:
         settings = load_settings(path, read_only=read_only)
-        self._url = None if path else settings.url
-        self._ctx = Context.open(settings, "python", [wings] if isinstance(wings, str) else wings)
+        wings = [wings] if isinstance(wings, str) else wings
+        self._ctx = route.open_context(settings, "python", wings, is_named=bool(path))
 
     def close(self) -> None:
         self._ctx.close()
@@ -51,23 +51,13 @@ class Palace:
             by_position = dict(zip(operation.positional, values, strict=False))
             if len(values) > len(by_position) or by_position.keys() & named.keys():
                 raise UsageError(f"{name} takes {len(operation.positional)} by position.", "Name the others.")
-            return self._call(operation, by_position | named)
+            result = route.call(self._ctx, name, by_position | named)
+            chores.wake(self._ctx)
+            return result
 
         method.__name__, method.__doc__ = name, inspect.getdoc(operation.function)
         vars(method)["__signature__"] = _signature(operation)
         return method
-
-    def _call(self, operation: Operation, given: Json) -> Any:
-        ctx = self._ctx
-        if self._url and operation.is_served:
-            from mempalace.remote import Remote
-
-            server = Remote(self._url, ctx.settings.token, read_only=ctx.read_only, wings=ctx.scope.wings)
-            return server.call(operation.name, given)
-        result = operation(ctx, given)
-        if operation.writes:
-            ctx.indexer.wake()
-        return result
 
 
 def _signature(operation: Operation) -> inspect.Signature:

@@ -865,7 +865,10 @@ class Palace:
     def reindex(
         self,
     ) -> dict[str, Any]:
-        """Rebuild the vector index. If the settings name another model, make every vector again with it."""
+        """Rebuild the vector index. If the settings name another model, make every vector again with it.
+
+        It first reads again the drawers that an older version read.
+        """
 
     def restore(
         self,

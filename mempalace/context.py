@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from mempalace.background import Background
 from mempalace.config import Settings
 from mempalace.errors import UsageError
-from mempalace.inbox import Inbox
 from mempalace.index.indexer import Indexer
 from mempalace.language.dates.reading import parse_span
 from mempalace.language.dates.spans import Calendar, Span
@@ -17,10 +17,15 @@ from mempalace.store.database import Database
 from mempalace.store.scope import Scope
 
 if TYPE_CHECKING:
+    from mempalace.remote import Remote
     from mempalace.store.catalogue import Catalogue
 
 Progress = Callable[[int, int, str], None]
 """Takes how many are done, out of how many (0 if unknown), and a few words."""
+
+
+def no_progress(done: int, total: int, words: str) -> None:
+    pass
 
 
 class Resources:
@@ -29,9 +34,10 @@ class Resources:
     def __init__(self, settings: Settings) -> None:
         self.reader = Database(settings.palace, read_only=True)
         self.writer = self.reader if settings.read_only else Database(settings.palace)
-        self.indexer = Indexer(settings, self.writer)
         self.closing = threading.Event()
         """Set when the process is about to end. Whatever waits or runs long should stop."""
+        self.background = Background(self.closing)
+        self.indexer = Indexer(settings, self.writer, self.background)
         self._catalogue: Catalogue | None = None
 
     @property
@@ -43,6 +49,7 @@ class Resources:
 
     def close(self) -> None:
         self.closing.set()
+        self.background.close()
         self.indexer.close()
         self.reader.close()
         self.writer.close()
@@ -60,17 +67,15 @@ class Context:
     scope: Scope = field(default_factory=Scope)
     is_remote: bool = False
     """A remote caller may not reach this machine's files or settings."""
-    progress: Progress = lambda done, total, words: None
+    url: str | None = None
+    """The team server that has this caller's memories. `ops/route.py` decides."""
+    by_meaning: bool = True
+    """False for a caller who cannot wait for the model to load."""
+    progress: Progress = no_progress
 
     @classmethod
     def open(cls, settings: Settings, actor: str, wings: Iterable[str] | None = None) -> "Context":
         return cls(settings, Resources(settings), actor, settings.read_only, Scope().within(_named(wings)))
-
-    def resume(self) -> None:
-        """Take up what other processes left: passages without vectors, and turns in the inbox."""
-        self.indexer.wake()
-        if not self.read_only and (inbox := Inbox(self.settings.palace)).waiting():
-            inbox.wake_worker()
 
     def close(self) -> None:
         self.resources.close()
@@ -79,6 +84,13 @@ class Context:
         """The same palace, for a caller who may do no more than this one."""
         scope, read_only = self.scope.within(_named(wings)), self.read_only or read_only
         return replace(self, actor=actor, read_only=read_only, scope=scope, is_remote=True)
+
+    def server(self, seconds: float | None = None, *, core_only: bool = False) -> "Remote":
+        """A client of the team server at `url`, with this caller's limits."""
+        from mempalace.remote import Remote
+
+        url, token, wings = self.url or "", self.settings.token, self.scope.wings
+        return Remote(url, token, seconds, read_only=self.read_only, wings=wings, core_only=core_only)
 
     @property
     def db(self) -> Database:

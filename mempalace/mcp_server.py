@@ -86,11 +86,13 @@ def _serve(options: argparse.Namespace) -> None:
 
         with closing(Context.open(settings, "http", options.wings)) as ctx:
             serve_http(ctx, options)
-    elif url := options.url or settings.url:
-        from mempalace.server.bridge import serve_bridge
-
-        serve_bridge(settings, url, options.token, options.wings, core_only=core_only)
     else:
+        if url := options.url or settings.url:
+            from mempalace.remote import token_for
+
+            settings = settings.model_copy(
+                update={"url": url, "token": options.token or token_for(url, settings)}
+            )
         serve_stdio(settings, options.wings, core_only=core_only)
 
 

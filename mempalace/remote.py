@@ -1,4 +1,4 @@
-"""A client of a team server. Hooks use it, so it needs the standard library alone.
+"""A client of a team server.
 
 It never repeats a request, follows a redirect or turns to a local palace.
 """
@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode, urlsplit
 
-from mempalace.errors import PalaceError, UsageError
+from mempalace.errors import STATUS_KEY, PalaceError, UsageError, error_with
 from mempalace.masking import mask
 from mempalace.records import Draft, Json
 
@@ -24,10 +24,7 @@ _CONNECT_SECONDS = 10
 # Longer than the longest event_wait.
 _REPLY_SECONDS = 330
 _DRAFTS_A_REQUEST = 200
-
-
-class UnreachableError(PalaceError):
-    """No connection was made, so nothing was done."""
+_waiting: set[socket.socket] = set()
 
 
 class Remote:
@@ -35,7 +32,7 @@ class Remote:
         self,
         url: str,
         token: str | None,
-        timeout: float = _REPLY_SECONDS,
+        timeout: float | None = None,
         *,
         read_only: bool = False,
         wings: Iterable[str] | None = None,
@@ -60,9 +57,9 @@ class Remote:
                 f"There is no usable token for {self.url}.",
                 "Make one there with `mempalace token create`, and set MEMPALACE_TOKEN or `token` in config.json.",
             )
-        self._timeout = timeout
-        self._waiting: set[socket.socket] = set()
-        asked = [("wing", wing) for wing in wings or ()]
+        self._timeout = timeout or _REPLY_SECONDS
+        # A blank name is no wing's, so it stands for a limit to none.
+        asked = [] if wings is None else [("wing", wing) for wing in (*wings, "")]
         if read_only:
             asked.append(("read_only", "1"))
         if core_only:
@@ -71,7 +68,11 @@ class Remote:
 
     def call(self, tool: str, arguments: Json) -> Any:
         """Run a tool, named without its prefix."""
-        return result_of(self.request("tools/call", {"name": f"mempalace_{tool}", "arguments": arguments}))
+        reply = self.request("tools/call", {"name": f"mempalace_{tool}", "arguments": arguments})
+        result = json.loads(reply["content"][0]["text"])
+        if reply.get("isError"):
+            raise error_with(reply.get("_meta", {}).get(STATUS_KEY), result)
+        return result
 
     def request(self, method: str, params: Json) -> Json:
         """One MCP request. The server keeps no sessions, so there is no handshake."""
@@ -102,15 +103,9 @@ class Remote:
         if status == 200 and reply:
             return reply
         if "hint" in reply:
-            raise (UsageError if status == 400 else PalaceError)(str(reply.get("error")), str(reply["hint"]))
+            raise error_with(status, reply)
         # A proxy's error page says nothing about what the server behind it did.
         raise self._unknown_outcome(f"HTTP {status}, not from a mempalace server")
-
-    def close(self) -> None:
-        """Stop waiting for replies, so that the threads which wait can end."""
-        for waiting in self._waiting.copy():
-            with suppress(OSError):
-                waiting.shutdown(socket.SHUT_RDWR)
 
     def _exchange(self, target: str, body: bytes) -> tuple[int, bytes]:
         # A connection each time: a failure on a reused one would not say whether the request had arrived.
@@ -125,11 +120,11 @@ class Remote:
             connection = kind(self._address.netloc, timeout=min(self._timeout, _CONNECT_SECONDS))
             connection.connect()
         except (OSError, ValueError, http.client.InvalidURL) as error:
-            raise UnreachableError(
+            raise PalaceError(
                 f"The team server at {self.url} cannot be reached: {error}.",
                 "Nothing was sent. Check the network and the server, then try again.",
             ) from None
-        self._waiting.add(line := connection.sock)
+        _waiting.add(line := connection.sock)
         try:
             line.settimeout(self._timeout)
             connection.request("POST", target, body, headers)
@@ -138,7 +133,7 @@ class Remote:
         except (OSError, http.client.HTTPException) as error:
             raise self._unknown_outcome(str(error)) from None
         finally:
-            self._waiting.discard(line)
+            _waiting.discard(line)
             connection.close()
 
     def _unknown_outcome(self, cause: str) -> PalaceError:
@@ -148,12 +143,11 @@ class Remote:
         )
 
 
-def result_of(reply: Json) -> Any:
-    """What a tool returned. Its failure is raised."""
-    result = json.loads(reply["content"][0]["text"])
-    if reply.get("isError"):
-        raise PalaceError(result["error"], result["hint"])
-    return result
+def hang_up() -> None:
+    """Stop waiting for replies, so that the threads which wait can end."""
+    for waiting in _waiting.copy():
+        with suppress(OSError):
+            waiting.shutdown(socket.SHUT_RDWR)
 
 
 def token_for(url: str, settings: "Settings") -> str | None:

@@ -10,11 +10,12 @@ from mcp import Client
 from support import Host, Outcome
 
 from mempalace import Palace
+from mempalace.background import Background
 from mempalace.cli.main import main
 from mempalace.config import EmbedderSettings
-from mempalace.index.indexer import Indexer
 from mempalace.models.model_files import locate
 from mempalace.server.app import build_server
+from mempalace.upkeep import chores
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -52,7 +53,7 @@ def palace(tmp_path, monkeypatch, model):
     Vectors are made only when a test calls `embed`, so that none depends on timing.
     """
     monkeypatch.setenv("MEMPALACE_PALACE_PATH", str(tmp_path / "palace"))
-    monkeypatch.setattr(Indexer, "wake", lambda self: None)
+    monkeypatch.setattr(Background, "wake", lambda self, work: None)
     with Palace() as opened:
         yield opened
 
@@ -66,7 +67,7 @@ def ctx(palace):
 @pytest.fixture
 def embed(ctx):
     """Make the pending vectors, without the cost of starting Chroma."""
-    return lambda: ctx.indexer.catch_up(thorough=False)
+    return lambda: chores.catch_up(ctx)
 
 
 @pytest.fixture

@@ -1,18 +1,24 @@
-"""Fills a palace with one of everything. As a script, it makes `fixtures/palace-format-1.sqlite3.xz`.
+"""Fills a palace with one of everything. As a script, it stores one as the installed release does.
 
-That fixture stands for the palaces that users already have. Once format 1 is released, never make it again.
+The fixtures stand for what users already have. Each is made once, by its own release, and never changed.
 """
 
-import lzma
 import os
+import shutil
 import tempfile
+import time
 from pathlib import Path
 
-from mempalace import Palace
+from PIL import Image
 
-FORMAT_1 = Path(__file__).with_name("fixtures") / "palace-format-1.sqlite3.xz"
+from mempalace import Palace, __version__
+from mempalace.inbox import Inbox
+
+FIXTURES = Path(__file__).with_name("fixtures")
+FORMAT_1 = FIXTURES / "palace-format-1.sqlite3.xz"
 AWKWARD = "  Line one\r\n\ttabbed \0 and \u2028 会議は木曜日 → Привет 🌱\n\n"
 PATCH = "--- a/menu\n+++ b/menu\n@@ -1 +1 @@\n-rye\n+spelt\n"
+WAITING = "The spare key is under the geranium."
 FORGOTTEN = "The alarm code is quokka-5512."
 
 
@@ -47,10 +53,27 @@ def furnish(palace):
     palace.forget(query="quokka-5512", dry_run=False)
 
 
+def furnish_from_files(palace, folder):
+    """The kinds of record that come from this machine."""
+    (notes := folder / "notes").mkdir()
+    (notes / "2025-04-01.md").write_text("Mira Voss and Tomas Lind signed the lease.")
+    Image.new("RGB", (4, 3)).save(notes / "shopfront.png")
+    palace.mine(notes, wing="Bake-Shop")
+    (notes / "chat.txt").write_text("User: Is the van blue?\nAssistant: It is blue.\n")
+    palace.mine(notes / "chat.txt", mode="convos", wing="home")
+    palace.delete_hallway(palace.list_hallways()["hallways"][0]["id"])
+    palace.token_create("wren", wings=["home"])
+
+
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["MEMPALACE_CONFIG_DIR"] = folder
-        with Palace(Path(folder, "palace")) as made:
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["MEMPALACE_CONFIG_DIR"], kept = scratch, Path(scratch, "kept")
+        with Palace(kept / "palace") as made:
             furnish(made)
+            furnish_from_files(made, Path(scratch))
             made.reconnect()
-        FORMAT_1.write_bytes(lzma.compress(Path(folder, "palace", "palace.sqlite3").read_bytes()))
+            made.export(kept / "export.jsonl")
+            made.backup(kept / "backup")
+        turn = {"event": "stop", "host": "codex", "at": time.time(), "session": "s", "transcript": ""}
+        Inbox(kept / "palace").put(turn | {"prompt": WAITING, "reply": "Noted."})
+        shutil.make_archive(FIXTURES / f"release-{__version__}", "xztar", kept, owner="root", group="root")

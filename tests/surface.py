@@ -115,7 +115,9 @@ class Watched:
     def __getattr__(self, name):
         def call(*values, **named):
             result = getattr(self._palace, name)(*values, **named)
-            self.lines.update(keys(result, f"result {name}"), [f"result {name}"])
+            # Dates and replicas' ids are data, and differ from run to run.
+            own = (key for key in keys(result, f"result {name}") if not re.search(r"\.(20|rep_)", key))
+            self.lines.update(own, [f"result {name}"])
             return result
 
         return call
@@ -228,10 +230,8 @@ def offered(folder):
         watched = Watched(palace)
         tour(watched)
         local_tour(watched, folder)
-        # The names of today's rooms and of this replica are data, and differ from run to run.
-        results = (line for line in watched.lines if not any(part in line for part in (".20", ".rep_")))
         parts = tools(), commands(build_parser()), programs(), settings(), routes(palace), python(palace)
-        return {line for part in (*parts, results) for line in part}
+        return {line for part in (*parts, watched.lines) for line in part}
 
 
 if __name__ == "__main__":

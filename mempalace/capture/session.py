@@ -17,7 +17,6 @@ from mempalace.ingest.projects import project_wing
 from mempalace.ingest.skips import Skipped
 from mempalace.ingest.transcripts.live import lone_exchange, read_since
 from mempalace.records import Draft, name_key
-from mempalace.remote import Remote
 
 _BATCH = 12  # a drawer is 1 MB at most, and a request to a team server 16
 _TEAM_SERVER_SECONDS = 30
@@ -140,8 +139,8 @@ class Session:
 
     def _deliver(self, drafts: list[Draft]) -> list[tuple[str, str]]:
         """Each draft's drawer and outcome."""
-        if url := self._ctx.settings.url:
-            filed = Remote(url, self._ctx.settings.token, _TEAM_SERVER_SECONDS).file_all(drafts)
+        if self._ctx.url:
+            filed = self._ctx.server(_TEAM_SERVER_SECONDS).file_all(drafts)
             return [(one["drawer_id"], one["outcome"]) for one in filed]
         return [(one.drawer.drawer_id, one.outcome) for one in filing.file_all(self._ctx, drafts)]
 

@@ -13,7 +13,9 @@ from mempalace.cli import running, terminal
 from mempalace.cli.parser import arguments_in, parse
 from mempalace.config import load_settings
 from mempalace.context import Context
+from mempalace.drawers import deriving
 from mempalace.errors import PalaceError, UsageError
+from mempalace.ops import route
 from mempalace.ops.registry import Operation
 from mempalace.store import vectors
 
@@ -36,7 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     try:
         settings = load_settings(options.palace, read_only=options.read_only)
-        with closing(Context.open(settings, "cli")) as ctx:
+        with closing(route.open_context(settings, "cli", is_named=bool(options.palace))) as ctx:
             if isinstance(command, Operation):
                 return _run(ctx, command, options)
             return int(command.run(ctx, options))
@@ -59,17 +61,17 @@ def _run(ctx: Context, operation: Operation, options: argparse.Namespace) -> int
     for name in _PIPED:
         if given.get(name) == "-":
             given[name] = _piped_text()
-    writes_here = operation.writes is True and not (ctx.settings.url and operation.is_served)
+    writes_here = operation.writes is True and not ctx.url
     backlog = 0
     if writes_here:
         with suppress(PalaceError):  # `restore` must get to run on a damaged palace
-            backlog = vectors.pending_count(ctx.db, ctx.scope)
+            backlog = vectors.pending_count(ctx.db, ctx.scope) + deriving.left(ctx)
     result = running.call(ctx, operation.name, given)
     terminal.show(operation.name, result, as_json=options.json)
     sys.stdout.flush()
     outcome = result if isinstance(result, dict) else {}
     if writes_here and not outcome.get("dry_run"):
-        running.make_vectors(ctx, briefly=backlog > _LONG_BACKLOG)
+        running.catch_up(ctx, briefly=backlog > _LONG_BACKLOG)
     return 0 if outcome.get("ok", True) and outcome.get("success", True) else 1
 
 

@@ -24,5 +24,9 @@ def pointer_lines(passages: Sequence[Passage]) -> list[str]:
     return lines
 
 
+def is_pointer_line(line: str) -> bool:
+    return " | " in line
+
+
 def _commonest(counts: Counter[str], most: int) -> str:
     return "; ".join(text for text, _ in counts.most_common(most))

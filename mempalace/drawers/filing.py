@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from mempalace.context import Context
-from mempalace.drawers.closets import pointer_lines
+from mempalace.drawers import deriving
 from mempalace.drawers.cutting import split
 from mempalace.errors import PalaceError, UsageError
 from mempalace.language.dates.reading import parse_day
@@ -26,7 +26,7 @@ from mempalace.records import (
     timestamp,
     well_formed,
 )
-from mempalace.store import drawers, passages
+from mempalace.store import drawers
 from mempalace.store.scope import Scope
 
 _MOST_TAGS = 32
@@ -49,7 +49,7 @@ class Filed:
 
 
 def file(ctx: Context, draft: Draft) -> Filed:
-    with ctx.indexer.held_back():
+    with ctx.resources.background.held_back():
         return file_all(ctx, [draft])[0]
 
 
@@ -102,8 +102,8 @@ def store(ctx: Context, drawer: Drawer, action: str, cut: Sequence[Passage] | No
         earlier = drawers.get(ctx.db, Scope(), drawer.drawer_id)
         if earlier and earlier.content != drawer.content:
             drawers.add_revision(ctx.db, drawer.drawer_id, drawers.Revision(timestamp(), earlier.content))
-        passages.replace(ctx.db, drawers.save(ctx.db, drawer), cut)
-        passages.save_closet(ctx.db, drawer.drawer_id, pointer_lines(cut))
+        drawers.save(ctx.db, drawer)
+        deriving.save(ctx, drawer.drawer_id, cut)
         ctx.log(action, drawer.drawer_id, drawer.wing)
 
 

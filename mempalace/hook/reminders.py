@@ -1,15 +1,14 @@
 """What hooks put before a model. The host is waiting, so neither the embedder nor Chroma is loaded."""
 
 from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
 from mempalace.config import Settings, load_settings
-from mempalace.context import Context
 from mempalace.ingest.projects import project_wing
 from mempalace.language.terms import terms
-from mempalace.ops.registry import operations
+from mempalace.ops import route
 from mempalace.records import Json, name_key
-from mempalace.remote import Remote
 
 _TEAM_SERVER_SECONDS = 2
 _EXCERPTS = 3
@@ -29,7 +28,8 @@ def for_prompt(prompt: str, transcript: str) -> str:
     # "Continue" and "yes" match earlier turns perfectly, and ask nothing about them.
     if len(set(terms(query))) < 2:
         return ""
-    found = _search(load_settings(read_only=True), query)
+    asked = {"query": query, "limit": _EXCERPTS, "budget": _EXCERPT_BUDGET}
+    found = _call(load_settings(read_only=True), "search", asked)
     # What this session said, the model has already.
     hits = [hit for hit in found["results"] if not transcript or hit.get("source_path") != transcript]
     if found["evidence"] != "strong" or not hits:
@@ -43,20 +43,6 @@ def _excerpt(hit: Json) -> str:
     return f"[{hit['date']}, {hit['wing']}, {hit['drawer_id']}{note}]\n{hit['text']}"
 
 
-def _search(settings: Settings, query: str) -> Any:
-    if settings.url:
-        return _call(settings, "search", {"query": query, "limit": _EXCERPTS, "budget": _EXCERPT_BUDGET})
-    from mempalace.ops.search import report
-    from mempalace.recall.search.steps import Request, search
-
-    with closing(Context.open(settings, "hook")) as ctx:
-        return report(
-            ctx, search(ctx, Request(query, ctx.scope, _EXCERPTS, _EXCERPT_BUDGET), by_meaning=False)
-        )
-
-
 def _call(settings: Settings, operation: str, arguments: Json) -> Any:
-    if settings.url:
-        return Remote(settings.url, settings.token, _TEAM_SERVER_SECONDS).call(operation, arguments)
-    with closing(Context.open(settings, "hook")) as ctx:
-        return operations()[operation](ctx, arguments)
+    with closing(route.open_context(settings, "hook")) as ctx:
+        return route.call(replace(ctx, by_meaning=False), operation, arguments, seconds=_TEAM_SERVER_SECONDS)

@@ -10,7 +10,7 @@ from mempalace.inbox import Inbox
 
 # While the palace is locked or the team server is away. After these, the next hook or server tries again.
 _RETRY_PAUSES = (2, 8, 20)
-_VECTOR_SECONDS = 20
+_CHORE_SECONDS = 20
 
 
 def main(palace: Path) -> None:
@@ -23,19 +23,20 @@ def main(palace: Path) -> None:
         with claim:
             from mempalace.capture.drain import Drain
             from mempalace.config import load_settings
-            from mempalace.context import Context
+            from mempalace.ops import route
+            from mempalace.upkeep import chores
 
             settings = load_settings(palace)
         if settings.read_only:
             return
-        with closing(Context.open(settings, "hook")) as ctx:
+        with closing(route.open_context(settings, "hook")) as ctx:
             drain = Drain(ctx)
             drain.run(_RETRY_PAUSES)
-            if drain.filed and not settings.url:
+            if drain.filed and not ctx.url:
                 # Without the model, keywords find the turns until a server has fetched it.
                 with suppress(PalaceError):
                     ctx.indexer.embedder.load(download=False)
-                    ctx.indexer.catch_up(_VECTOR_SECONDS, thorough=False)
+                    chores.catch_up(ctx, _CHORE_SECONDS)
     except Exception as error:
         reason = str(error) if isinstance(error, PalaceError) else f"The worker failed: {error!r}."
         inbox.write_state("blocked", {"reason": reason})

@@ -10,11 +10,11 @@ from mempalace.archive import exports, pages
 from mempalace.archive.importing import Import, ImportReport
 from mempalace.context import Context
 from mempalace.drawers.finding import place_hint
-from mempalace.errors import PalaceError, UsageError
+from mempalace.errors import DamagedError, PalaceError, UsageError
 from mempalace.files import private_folder
 from mempalace.ops.registry import operation
 from mempalace.store import backups, old_palace, shelves
-from mempalace.store.database import FILE_NAME, DamagedError
+from mempalace.store.database import FILE_NAME
 from mempalace.store.scope import Scope
 
 
@@ -93,7 +93,7 @@ class BackedUp(TypedDict):
     bytes: int
 
 
-@operation(local=True, tool=False, command="backup", positional=("file",))
+@operation(local=True, runs_here=True, tool=False, command="backup", positional=("file",))
 def backup(ctx: Context, file: str) -> BackedUp:
     """Copy the whole palace, vectors included, into one file. Others may write meanwhile."""
     _require_every_wing(ctx)
@@ -110,7 +110,15 @@ class Restored(TypedDict):
     set_aside: NotRequired[str]
 
 
-@operation(writes=True, destroys=True, local=True, tool=False, command="restore", positional=("file",))
+@operation(
+    writes=True,
+    destroys=True,
+    local=True,
+    runs_here=True,
+    tool=False,
+    command="restore",
+    positional=("file",),
+)
 def restore(ctx: Context, file: str, replace: bool = False) -> Restored:
     """Put the palace back as it was in a backup. Servers may stay open.
 

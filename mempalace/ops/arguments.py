@@ -7,7 +7,6 @@ import json
 import os
 import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from functools import cached_property
 from typing import Annotated, Any
 
@@ -97,20 +96,31 @@ class Arguments:
 
     def _plain(self, name: str, value: Any) -> Any:
         kind = self.properties[name].get("type")
+        if kind in ("array", "object") and isinstance(value, str):
+            value = _unquoted(value)
+        return as_json({name: _listed(value) if kind == "array" else value})[name]
+
+
+def as_json(given: Mapping[str, Any]) -> Json:
+    """Arguments as they would arrive over the wire."""
+    plain = {}
+    for name, value in given.items():
         try:
-            if kind in ("array", "object") and isinstance(value, str):
-                value = _unquoted(value)
-            return _as_json(_listed(value) if kind == "array" else value)
+            plain[name] = _as_json(value)
         except RecursionError:
             raise UsageError(f"The argument {name} is nested too deeply.", "Flatten it.") from None
+    return plain
 
 
 def _unquoted(text: str) -> Any:
     """Models sometimes send JSON as a string."""
-    with suppress(ValueError):
-        if isinstance(parsed := json.loads(text), list | dict):
-            return parsed
-    return text
+    try:
+        parsed = json.loads(text)
+    except ValueError:
+        return text
+    except RecursionError:
+        raise UsageError("An argument is nested too deeply.", "Flatten it.") from None
+    return parsed if isinstance(parsed, list | dict) else text
 
 
 def _listed(value: Any) -> Any:

@@ -11,6 +11,7 @@ from mempalace.context import Context
 from mempalace.errors import PalaceError, UsageError
 from mempalace.language.dates.spans import DAY
 from mempalace.models import llm
+from mempalace.ops import route
 from mempalace.ops.arguments import Query
 from mempalace.ops.registry import operation, operations
 from mempalace.records import Json
@@ -34,7 +35,7 @@ _LONGEST_ANSWER = 1200
 _CITATION = re.compile(r" ?(?:\[\^?\d+(?:, ?\d+)*\]|[\[(](?:drawer|diary)_\w+[\])])")
 
 
-@operation(local=True, tool=False, command="ask", positional=("question",))
+@operation(local=True, runs_here=True, tool=False, command="ask", positional=("question",))
 def ask(
     ctx: Context,
     question: Query,
@@ -80,9 +81,9 @@ class _Inquiry:
         called = operations()[name]
         fixed = {"wing": self.wing, "as_of": self.as_of, "limit": _HITS, "budget": _BUDGET}
         arguments = {key: value for key, value in fixed.items() if key in called.arguments.properties}
-        # Also in the scope, since `read_day` takes no `as_of`.
-        scope = self.ctx.scope.narrowed(before=self.as_of and self.as_of + DAY)
-        result: Json = called(replace(self.ctx, scope=scope), arguments | given)
+        result: Json = route.call(self.ctx, name, arguments | given)
+        if self.as_of and name == "read_day":  # it takes no `as_of`
+            return {"days": [day for day in result["days"] if day["date"] <= str(self.as_of)]}
         return result
 
     def answer(self) -> Json:

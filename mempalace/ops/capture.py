@@ -8,13 +8,14 @@ from mempalace.config import load_settings, save_settings
 from mempalace.context import Context
 from mempalace.errors import PalaceError
 from mempalace.inbox import Inbox, instant
+from mempalace.ops import route
 from mempalace.ops.registry import operation
 from mempalace.records import Json, name_key
 
 _WAIT_FOR_WORKER_SECONDS = 60
 
 
-@operation(writes=True, local=True, command="hook settings")
+@operation(writes=True, local=True, runs_here=True, command="hook settings")
 def hook_settings(
     ctx: Context,
     silent_save: bool | None = None,
@@ -32,19 +33,21 @@ def hook_settings(
     return _change({name: value for name, value in given.items() if value is not None})
 
 
-@operation(writes=True, local=True, tool=False, command="hook pause")
+@operation(writes=True, local=True, runs_here=True, tool=False, command="hook pause")
 def pause_capture(ctx: Context) -> Json:
     """Stop capturing turns. Those taken meanwhile are not filed later."""
     return _change({"auto_save": False})
 
 
-@operation(writes=True, local=True, tool=False, command="hook resume")
+@operation(writes=True, local=True, runs_here=True, tool=False, command="hook resume")
 def resume_capture(ctx: Context) -> Json:
     """Capture turns again."""
     return _change({"auto_save": True})
 
 
-@operation(writes=True, local=True, tool=False, command="hook exclude", positional=("project",))
+@operation(
+    writes=True, local=True, runs_here=True, tool=False, command="hook exclude", positional=("project",)
+)
 def exclude_project(ctx: Context, project: str, remove: bool = False) -> Json:
     """Never capture a project's turns. What is already filed stays.
 
@@ -66,14 +69,14 @@ def exclude_project(ctx: Context, project: str, remove: bool = False) -> Json:
     return _change({"exclude": others})
 
 
-@operation(writes=True, local=True, tool=False, command="hook drain")
+@operation(writes=True, local=True, runs_here=True, tool=False, command="hook drain")
 def drain_inbox(ctx: Context, retry: bool = False) -> Json:
     """File what hooks have queued. They see to this themselves, unless something stands in the way.
 
     Args:
         retry: Try again what failed, and clear the record of failures.
     """
-    inbox, drain = Inbox(ctx.settings.palace), Drain(ctx)
+    inbox, drain = Inbox(ctx.settings.palace), Drain(route.routed(ctx))  # where hooks would have sent it
     if retry:
         inbox.retry()
     deadline = time.monotonic() + _WAIT_FOR_WORKER_SECONDS
@@ -87,7 +90,7 @@ def drain_inbox(ctx: Context, retry: bool = False) -> Json:
     return {"success": not summary["waiting"], "filed": drain.filed, **summary}
 
 
-@operation(writes=True, local=True)
+@operation(writes=True, local=True, runs_here=True)
 def memories_filed_away(ctx: Context) -> Json:
     """How many turns hooks have filed since this was last asked."""
     inbox = Inbox(ctx.settings.palace)

@@ -13,11 +13,13 @@ from mempalace.context import Context
 from mempalace.drawers import filing
 from mempalace.errors import PalaceError, UsageError
 from mempalace.evaluation.results import Evaluation
+from mempalace.ops import route
 from mempalace.ops.arguments import Budget
 from mempalace.ops.registry import operation
 from mempalace.records import Draft
 from mempalace.store import drawers, vectors
 from mempalace.store.scope import Scope
+from mempalace.upkeep import chores
 
 if TYPE_CHECKING:
     from mempalace.evaluation.corpora import Corpus
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
 _FILING_BATCH = 25
 
 
-@operation(writes="keep", local=True, tool=False, command="eval", positional=("path",))
+@operation(writes="keep", local=True, runs_here=True, tool=False, command="eval", positional=("path",))
 def evaluate(
     ctx: Context,
     path: str,
@@ -57,6 +59,8 @@ def evaluate(
         raise UsageError(
             "keep is for a corpus, and these are labels alone.", "Name their palace with --palace."
         )
+    if ctx.url and corpus.drafts is None:
+        raise route.not_through_server(ctx, "Scoring a palace")
     if dry_run:
         problems, asked = unmet_labels(ctx, corpus), len(corpus.questions)
         return {"ok": not problems, "questions": asked, "unlabelled": corpus.unlabelled, "problems": problems}
@@ -122,7 +126,7 @@ def _palace_of(ctx: Context, corpus: "Corpus", keep: str | None) -> Iterator[Con
         opened = stack.enter_context(closing(Context.open(ctx.settings.model_copy(update=apart), "eval")))
         palace = replace(opened, progress=ctx.progress)
         _file(palace, corpus.drafts)
-        palace.indexer.catch_up(progress=ctx.progress, thorough=False)
+        chores.catch_up(palace)
         yield palace
 
 

@@ -12,13 +12,13 @@ from mempalace.errors import PalaceError, UsageError
 from mempalace.facts import plans
 from mempalace.ops.arguments import Ids, Query
 from mempalace.ops.registry import operation
-from mempalace.store import drawers, erasure, tunnels
+from mempalace.store import drawers, erasure, schema, tunnels
 from mempalace.upkeep.forgetting import Match, Place, Request, plan
 from mempalace.upkeep.wording import Wording
 
 _MOST_SHOWN = 50
-# What MemPalace 3.x keeps in the same folder, and what `restore` sets aside.
-_COPIES = ("chroma.sqlite3", "damaged-*")
+# What MemPalace 3.x keeps in the same folder, and what `restore` and a migration set aside.
+_COPIES = ("chroma.sqlite3", "damaged-*", schema.COPIES)
 
 
 class _Preview(TypedDict):

@@ -1,14 +1,18 @@
 """Waiting for vectors, and making them again."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
 
 from mempalace.context import Context
+from mempalace.drawers import deriving
 from mempalace.errors import PalaceError
 from mempalace.ops.registry import operation
 from mempalace.records import Json
 from mempalace.store import shelves, vectors
+from mempalace.store.scope import Scope
+from mempalace.upkeep import chores
 
 
 @operation()
@@ -21,23 +25,31 @@ def reconnect(ctx: Context, timeout: Annotated[float, Field(ge=0, le=3600)] = 30
     reason = "A read-only process makes no vectors."
     if not ctx.read_only:
         try:
-            ctx.indexer.catch_up(timeout, ctx.progress)
+            chores.catch_up(ctx, timeout, thorough=True)
             reason = ""
         except PalaceError as error:
             reason = str(error)
-    pending = ctx.indexer.backlog(ctx.scope)
+    pending = chores.pending(ctx)
     return {
         "success": True,
-        "message": f"{pending} passages are still to be indexed." if pending else "Everything is indexed.",
-        "drawers": sum(shelves.wing_counts(ctx.db, ctx.scope).values()),
+        "message": f"{pending} passages or drawers are still to be indexed."
+        if pending
+        else "Everything is indexed.",
+        "drawers": shelves.drawer_count(ctx.db, ctx.scope),
         "pending": pending,
     } | ({"reason": reason} if reason and pending else {})
 
 
-@operation(writes=True, local=True, tool=False, command="reindex")
+@operation(writes=True, local=True, runs_here=True, tool=False, command="reindex")
 def reindex(ctx: Context) -> Json:
-    """Rebuild the vector index. If the settings name another model, make every vector again with it."""
-    # First, so that a model that does not work leaves the old vectors in place.
+    """Rebuild the vector index. If the settings name another model, make every vector again with it.
+
+    It first reads again the drawers that an older version read.
+    """
+    read_again = deriving.left(ctx)
+    while not deriving.redo(replace(ctx, scope=Scope()), float("inf")):
+        pass
+    # Before any change, so that a model that does not work leaves the old vectors in place.
     ctx.indexer.embedder.load(download=True)
     [trial] = ctx.indexer.embedder.passages(["A trial."])
     try:
@@ -49,6 +61,6 @@ def reindex(ctx: Context) -> Json:
     else:
         vectors.schedule_compaction(ctx.db)
         changes_model = False
-    ctx.indexer.catch_up(progress=ctx.progress)
+    chores.catch_up(ctx, thorough=True)
     report = {"success": True, "model": ctx.settings.embedder.model, "changed_model": changes_model}
-    return report | {"vectors": vectors.count_after(ctx.db, ctx.scope, 0)}
+    return report | {"vectors": vectors.count_after(ctx.db, ctx.scope, 0), "read_again": read_again}

@@ -3,10 +3,12 @@
 from mempalace import __version__
 from mempalace.archive.old_palace import not_yet_imported
 from mempalace.context import Context
+from mempalace.drawers import deriving
 from mempalace.drawers.finding import place_hint
 from mempalace.errors import PalaceError
 from mempalace.inbox import Inbox
 from mempalace.instructions import PROTOCOL
+from mempalace.language.plurals import counted
 from mempalace.ops.arguments import Limit
 from mempalace.ops.registry import operation
 from mempalace.records import Json
@@ -16,9 +18,11 @@ from mempalace.store import shelves, vectors, write_log
 _ROOMS_IN_STATUS = 200
 
 
-@operation(core=True, command="status")
+@operation(core=True, runs_here=True, command="status")
 def status(ctx: Context) -> Json:
     """Counts by wing and room, the days covered, and any backlog or failure."""
+    if ctx.url:
+        return _of_server(ctx)
     with ctx.db.snapshot():
         wings = shelves.wing_counts(ctx.db, ctx.scope)
         rooms = shelves.room_counts(ctx.db, ctx.scope, _ROOMS_IN_STATUS)
@@ -30,6 +34,7 @@ def status(ctx: Context) -> Json:
     if days:
         report["dates"] = {"first": str(days[0]), "last": str(days[-1]), "days": len(days)}
     report["vectors"] = {"pending": pending, "model": ctx.settings.embedder.model} | _vector_problem(ctx)
+    report["deriving"] = {"pending": deriving.left(ctx)}
     report |= {"read_only": ctx.read_only, "backend": ctx.settings.index, "version": __version__}
     return report | ({} if ctx.is_remote else _this_machine(ctx)) | {"protocol": PROTOCOL}
 
@@ -57,6 +62,17 @@ def get_taxonomy(ctx: Context) -> Json:
 def list_writes(ctx: Context, wing: str | None = None, limit: Limit = 20) -> Json:
     """Who changed what and when, newest first."""
     return {"writes": write_log.latest(ctx.db, ctx.narrowed(wing), limit)}
+
+
+def _of_server(ctx: Context) -> Json:
+    """Turns wait on this machine, above all while the server is away."""
+    capture = Inbox(ctx.settings.palace).summary()
+    try:
+        report: Json = ctx.server().call("status", {})
+    except PalaceError as error:
+        waiting = f"{counted(capture['waiting'], 'turn')} waiting in this machine's inbox."
+        raise PalaceError(error.message, f"{error.hint} {waiting}") from error
+    return report | {"url": ctx.url, "capture": capture}
 
 
 def _vector_problem(ctx: Context) -> Json:

@@ -13,6 +13,8 @@ from mempalace.errors import PalaceError
 from mempalace.ops.arguments import Arguments
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+IF_ALLOWED = "if allowed"
+"""For an operation that reads, and also keeps a note of that unless the caller is read-only."""
 _declared: dict[str, "Operation"] = {}
 
 
@@ -22,10 +24,12 @@ class Operation:
 
     function: Callable[..., Any]
     writes: bool | str = False
-    """Whether it changes memory, or the name of the switch that makes it do so."""
+    """Whether it changes memory, the name of the switch that makes it do so, or `IF_ALLOWED`."""
     destroys: bool = False
     local: bool = False
     """It reaches this machine's files or settings, so remote callers are refused."""
+    runs_here: bool = False
+    """It runs on this machine even when the memories are on a team server."""
     tool: bool = True
     core: bool = False
     command: str | None = None
@@ -53,10 +57,8 @@ class Operation:
     def arguments(self) -> Arguments:
         return Arguments(self.function, self.ignored)
 
-    @property
-    def is_served(self) -> bool:
-        """Whether a team server runs it for its clients."""
-        return self.tool and not self.local
+    def may_write(self, ctx: Context) -> bool:
+        return bool(self.writes) and not ctx.read_only
 
     def is_offered_to(self, ctx: Context) -> bool:
         return not (ctx.read_only and self.writes is True) and not (ctx.is_remote and self.local)
@@ -67,7 +69,7 @@ class Operation:
         if self.writes is True:
             self._refuse_if_read_only(ctx)
         arguments = self.arguments.read(given)
-        if isinstance(self.writes, str) and arguments[self.writes]:
+        if isinstance(self.writes, str) and arguments.get(self.writes):
             self._refuse_if_read_only(ctx)
         return self.function(ctx, **arguments)
 
@@ -83,6 +85,7 @@ class _Traits(TypedDict, total=False):
     writes: bool | str
     destroys: bool
     local: bool
+    runs_here: bool
     tool: bool
     core: bool
     command: str

@@ -18,7 +18,7 @@ _PAGE_EVENTS = 200
 _PAGE_CHARACTERS = 2_000_000
 
 
-@operation(writes=True, local=True, tool=False, command="logstream sync")
+@operation(writes=True, local=True, runs_here=True, tool=False, command="logstream sync")
 def logstream_sync(ctx: Context, peer: str | None = None, token: str | None = None) -> Json:
     """Exchange events, and the artifacts that they name, with a server. It resumes where it stopped.
 

@@ -96,7 +96,7 @@ def search(
     filters = {name: value for name, value in (filters | {"as_of": as_of}).items() if value}
     scope = ctx.narrowed(**filters)
     today = ctx.span(as_of, wing).last if as_of else None
-    outcome = search(ctx, Request(query, scope, limit, budget, today=today))
+    outcome = search(ctx, Request(query, scope, limit, budget, today=today), by_meaning=ctx.by_meaning)
     result = {"query": query, "filters": filters} | report(ctx, outcome, explain=explain)
     if known := _facts(ctx, outcome, wing, today):
         result["facts"] = known

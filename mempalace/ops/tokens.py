@@ -13,7 +13,7 @@ from mempalace.records import Json, timestamp
 from mempalace.store import tokens
 
 
-@operation(writes=True, local=True, tool=False, positional=("name",))
+@operation(writes=True, local=True, runs_here=True, tool=False, positional=("name",))
 def token_create(
     ctx: Context,
     name: str,
@@ -40,14 +40,22 @@ def token_create(
     return {"success": True, "token": secret} | token._asdict()
 
 
-@operation(local=True, tool=False, command="token list")
+@operation(local=True, runs_here=True, tool=False, command="token list")
 def token_list(ctx: Context) -> Json:
     """The tokens, and what each may do."""
     _require_whole_palace(ctx)
     return {"tokens": [token._asdict() for token in tokens.every(ctx.db)]}
 
 
-@operation(writes=True, destroys=True, local=True, tool=False, command="token revoke", positional=("name",))
+@operation(
+    writes=True,
+    destroys=True,
+    local=True,
+    runs_here=True,
+    tool=False,
+    command="token revoke",
+    positional=("name",),
+)
 def token_revoke(ctx: Context, name: str) -> Json:
     """End a token. A running server refuses it from its next request."""
     _require_whole_palace(ctx)

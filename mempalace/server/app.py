@@ -13,7 +13,7 @@ import mcp.types as types
 from mcp.server.lowlevel import Server
 
 from mempalace import __version__
-from mempalace.errors import PalaceError
+from mempalace.errors import STATUS_KEY, PalaceError
 from mempalace.instructions import PROTOCOL
 from mempalace.server.resources import Request, Resources, get_prompt, list_prompts
 
@@ -31,10 +31,7 @@ _THREADS = 256
 
 def build_server(context_of: ContextOf, *, core_only: bool) -> Server[Any]:
     """`context_of` says who is calling. It runs in a worker thread."""
-    return server_of(Tools(context_of, core_only))
-
-
-def server_of(tools: "Tools") -> Server[Any]:
+    tools = Tools(context_of, core_only)
     resources = Resources(tools.call)
     return Server(
         "mempalace",
@@ -57,24 +54,29 @@ class Tools:
         self._threads = anyio.CapacityLimiter(_THREADS)
 
     async def list_tools(self, request: Request, _: object) -> types.ListToolsResult:
-        def offered() -> list[types.Tool]:
+        def offered() -> types.ListToolsResult:
             ctx = self._context_of(request)
-            return [self._tool(one) for one in self._operations().values() if one.is_offered_to(ctx)]
+            if ctx.url:
+                # A host that starts offline still gets its tools, and each call says what is wrong.
+                with suppress(PalaceError):
+                    listed = ctx.server(core_only=self._core_only).request("tools/list", {})
+                    return types.ListToolsResult.model_validate(listed)
+                ctx = replace(ctx, is_remote=True)
+            tools = (one for one in self._operations().values() if one.is_offered_to(ctx))
+            return types.ListToolsResult(tools=[self._tool(ctx, one) for one in tools])
 
-        return types.ListToolsResult(tools=await self.in_thread(offered))
+        result: types.ListToolsResult = await self.in_thread(offered)
+        return result
 
     async def call_tool(self, request: Request, call: types.CallToolRequestParams) -> types.CallToolResult:
         try:
-            result, failed = await self.call(request, call.name, call.arguments or {}), False
+            return _result(await self.call(request, call.name, call.arguments or {}))
         except PalaceError as error:
-            result, failed = error.report(), True
+            failure = error
         except Exception as error:
             _log.exception("%s failed", call.name)
-            unexpected = PalaceError(f"Unexpected {type(error).__name__}.", "Run `mempalace doctor`.")
-            result, failed = unexpected.report(), True
-        # A lone surrogate in a reply would end the SDK's writer.
-        text = json.dumps(result, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
-        return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
+            failure = PalaceError(f"Unexpected {type(error).__name__}.", "Run `mempalace doctor`.")
+        return _result(failure.report(), is_error=True, _meta={STATUS_KEY: failure.status})
 
     async def call(self, request: Request, name: str, arguments: dict[str, Any]) -> Any:
         return await self.in_thread(partial(self.run, request, name, arguments))
@@ -83,16 +85,20 @@ class Tools:
         return await anyio.to_thread.run_sync(work, abandon_on_cancel=True, limiter=self._threads)
 
     def run(self, request: Request, name: str, arguments: dict[str, Any]) -> Any:
+        from mempalace.ops import route
+        from mempalace.upkeep import chores
+
+        ctx = replace(self._context_of(request), progress=partial(_report_progress, request))
         operation = self._operations().get(name)
+        if operation is None and ctx.url:  # a newer server has more tools
+            return ctx.server(core_only=self._core_only).call(name.removeprefix(_PREFIX), arguments)
         if operation is None:
             more = " More are offered with --tools all." if self._core_only else ""
             raise PalaceError(f"There is no tool {name[:80]!r}.", f"tools/list shows them.{more}")
-        ctx = replace(self._context_of(request), progress=partial(_report_progress, request))
-        try:
-            return operation(ctx, arguments)
-        finally:
-            # After reads too: another process may have filed drawers and left.
-            ctx.indexer.wake()
+        result = route.call(ctx, operation.name, arguments)
+        # After reads too: another process may have filed drawers and left.
+        chores.wake(ctx)
+        return result
 
     def _operations(self) -> "dict[str, Operation]":
         # Imported late, so that the handshake waits for none of it.
@@ -101,9 +107,9 @@ class Tools:
         tools = (one for one in operations().values() if one.tool and (one.core or not self._core_only))
         return {_PREFIX + one.name: one for one in tools}
 
-    def _tool(self, operation: "Operation") -> types.Tool:
-        annotations = types.ToolAnnotations(read_only_hint=not operation.writes)
-        if operation.writes:
+    def _tool(self, ctx: "Context", operation: "Operation") -> types.Tool:
+        annotations = types.ToolAnnotations(read_only_hint=not operation.may_write(ctx))
+        if operation.may_write(ctx):
             annotations.destructive_hint = operation.destroys
         return types.Tool(
             name=_PREFIX + operation.name,
@@ -111,6 +117,12 @@ class Tools:
             input_schema=operation.arguments.schema(terse=self._core_only),
             annotations=annotations,
         )
+
+
+def _result(value: Any, **more: Any) -> types.CallToolResult:
+    # A lone surrogate in a reply would end the SDK's writer.
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
+    return types.CallToolResult(content=[types.TextContent(type="text", text=text)], **more)
 
 
 def _report_progress(request: Request, done: int, total: int, words: str) -> None:

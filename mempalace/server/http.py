@@ -23,7 +23,7 @@ from mempalace import __version__, environment
 from mempalace.context import Context
 from mempalace.drawers import filing
 from mempalace.errors import PalaceError, UsageError
-from mempalace.ops.registry import Operation
+from mempalace.ops.registry import Operation, operations
 from mempalace.ops.replication import STEPS
 from mempalace.records import Draft, Json
 from mempalace.remote import MAX_REQUEST_BYTES
@@ -31,6 +31,7 @@ from mempalace.server import listening, replies
 from mempalace.server.app import build_server
 from mempalace.server.guards import Bearer, SameSite
 from mempalace.store import tokens
+from mempalace.upkeep import chores
 
 _SHORTEST_PUBLIC_TOKEN = 16
 
@@ -48,7 +49,7 @@ def serve_http(ctx: Context, options: argparse.Namespace) -> None:
     host = f"[{options.host}]" if ":" in options.host else options.host
     url = f"{'https' if options.tls_cert else 'http'}://{host}:{listener.getsockname()[1]}/mcp"
     print(f"Serving {ctx.settings.palace} at {url}", file=sys.stderr, flush=True)
-    ctx.resume()
+    chores.resume(ctx)
     listening.run(app, listener, ctx.resources.closing, options.tls_cert, options.tls_key)
 
 
@@ -71,6 +72,8 @@ def build_app(
 
     endpoints = {f"/sync/{name}": _endpoint(step) for name, step in STEPS.items()}
     endpoints["/drafts"] = _endpoint(Operation(file_drafts, writes=True))
+    others = [] if core_only else [one for one in operations().values() if not (one.tool or one.local)]
+    endpoints |= {f"/operations/{one.name}": _endpoint(one) for one in others}
 
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
         await endpoints.get(scope["path"], mcp)(scope, receive, send)
@@ -111,7 +114,7 @@ def _endpoint(step: Operation) -> ASGIApp:
     async def answer(request: Request) -> Response:
         ctx, body = request.scope["caller"], await request.body()
         reply = await run_in_threadpool(replies.answer, step.name, partial(step, ctx), body)
-        ctx.indexer.wake()
+        chores.wake(ctx)
         return reply
 
     return RequestBodyLimitMiddleware(request_response(answer), MAX_REQUEST_BYTES)

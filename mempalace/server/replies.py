@@ -7,7 +7,7 @@ from typing import Any
 
 from starlette.responses import Response
 
-from mempalace.errors import NotFoundError, PalaceError, UsageError
+from mempalace.errors import PalaceError, UsageError
 from mempalace.records import Json
 
 _log = logging.getLogger(__name__)
@@ -18,8 +18,7 @@ def answer(name: str, run: Callable[[Json], Any], body: bytes) -> Response:
     try:
         return _json(200, run(_arguments(body)))
     except PalaceError as error:
-        status = 400 if isinstance(error, UsageError) else 404 if isinstance(error, NotFoundError) else 409
-        return _json(status, error.report())
+        return _json(error.status, error.report())
     except Exception as error:
         _log.exception("%s failed", name)
         return refusal(

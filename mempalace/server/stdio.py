@@ -20,21 +20,26 @@ def serve_stdio(settings: Settings, wings: list[str] | None, *, core_only: bool)
 
     def context_of(_: object) -> "Context":
         # At the first request, so that the handshake waits for nothing.
-        from mempalace.context import Context
+        from mempalace.ops import route
+        from mempalace.upkeep import chores
 
         with opening:
             if not opened:
-                opened.append(Context.open(settings, "mcp", wings))
-                opened[0].resume()
+                opened.append(route.open_context(settings, "mcp", wings))
+                chores.resume(opened[0])
         return opened[0]
 
     try:
-        anyio.run(converse, build_server(context_of, core_only=core_only))
+        anyio.run(_converse, build_server(context_of, core_only=core_only))
     finally:
         for ctx in opened:
             ctx.close()
+            if ctx.url:
+                from mempalace.remote import hang_up
+
+                hang_up()
 
 
-async def converse(server: Server[Any]) -> None:
+async def _converse(server: Server[Any]) -> None:
     async with stdio_server() as (reader, writer):
         await server.run(reader, writer, server.create_initialization_options())

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from mempalace.errors import PalaceError
+from mempalace.errors import DamagedError, PalaceError
 from mempalace.files import private_folder
 from mempalace.store import health, vectors
-from mempalace.store.database import FILE_NAME, DamagedError, Database
+from mempalace.store.database import FILE_NAME, Database
 
 SIGNATURE = b"SQLite format 3\0"
 
@@ -42,8 +42,8 @@ def scratch_copy(source: Path) -> Iterator[Path]:
 
 @contextmanager
 def opened(backup: Path) -> Iterator[Database]:
-    """A checked copy of a backup, in the present format."""
-    with scratch_copy(backup) as copy, closing(Database(copy.parent)) as db:
+    """A checked copy of a backup."""
+    with scratch_copy(backup) as copy, closing(Database(copy.parent, is_scratch=True)) as db:
         try:
             problems = health.damage(db) if _is_palace(copy) else ["it is not one that `backup` made"]
         except sqlite3.DatabaseError:

@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from mempalace.errors import PalaceError
+from mempalace.errors import DamagedError, PalaceError
 from mempalace.files import private_folder
 from mempalace.store import schema
 
@@ -36,23 +36,26 @@ _REMEDIES = {
 }
 
 
-class DamagedError(PalaceError):
-    """The database's file no longer holds what was written to it."""
-
-
 def listed(values: Iterable[object]) -> str:
     """Any number of values as one parameter, for `IN (SELECT value FROM json_each(?))`."""
     return json.dumps(list(values))
 
 
+class _Connection(sqlite3.Connection):
+    is_passing = False
+    """It would not see a later write or migration, so it serves one use."""
+
+
 class Database:
     """Safe to share between threads. Until the first write creates the file, it reads as empty."""
 
-    def __init__(self, folder: Path, *, read_only: bool = False) -> None:
+    def __init__(self, folder: Path, *, read_only: bool = False, is_scratch: bool = False) -> None:
+        """A scratch database is itself a copy, so none is kept when it is migrated."""
+        self._is_scratch = is_scratch
         self.folder = folder
         self.path = folder / FILE_NAME
         self.read_only = read_only
-        self._idle: list[sqlite3.Connection] = []
+        self._idle: list[_Connection] = []
         self._thread = threading.local()
         # Threads queue here, since SQLite's own wait sleeps and polls.
         self._writer = threading.RLock()
@@ -124,12 +127,21 @@ class Database:
         finally:
             self._thread.connection = None
 
+    def format(self) -> int:
+        return int(self.value("PRAGMA user_version"))
+
+    def upgrade(self) -> None:
+        """Migrate now. Otherwise the first write does, and reads take the palace as it is."""
+        if self.format() < schema.FORMAT:
+            with self.maintenance():
+                pass
+
     def close(self) -> None:
         while self._idle:
             self._idle.pop().close()
 
     @contextmanager
-    def _lent(self, create: bool) -> Iterator[sqlite3.Connection]:
+    def _lent(self, create: bool) -> Iterator[_Connection]:
         try:
             connection = self._idle.pop()
         except IndexError:
@@ -137,12 +149,12 @@ class Database:
         try:
             yield connection
         finally:
-            if not isinstance(connection, _Passing) and len(self._idle) < _IDLE_CONNECTIONS:
+            if not connection.is_passing and len(self._idle) < _IDLE_CONNECTIONS:
                 self._idle.append(connection)
             else:
                 connection.close()
 
-    def _open(self, create: bool) -> sqlite3.Connection | None:
+    def _open(self, create: bool) -> _Connection | None:
         try:
             if not self.path.exists():
                 if not create:
@@ -154,8 +166,11 @@ class Database:
                 found = schema.format_of(connection)
                 if found == 0 and not create:
                     return None
-                if found < schema.FORMAT:
+                if found < schema.FORMAT and create:
                     self._migrate(connection)
+                elif found < schema.FORMAT:
+                    schema.stand_in(connection)
+                    connection.is_passing = True
                 unless_ready.pop_all()
                 return connection
         except OSError as error:
@@ -164,7 +179,7 @@ class Database:
                 "Choose a folder that you can write to, with --palace.",
             ) from error
 
-    def _connect_file(self, writing: bool) -> sqlite3.Connection:
+    def _connect_file(self, writing: bool) -> _Connection:
         try:
             return _connect(f"{self.path.as_uri()}?mode={'ro' if self.read_only else 'rw'}")
         except sqlite3.OperationalError as error:
@@ -176,7 +191,7 @@ class Database:
                 or (wal.exists() and wal.stat().st_size)
             ):
                 raise
-        return _connect(f"{self.path.as_uri()}?immutable=1", _Passing)
+        return _connect(f"{self.path.as_uri()}?immutable=1", is_passing=True)
 
     def _migrate(self, connection: sqlite3.Connection) -> None:
         from filelock import FileLock
@@ -184,17 +199,19 @@ class Database:
         # Changing the journal mode does not wait for other connections, so creators take turns.
         with FileLock(self.folder / "create.lock", mode=0o600):
             connection.execute("PRAGMA journal_mode = WAL")
-            schema.migrate(connection)
+            schema.migrate(connection, None if self._is_scratch else self.folder)
 
 
-class _Passing(sqlite3.Connection):
-    """It would not see a later write, so it serves one use."""
-
-
-def _connect(uri: str, kind: type[sqlite3.Connection] = sqlite3.Connection) -> sqlite3.Connection:
+def _connect(uri: str, *, is_passing: bool = False) -> _Connection:
     connection = sqlite3.connect(
-        uri, uri=True, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=kind
+        uri,
+        uri=True,
+        timeout=_BUSY_SECONDS,
+        isolation_level=None,
+        check_same_thread=False,
+        factory=_Connection,
     )
+    connection.is_passing = is_passing
     connection.row_factory = sqlite3.Row
     # fullfsync: on macOS a plain fsync stops at the drive's cache. secure_delete: `forget` relies on it.
     for pragma in ("synchronous = FULL", "fullfsync = ON", "foreign_keys = ON", "secure_delete = ON"):
@@ -202,9 +219,9 @@ def _connect(uri: str, kind: type[sqlite3.Connection] = sqlite3.Connection) -> s
     return connection
 
 
-def _empty_palace() -> sqlite3.Connection:
-    connection = _connect(":memory:", _Passing)
-    schema.migrate(connection)
+def _empty_palace() -> _Connection:
+    connection = _connect(":memory:", is_passing=True)
+    connection.deserialize(schema.empty_palace())
     connection.execute("PRAGMA query_only = ON")
     return connection
 

@@ -30,8 +30,8 @@ def identity(drawer: Drawer) -> bytes:
     return digest(name_key(drawer.wing), name_key(drawer.room), drawer.date, drawer.content)
 
 
-def save(db: Database, drawer: Drawer) -> int:
-    """Insert the drawer, or overwrite the one with its id. Returns its row number."""
+def save(db: Database, drawer: Drawer) -> None:
+    """Insert the drawer, or overwrite the one with its id."""
     wing, room = name_key(drawer.wing), name_key(drawer.room)
     columns = vars(drawer) | {
         "identity": identity(drawer),
@@ -49,7 +49,6 @@ def save(db: Database, drawer: Drawer) -> int:
             ON CONFLICT (drawer_id) DO UPDATE SET {changes}""",
             *columns.values(),
         )
-        return int(db.value("SELECT id FROM drawers WHERE drawer_id = ?", drawer.drawer_id))
 
 
 def delete(db: Database, drawer_id: str) -> None:

@@ -1,6 +1,7 @@
 """Checks of the database against itself, and the repair of what is derived."""
 
-from mempalace.store.database import DamagedError, Database, listed
+from mempalace.errors import DamagedError
+from mempalace.store.database import Database, listed
 
 _COUNTED = "SELECT wing, room, date, count(*) FROM drawers GROUP BY wing, room, date"
 _SHELVED = "SELECT wing, room, date, drawers FROM shelves"

@@ -35,12 +35,13 @@ class Found:
     tags: str
 
 
-def replace(db: Database, drawer: int, passages: Sequence[Passage]) -> None:
+def replace(db: Database, drawer_id: str, passages: Sequence[Passage]) -> None:
     """Give a drawer these passages. One whose text the palace has seen takes that vector."""
     with db.transaction():
         last = db.value("SELECT coalesce(max(id), 0) FROM passages")
-        shelf = db.value(
-            "SELECT s.id FROM drawers d JOIN shelves s USING (wing, room, date) WHERE d.id = ?", drawer
+        [(drawer, shelf)] = db.rows(
+            "SELECT d.id, s.id FROM drawers d JOIN shelves s USING (wing, room, date) WHERE drawer_id = ?",
+            drawer_id,
         )
         db.execute_many(
             """INSERT INTO passages (drawer, shelf, length, digest, start, heading, terms, text)

@@ -35,6 +35,10 @@ def wing_counts(db: Database, scope: Scope) -> dict[str, int]:
     return {name: count for name, count in db.rows(sql, *parameters)}  # noqa: C416
 
 
+def drawer_count(db: Database, scope: Scope) -> int:
+    return sum(wing_counts(db, scope).values())
+
+
 def room_counts(db: Database, scope: Scope, limit: int = -1) -> dict[str, int]:
     """With `limit`, the rooms that were used last."""
     visible, parameters = scope.shelf_condition("s")

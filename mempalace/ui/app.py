@@ -19,10 +19,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from mempalace.context import Context
 from mempalace.errors import NotFoundError
-from mempalace.ops.registry import operations
+from mempalace.ops import route
 from mempalace.server import listening, replies
 from mempalace.server.guards import SameSite
 from mempalace.ui.marks import marked
+from mempalace.upkeep import chores
 
 OFFERED = frozenset(
     """calendar find_tunnels forget get_drawer get_drawers history kg_timeline list_drawers list_hallways
@@ -88,8 +89,8 @@ def _with_headers(app: ASGIApp) -> ASGIApp:
 def _run(ctx: Context, name: str, arguments: dict[str, Any]) -> Any:
     if name not in OFFERED:
         raise NotFoundError(f"The viewer does not offer {name[:80]!r}.", "Use the command line or a host.")
-    result = operations()[name](ctx, arguments)
-    ctx.indexer.wake()
+    result = route.call(ctx, name, arguments)
+    chores.wake(ctx)
     if name == "search":
         for hit in result["results"]:
             hit["marked"] = marked(hit["text"], result.get("terms", ()))

@@ -17,6 +17,7 @@ from mempalace.inbox import Inbox
 from mempalace.store import erasure, health, vectors
 from mempalace.store.database import FILE_NAME
 from mempalace.store.scope import Scope
+from mempalace.upkeep import chores
 
 _FIX = "Run `mempalace doctor --fix`."
 _SPARE_BYTES = 100_000_000
@@ -147,7 +148,7 @@ def _model(ctx: Context) -> Finding:
 def _index(ctx: Context) -> Finding:
     def rebuild() -> None:
         vectors.schedule_compaction(ctx.db)
-        ctx.indexer.catch_up(progress=ctx.progress)
+        chores.catch_up(ctx, thorough=True)
 
     index, wanted = ctx.indexer.index, vectors.position(ctx.db)
     if (held := index.position()) and held.epoch != wanted.epoch:
@@ -155,7 +156,7 @@ def _index(ctx: Context) -> Finding:
     if held and not (index.position(check=True) and _finds_its_own(ctx, held)):
         return Finding("problem", "It is damaged, or lacks vectors that it should hold.", _FIX, rebuild)
     if pending := vectors.pending_count(ctx.db, Scope()):
-        catch_up = partial(ctx.indexer.catch_up, progress=ctx.progress, thorough=False)
+        catch_up = partial(chores.catch_up, ctx)
         return Finding("warning", f"{pending:,} passages are found only by keywords so far.", _FIX, catch_up)
     return Finding("ok", "It agrees with the record." if held else "Stored vectors are compared exactly.")
 

@@ -121,7 +121,7 @@ def test_past_sessions_in_excluded_projects_stay_out(cli, home, palace):
 
 
 def test_a_palace_of_mempalace_3_is_imported_unless_declined(cli, home, palace, monkeypatch):
-    monkeypatch.setattr(running, "make_vectors", lambda ctx, briefly: None)
+    monkeypatch.setattr(running, "catch_up", lambda ctx, briefly: None)
     with tarfile.open(ARCHIVE) as archive:
         archive.extractall(home, filter="data")
     assert cli("init", "--yes", "--no-import").code == 0

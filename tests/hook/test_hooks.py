@@ -20,6 +20,7 @@ from mempalace.drawers import filing
 from mempalace.errors import PalaceError
 from mempalace.hook.entry import respond
 from mempalace.inbox import Inbox
+from mempalace.upkeep import chores
 
 TOKEN = "ghp_" + "a1B2" * 9
 WAKE_WORKER = Inbox.wake_worker
@@ -278,7 +279,7 @@ def test_a_server_that_starts_takes_up_what_a_killed_worker_left(chat, ctx, queu
     started = []
     monkeypatch.setattr(Inbox, "wake_worker", WAKE_WORKER)
     monkeypatch.setattr(inbox, "_start_detached", started.append)
-    ctx.resume()
+    chores.resume(ctx)
     assert [command[-2:] for command in started] == [["mempalace.hook.worker", str(ctx.settings.palace)]]
 
 

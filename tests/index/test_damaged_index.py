@@ -8,6 +8,7 @@ import pytest
 from mempalace import Palace
 from mempalace.models.embedder import Embedder
 from mempalace.store import vectors
+from mempalace.upkeep import chores
 
 HARMS = {
     "deleted": lambda file: file.unlink(),
@@ -38,7 +39,7 @@ def test_a_damaged_index_is_rebuilt_from_the_stored_vectors(palace, ctx, embed, 
             indexer = server._ctx.indexer
             assert "spaniel" in server.search("dog vaccination")["results"][0]["text"]
             indexer.index.position(check=True)  # waits for the opening that the search began
-            indexer.catch_up(thorough=False)  # as a server does after each call
+            chores.catch_up(server._ctx)  # as a server does after each call
             found, position = indexer.index.nearest(indexer.embedder.query("dog vaccination").tolist(), 500)
             assert (found[0], position) == (1, vectors.position(ctx.db)), (name, harm)
 

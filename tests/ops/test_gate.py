@@ -11,11 +11,11 @@ from support import Refused
 from mempalace import Palace, PalaceError
 from mempalace.context import Context
 from mempalace.errors import NotFoundError
-from mempalace.ops.registry import operations
+from mempalace.ops.registry import IF_ALLOWED, operations
 
 CORE = {"status", "wake_up", "search", "read_day", "history", "verify", "get_drawer", "add_drawer"}
 CORE |= {"update_drawer", "forget", "diary_write", "kg_query", "kg_add", "kg_supersede"}
-WRITERS = [one for one in operations().values() if one.writes]
+WRITERS = [one for one in operations().values() if one.writes not in (False, IF_ALLOWED)]
 
 
 def sample(operation):

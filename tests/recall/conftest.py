@@ -1,7 +1,7 @@
 import pytest
 
 from mempalace import Palace
-from mempalace.index.indexer import Indexer
+from mempalace.background import Background
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +17,7 @@ def open_palace(tmp_path_factory, model):
         return opened[-1]
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Indexer, "wake", lambda self: None)
+        patch.setattr(Background, "wake", lambda self, work: None)
         yield open_one
         for palace in opened:
             palace.close()

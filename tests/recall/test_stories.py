@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+from mempalace.upkeep import chores
+
 STORIES = {
     path.stem: yaml.load(path.read_text(encoding="utf-8"), yaml.BaseLoader)
     for path in sorted(Path(__file__).with_name("stories").glob("*.yaml"))
@@ -33,7 +35,7 @@ def filed(open_palace):
             palace.add_drawer(wing=story["wing"], date=date, content=content)
         for fact in story["facts"]:
             palace.kg_add(**fact)
-        palace._ctx.indexer.catch_up(thorough=False)
+        chores.catch_up(palace._ctx)
         return palace
 
     return palace_of

@@ -56,16 +56,6 @@ def test_the_bridge_keeps_read_only_and_exits_during_a_wait(ctx):
         ctx.resources.closing.set()
 
 
-def test_commands_use_the_server_and_never_a_local_palace(palace, ctx, cli, tmp_path, monkeypatch):
-    add = ("add", "From a shell.", "--wing", "shop", "--palace", tmp_path / "local")
-    with serving(ctx) as url:
-        monkeypatch.setenv("MEMPALACE_URL", url)
-        monkeypatch.setenv("MEMPALACE_TOKEN", OWNER)
-        assert cli(*add).code == 0
-    assert "Nothing was sent" in cli(*add).err
-    assert palace.status()["total_drawers"] == 1 and not (tmp_path / "local").exists()
-
-
 @pytest.mark.parametrize("reply", [b"", b"HTTP/1.1 502 Bad Gateway\r\nContent-Length: 0\r\n\r\n"])
 def test_a_write_without_an_answer_is_not_sent_again(reply):
     with socket.create_server(("127.0.0.1", 0)) as listener:

@@ -17,6 +17,7 @@ from mempalace import Palace
 from mempalace.errors import PalaceError
 from mempalace.ops.registry import operations
 from mempalace.remote import Remote
+from mempalace.upkeep import chores
 
 DAY = "2026-03-02"
 OWN_TEXT = "Marta Quill and Ivo Brandt met about Project Heron. The Heron budget is $400."
@@ -221,11 +222,11 @@ def twins(palace, tmp_path):
     with Palace(tmp_path / "alone") as alone:
         own = furnish(alone, "shop", OWN_TEXT, "Ivo Brandt", "2026-03-01")
         token = alone.token_create("walker", wings=["Shop"])["token"]
-        alone._ctx.indexer.catch_up(thorough=False)
+        chores.catch_up(alone._ctx)
     shutil.copytree(tmp_path / "alone", tmp_path / "both")
     with Palace(tmp_path / "alone") as alone, Palace(tmp_path / "both") as both:
         hidden = furnish(both, "vault", HIDDEN_TEXT, "Zed Okonkwo", "2026-03-09")
-        both._ctx.indexer.catch_up(thorough=False)
+        chores.catch_up(both._ctx)
         both.add_drawer(wing="vault", content="This one still waits for its vector.")
         yield SimpleNamespace(alone=alone, both=both, own=own, hidden=hidden, token=token)
 

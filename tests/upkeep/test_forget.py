@@ -12,6 +12,7 @@ from mempalace.errors import PalaceError, UsageError
 from mempalace.facts import plans
 from mempalace.inbox import Inbox
 from mempalace.store import erasure, vectors
+from mempalace.upkeep import chores
 from mempalace.upkeep.wording import Wording
 
 SECRET = "Zephyrine Quillfeather owes $48,213 to the xylograph dealer."
@@ -165,7 +166,7 @@ def test_a_wing_goes_with_its_name_and_its_vectors(palace, ctx):
         "tunnel": 1,
     }
     add(palace, "A backlog must not hold it up.")
-    ctx.indexer.catch_up(0, thorough=False)
+    chores.catch_up(ctx, 0)
     ctx.db.close()
     assert holders(ctx.db.folder, vector, *TRACES) == []
 

@@ -18,6 +18,7 @@ from mempalace.config import Settings
 from mempalace.context import Context
 from mempalace.errors import PalaceError, UsageError
 from mempalace.records import Json
+from mempalace.upkeep import chores
 
 _QUESTIONS = (
     ("search", {"query": "What happened on April 14?"}),
@@ -48,7 +49,7 @@ def run(ctx: Context, options: argparse.Namespace) -> int:
         )
         try:
             with terminal.progress_bar(demo) as watched:
-                demo.indexer.catch_up(progress=watched.progress, thorough=False)
+                chores.catch_up(watched)
         except PalaceError as error:
             terminal.warn(f"{error.message} These answers rest on keywords and dates alone.")
         for operation, arguments in _QUESTIONS:

@@ -3,6 +3,7 @@
 import argparse
 
 from mempalace.context import Context
+from mempalace.ops import route
 
 # MemPalace 3.x's, accepted with a notice.
 _FROM_3X = ("--lang", "--llm-provider", "--llm-model", "--llm-endpoint", "--llm-api-key")
@@ -29,4 +30,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(ctx: Context, options: argparse.Namespace) -> int:
     from mempalace.cli.setup.wizard import run_wizard
 
-    return run_wizard(ctx, options)
+    return run_wizard(route.routed(ctx), options)  # as the hooks that it sets up will be

@@ -14,5 +14,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(ctx: Context, options: argparse.Namespace) -> int:
     from mempalace.server.http import serve_http
 
-    serve_http(replace(ctx, scope=ctx.scope.within(options.wings)), options)
+    serve_http(replace(ctx, url=None, scope=ctx.scope.within(options.wings)), options)
     return 0

@@ -52,7 +52,7 @@ def run(ctx: Context, options: argparse.Namespace) -> int:
     status = _present(ctx, task["task_id"])["status"]
     report = {"success": code == 0, "task_id": task["task_id"], "exit_code": code, "status": status}
     terminal.show("task_launch", report, as_json=options.json)
-    running.make_vectors(ctx, briefly=True)
+    running.catch_up(ctx, briefly=True)
     return int(code != 0)
 
 

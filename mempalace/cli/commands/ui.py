@@ -3,9 +3,9 @@
 import argparse
 from dataclasses import replace
 
-from mempalace.cli import terminal
 from mempalace.context import Context
 from mempalace.mcp_server import add_wings
+from mempalace.ops import route
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,14 +18,11 @@ def run(ctx: Context, options: argparse.Namespace) -> int:
     import threading
     import webbrowser
 
-    from mempalace.recall.search.steps import Request, search
     from mempalace.ui.app import open_viewer
 
-    if ctx.settings.url:
-        terminal.warn("This shows the palace on this machine. To see the team's, run it on their server.")
     ctx = replace(ctx, scope=ctx.scope.within(options.wings))
     # The first search loads the model and the catalogue. Better now than at the first keystroke.
-    search(ctx, Request("memory", ctx.scope))
+    route.call(ctx, "search", {"query": "memory"})
     address, serve = open_viewer(ctx, options.port)
     print(f"The viewer is at {address}\nKeep that address to yourself. Ctrl+C stops it.", flush=True)
     if not options.no_browser:

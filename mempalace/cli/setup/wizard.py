@@ -52,7 +52,7 @@ def run_wizard(ctx: Context, options: argparse.Namespace) -> int:
 def _set_up(
     ctx: Context, talk: Dialogue, chosen: list[hosts.Host], folder: Path | None, options: argparse.Namespace
 ) -> None:
-    launch, is_local = hosts.Launch.of(ctx.settings), not ctx.settings.url
+    launch, is_local = hosts.Launch.of(ctx.settings), not ctx.url
     _make_home(ctx, talk)
     if folder and not is_local:
         terminal.warn(f"  {short(folder)} is left alone, since folders are filed only in a local palace.")
@@ -84,9 +84,9 @@ def _set_up(
 
 def _make_home(ctx: Context, talk: Dialogue) -> None:
     config, identity = environment.config_path(), environment.identity_path()
-    talk.report["palace"] = ctx.settings.url or str(ctx.settings.palace)
+    talk.report["palace"] = ctx.url or str(ctx.settings.palace)
     talk.heading("Palace")
-    talk.say(f"  Memories: {ctx.settings.url or short(ctx.settings.palace)}")
+    talk.say(f"  Memories: {ctx.url or short(ctx.settings.palace)}")
     talk.say(f"  Settings: {short(config)}")
     talk.say(f"  Identity: {short(identity)}, which every session reads first")
     if talk.dry_run:
@@ -96,7 +96,7 @@ def _make_home(ctx: Context, talk: Dialogue) -> None:
         write_atomically(identity, about and f"{mask(about)[0]}\n")
     if not config.exists():
         save_settings({"hooks": {"auto_save": True}})
-    if not ctx.settings.url:
+    if not ctx.url:
         with ctx.db.connection(create=True):
             pass
 
@@ -109,6 +109,6 @@ def _fetch_model(ctx: Context, talk: Dialogue) -> None:
         terminal.warn(f"  {error}")  # No failure: the palace works by keywords until the model comes.
     else:
         talk.say("  The model is ready.", "green")
-        running.make_vectors(ctx, briefly=True)
+        running.catch_up(ctx, briefly=True)
         if pending := vectors.pending_count(ctx.db, ctx.scope):
             talk.say(f"  Keywords find {counted(pending, 'passage')} until the server has made the vectors.")

@@ -85,6 +85,8 @@ def _status(result: Json) -> Lines:
     yield from _wings(result)
     if pending := result["vectors"]["pending"]:
         yield f"\n{counted(pending, 'passage')} without a vector yet, found by keywords meanwhile."
+    if left := result.get("deriving", {}).get("pending"):
+        yield f"{counted(left, 'drawer')} to read again after an upgrade. `mempalace reindex` does it now."
     if problem := result["vectors"].get("problem"):
         yield Text(problem, "yellow")
     yield from _capture(result.get("capture", {}))

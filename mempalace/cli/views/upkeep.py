@@ -84,6 +84,8 @@ def _match(match: Json) -> Lines:
 
 @view("reindex")
 def _reindexed(result: Json) -> Lines:
+    if result["read_again"]:
+        yield f"Read {counted(result['read_again'], 'drawer')} again."
     made = "made again with" if result["changed_model"] else "from"
     yield f"Rebuilt the index: {counted(result['vectors'], 'vector')} {made} {result['model']}."
 

@@ -66,7 +66,7 @@ class Outcome:
 def search(ctx: Context, request: Request, *, by_meaning: bool = True) -> Outcome:
     """Unless `by_meaning`, it loads neither the model nor the index."""
     by_meaning = by_meaning and "meaning" not in request.without
-    with ctx.indexer.held_back(), ctx.db.snapshot():
+    with ctx.resources.background.held_back(), ctx.db.snapshot():
         view = ctx.resources.catalogue.view(ctx.db, request.scope, with_vectors=by_meaning)
         calendar = Calendar(request.today or dt.date.today(), ctx.settings.date_order, view.filled_days)
         question = read_question(request.text, calendar)

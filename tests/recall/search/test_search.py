@@ -9,6 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mempalace.upkeep import chores
+
 TOPICS = ["roof", "boiler", "garden", "fence", "cellar", "attic"]
 TRADES = ["surveyor", "builder", "neighbour", "insurer", "council"]
 queries = st.lists(st.sampled_from([*TOPICS, *TRADES, "quote", "Jan 7"]), min_size=1, max_size=3).map(
@@ -32,7 +34,7 @@ def house(shared_palace):
     """Twelve days of long and similar logs."""
     for day in range(1, 13):
         shared_palace.add_drawer(wing="house", date=f"2025-01-{day:02}", content=log_of(day))
-    shared_palace._ctx.indexer.catch_up(thorough=False)
+    chores.catch_up(shared_palace._ctx)
     return shared_palace
 
 

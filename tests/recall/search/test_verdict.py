@@ -5,6 +5,8 @@ import json
 import pytest
 from support import ROOT
 
+from mempalace.upkeep import chores
+
 DATA = ROOT / "tests" / "data"
 PARAPHRASES = [json.loads(line) for line in (DATA / "paraphrases.jsonl").read_text("utf-8").splitlines()]
 OFF_TOPIC = (DATA / "off_topic.txt").read_text("utf-8").splitlines()
@@ -14,7 +16,7 @@ OFF_TOPIC = (DATA / "off_topic.txt").read_text("utf-8").splitlines()
 def notes(shared_palace):
     for pair in PARAPHRASES:
         shared_palace.add_drawer(wing="notes", content=pair["drawer"])
-    shared_palace._ctx.indexer.catch_up(thorough=False)
+    chores.catch_up(shared_palace._ctx)
     return shared_palace
 
 

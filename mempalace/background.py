@@ -1,0 +1,84 @@
+"""The thread that does what no caller waits for, and its manners towards callers and other processes."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+_log = logging.getLogger(__name__)
+_RETRY_SECONDS = 30
+# Calls come in runs, so work waits for a lull. Not for ever: a busy server must still do it.
+_LULL_SECONDS, _MOST_POLITE_SECONDS = 0.01, 0.2
+
+
+class Background:
+    def __init__(self, closing: threading.Event) -> None:
+        self.closing = closing
+        self._thread: threading.Thread | None = None
+        self._woken = threading.Event()
+        self._lock = threading.Lock()
+        self._callers = 0
+        self._quiet_from = 0.0
+
+    def wake(self, work: Callable[[], None]) -> None:
+        """Have the work done soon. An idle thread sleeps until this is called again."""
+        self._woken.set()
+        with self._lock:
+            if self._thread is None and not self.closing.is_set():
+                self._thread = threading.Thread(target=self._run, args=(work,), name="chores", daemon=True)
+                self._thread.start()
+
+    @contextmanager
+    def held_back(self) -> Iterator[None]:
+        """No new step is begun during this block, so that a caller who waits has the processor."""
+        with self._lock:
+            self._callers += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._callers -= 1
+                self._quiet_from = time.monotonic() + _LULL_SECONDS
+
+    def give_way(self) -> None:
+        """Call it before each step."""
+        deadline = time.monotonic() + _MOST_POLITE_SECONDS
+        while (now := time.monotonic()) < deadline and (self._callers or now < self._quiet_from):
+            time.sleep(_LULL_SECONDS)
+
+    def has_time(self, deadline: float) -> bool:
+        return not self.closing.is_set() and time.monotonic() < deadline
+
+    def close(self) -> None:
+        self._woken.set()
+        if self._thread:
+            self._thread.join(2)
+
+    def _run(self, work: Callable[[], None]) -> None:
+        while self._woken.wait() and not self.closing.is_set():
+            self._woken.clear()
+            try:
+                work()
+            except Exception as error:
+                _log.warning("Background work is on hold: %s", error)
+                self.closing.wait(_RETRY_SECONDS)
+                self._woken.set()
+            else:
+                # Looking again after every call would cost more than the calls.
+                self.closing.wait(0.05)
+
+
+@contextmanager
+def turn(palace: Path, work: str) -> Iterator[bool]:
+    """Whether this process may do some work now. Take it for one batch, so that another carries on if it dies."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(palace / f"{work}.lock", mode=0o600)
+    with suppress(Timeout):
+        lock.acquire(timeout=0.5, poll_interval=0.1)
+    try:
+        yield lock.is_locked
+    finally:
+        lock.release()
