@@ -67,6 +67,8 @@ class Context:
     scope: Scope = field(default_factory=Scope)
     is_remote: bool = False
     """A remote caller may not reach this machine's files or settings."""
+    is_person: bool = False
+    """Someone in the viewer, at a terminal, or answering an elicitation. Every other caller is an agent."""
     url: str | None = None
     """The team server that has this caller's memories. `ops/route.py` decides."""
     by_meaning: bool = True
@@ -89,8 +91,15 @@ class Context:
         """A client of the team server at `url`, with this caller's limits."""
         from mempalace.remote import Remote
 
-        url, token, wings = self.url or "", self.settings.token, self.scope.wings
-        return Remote(url, token, seconds, read_only=self.read_only, wings=wings, core_only=core_only)
+        return Remote(
+            self.url or "",
+            self.settings.token,
+            seconds,
+            read_only=self.read_only,
+            wings=self.scope.wings,
+            core_only=core_only,
+            is_person=self.is_person,
+        )
 
     @property
     def db(self) -> Database:

@@ -37,8 +37,9 @@ class Remote:
         read_only: bool = False,
         wings: Iterable[str] | None = None,
         core_only: bool = False,
+        is_person: bool = False,
     ) -> None:
-        """The last three ask the server for less than the token allows."""
+        """`read_only`, `wings` and `core_only` ask the server for less than the token allows."""
         try:
             self._address = urlsplit(url.strip())
             self._address.port  # noqa: B018 (it raises on a bad port)
@@ -64,6 +65,8 @@ class Remote:
             asked.append(("read_only", "1"))
         if core_only:
             asked.append(("tools", "core"))
+        if is_person:
+            asked.append(("person", "1"))
         self._query = f"?{urlencode(asked)}" if asked else ""
 
     def call(self, tool: str, arguments: Json) -> Any:

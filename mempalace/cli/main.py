@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from dataclasses import replace
 
 from mempalace import hook
 from mempalace.cli import running, terminal
@@ -38,7 +39,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     try:
         settings = load_settings(options.palace, read_only=options.read_only)
-        with closing(route.open_context(settings, "cli", is_named=bool(options.palace))) as ctx:
+        with closing(route.open_context(settings, "cli", is_named=bool(options.palace))) as opened:
+            ctx = replace(opened, is_person=terminal.is_attended())
             if isinstance(command, Operation):
                 return _run(ctx, command, options)
             return int(command.run(ctx, options))

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -22,6 +23,11 @@ _PIPED_WIDTH = 1000
 
 def console(*, stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def is_attended() -> bool:
+    """Whether a person is typing. An agent's shell has pipes for these."""
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
 
 
 def harmless(value: Any) -> Any:

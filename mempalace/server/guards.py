@@ -3,6 +3,7 @@
 import hmac
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 import anyio
@@ -76,7 +77,8 @@ class Bearer:
         # A caller may ask for less than its token allows, as a bridge does for its own flags.
         asked = QueryParams(scope["query_string"])
         read_only, wings = environment.is_on(asked.get("read_only")), asked.getlist("wing") or None
-        scope["caller"] = caller.for_remote(caller.actor, read_only=read_only, wings=wings)
+        caller = caller.for_remote(caller.actor, read_only=read_only, wings=wings)
+        scope["caller"] = replace(caller, is_person=environment.is_on(asked.get("person")))
         return None
 
     def _caller(self, secret: str) -> Context | None:

@@ -50,7 +50,7 @@ def open_viewer(ctx: Context, port: int = 0) -> tuple[str, Callable[[], None]]:
     listener, token = listening.listen("127.0.0.1", port), secrets.token_urlsafe(32)
     # A browser sends a fragment to no server, and puts it in no Referer.
     address = f"http://127.0.0.1:{listener.getsockname()[1]}/#token={token}"
-    app = _build_app(replace(ctx, actor="viewer"), token)
+    app = _build_app(replace(ctx, actor="viewer", is_person=True), token)
     return address, partial(listening.run, app, listener, ctx.resources.closing)
 
 
