@@ -38,7 +38,7 @@ class Inbox:
         self.state = self.folder / ".state"
 
     def put(self, entry: "Json") -> None:
-        """Queue an entry durably, with its secrets masked."""
+        """Queue an entry durably, with its secrets masked and what is private left out."""
         if sum(map(len, _texts(entry).values())) > MAX_ENTRY_CHARACTERS:
             raise PalaceError(
                 f"A turn of over {MAX_ENTRY_CHARACTERS:,} characters was not queued.",
@@ -207,6 +207,7 @@ def _new_name() -> str:
 
 
 def _masked(text: str) -> str:
+    from mempalace.markup import without_private
     from mempalace.masking import mask
 
-    return mask(text)[0]
+    return mask(without_private(text))[0]

@@ -15,6 +15,7 @@ from mempalace import environment
 from mempalace.errors import PalaceError, UsageError
 from mempalace.inbox import MAX_ENTRY_CHARACTERS, Inbox, file_safe, session_key
 from mempalace.ingest.projects import lies_in
+from mempalace.markup import without_private, wrapped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -179,7 +180,7 @@ def _after_turn(session: "Json", host: str, message: "Json", hooks: "Json") -> "
     session["turns"] = session.get("turns", 0) + 1
     if session["turns"] % CHECKPOINT_EVERY:
         return answer
-    request = _wrapped(CHECKPOINT_REQUEST)
+    request = wrapped(CHECKPOINT_REQUEST)
     if host == "cursor":
         return {"followup_message": request}
     block = {"decision": "block", "reason": request}
@@ -195,21 +196,17 @@ def _recall(event: str, harness: str, host: str, message: "Json") -> "Json":
     if host != harness and any(other.name == host and other.is_connected() for other in hosts.installed()):
         return {}  # That host's own hook answers too.
     if event == "prompt":
-        text = reminders.for_prompt(_text(message, "prompt"), _text(message, "transcript_path"))
+        text = reminders.for_prompt(
+            without_private(_text(message, "prompt")), _text(message, "transcript_path")
+        )
     else:
         text = reminders.for_new_session(_project(message))
     if not text:
         return {}
     if host == "cursor":
-        return {"additional_context": _wrapped(text)}
+        return {"additional_context": wrapped(text)}
     name = _text(message, "hook_event_name", "hookEventName") or RECALL_EVENTS[event]
-    return {"hookSpecificOutput": {"hookEventName": name, "additionalContext": _wrapped(text)}}
-
-
-def _wrapped(text: str) -> str:
-    """Transcript readers strip this wrapper, so that what we inject is never filed again."""
-    inner = text.replace("</mempalace-memory", "<\\/mempalace-memory")
-    return f"<mempalace-memory>\n{inner}\n</mempalace-memory>"
+    return {"hookSpecificOutput": {"hookEventName": name, "additionalContext": wrapped(text)}}
 
 
 def _report(host: str, reason: str) -> None:

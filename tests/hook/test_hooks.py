@@ -441,3 +441,19 @@ def test_recall_on_a_prompt_is_opt_in_and_needs_strong_evidence(chat, palace, em
     assert not modules & {"onnxruntime", "chromadb", "tokenizers"}
     for prompt in ("Rename this variable and rerun the rollout tests", "the", ""):
         assert chat.fire("prompt", prompt=prompt) == {}
+
+
+def test_what_is_private_reaches_no_file_of_the_palace(chat, filed, palace, ctx):
+    chat.row("user", "My door code is <private>zebra 4471</private>. Note it.", "u1")
+    chat.fire(last_assistant_message="Noted <private>zebra")
+    respond("stop", "hermes", json.dumps({"prompt": "<private>zebra", "prompt_response": "Fine."}).encode())
+    files = [path for path in ctx.settings.palace.rglob("*") if path.is_file()]
+    assert not any(b"zebra" in path.read_bytes() for path in files)
+    expected = [
+        "User: My door code is [private]. Note it.\n\nAssistant: Noted [private]",
+        "User: [private]\n\nAssistant: Fine.",
+    ]
+    assert filed() == expected
+    chat.row("assistant", "Noted <private>zebra", "a1")
+    palace.sweep(target=str(chat.path))
+    assert exchanges(palace) == expected

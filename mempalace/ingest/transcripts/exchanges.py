@@ -10,6 +10,7 @@ from itertools import groupby
 from mempalace.ingest.parts import in_parts
 from mempalace.ingest.skips import Skipped
 from mempalace.ingest.transcripts.turns import ASSISTANT, Turn, paragraphs, spoken
+from mempalace.markup import without_private
 from mempalace.masking import mask
 from mempalace.records import Draft
 
@@ -57,7 +58,8 @@ class Exchange:
         """One draft, unless it is empty or too long. `now` dates an exchange that has no time."""
         opening, conversation = self.opening, self.opening.conversation
         at = opening.at or now
-        details = {"host": self.host, "session": conversation.session, "title": conversation.title}
+        title = without_private(conversation.title or "")
+        details = {"host": self.host, "session": conversation.session, "title": title}
         yield from in_parts(
             Draft(
                 wing=wing,
@@ -97,7 +99,7 @@ def group(host: str, turns: Iterable[Turn]) -> Iterator[Exchange]:
 
 def _by_content(turn: Turn, seen: Counter[str]) -> str:
     # Masked first: an origin is stored, and must not help anyone to guess a secret.
-    key = mask(f"{turn.thread}\0{turn.text}")[0].encode(errors="surrogatepass")
+    key = mask(f"{without_private(turn.thread)}\0{turn.text}")[0].encode(errors="surrogatepass")
     digest = hashlib.sha256(key).hexdigest()[:24]
     seen[digest] += 1
     return f"{digest}.{seen[digest]}"

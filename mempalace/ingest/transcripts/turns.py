@@ -6,23 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from mempalace.ingest.transcripts.injected import without_hosts_text, without_our_text
+from mempalace.markup import without_private
 from mempalace.records import DateSource, Json
 
 USER, ASSISTANT = "User", "Assistant"
 
-OUR_TAG = "mempalace-memory"
-# Hosts and hooks add these to what a person typed.
-_INJECTED = (
-    OUR_TAG,
-    "memory-context",
-    "system-reminder",
-    "user-prompt-submit-hook",
-    "ide_opened_file",
-    "ide_selection",
-    "ide_diagnostics",
-    "session_context",
-    "hook_context",
-)
 _NOT_SPEECH = re.compile("thinking|reasoning|tool")
 
 
@@ -110,11 +99,9 @@ def inside(text: str, tag: str) -> str | None:
 
 
 def spoken(turn: Turn) -> str:
-    """A turn's text less what was injected. A reply may discuss a host's tags, so it loses only ours."""
-    text = turn.text
-    for tag in (OUR_TAG,) if turn.speaker == ASSISTANT else _INJECTED:
-        text = without(text, f"<{tag}>", f"</{tag}>")
-    return paragraphs([text])
+    """A turn's text less what was injected or is private. A reply may discuss a host's tags, and keeps them."""
+    text = turn.text if turn.speaker == ASSISTANT else without_hosts_text(turn.text)
+    return paragraphs([without_private(without_our_text(text))])
 
 
 def instant(value: Any) -> dt.datetime | None:

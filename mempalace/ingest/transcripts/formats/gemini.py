@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import (
     ASSISTANT,
-    OUR_TAG,
     USER,
     Conversation,
     Turn,
@@ -18,6 +17,7 @@ from mempalace.ingest.transcripts.turns import (
     string,
     texts,
 )
+from mempalace.markup import OUR_TAG
 from mempalace.records import Json
 
 NAME = "gemini"
