@@ -1,4 +1,4 @@
-"""Export, import, erasure and the doctor's findings in a terminal."""
+"""Export, import and the doctor's findings in a terminal."""
 
 from rich.text import Text
 
@@ -55,31 +55,6 @@ def _restored(result: Json) -> Lines:
     yield f"Restored {counted(result['total_drawers'], 'drawer')} from {result['file']}."
     if aside := result.get("set_aside"):
         yield Text(f"The damaged database is in {aside}. Restart any server that had it open.", "yellow")
-
-
-@view("forget")
-def _forgotten(result: Json) -> Lines:
-    if result["dry_run"]:
-        for match in (*result["matches"], *result["related"]):
-            yield from _match(match)
-    if not result["counts"]:
-        yield result["hint"]
-    elif result["dry_run"]:
-        yield f"This would erase {_amounts(result['counts'])}. Add --no-dry-run to do it."
-    else:
-        yield f"Erased {_amounts(result['counts'])}. Backups, exports and the hosts' transcripts keep their copies."
-    if unmatched := result.get("unmatched_ids"):
-        yield Text(f"No match: {', '.join(unmatched)}.", "yellow")
-    yield from (Text(f"It does not reach {path}.", "yellow") for path in result.get("out_of_reach", []))
-
-
-def _match(match: Json) -> Lines:
-    place = "  ".join(filter(None, (_words(match["kind"]), match.get("date"), match["wing"])))
-    yield Text.assemble((f"{place}  ", "bold cyan"), (match.get("drawer_id") or match["id"], "dim"))
-    yield match["text"]
-    if "characters" in match and (match["text"].startswith("…") or match["text"].endswith("…")):
-        yield Text(f"All of its {match['characters']:,} characters would go.", "yellow")
-    yield ""
 
 
 @view("reindex")
