@@ -68,6 +68,13 @@ class Settings(Section):
     verify_model: bool = Field(
         default=True, description="Let `verify` fetch and use its model. False leaves it to compare wording."
     )
+    auto_backup: bool = Field(default=True, description="Back up this palace on each day with changes.")
+    backup_path: str | None = Field(
+        default=None, description="Where automatic backups go. Default: `backups` in the config folder."
+    )
+    backup_megabytes: int = Field(
+        default=2000, ge=0, description="The most disk that they take together. The newest is always kept."
+    )
     embedder: EmbedderSettings = Field(default_factory=EmbedderSettings)
     llm: LlmSettings = Field(default_factory=LlmSettings)
     hooks: HookSettings = Field(default_factory=HookSettings)

@@ -1,9 +1,20 @@
 """Reading a user's text files, and writing private ones. Hooks use this: the standard library alone."""
 
 import os
+import sys
+import time
 from pathlib import Path
 
 from mempalace.errors import PalaceError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+# Windows refuses to replace or remove a file while another program, such as a virus scanner, has it open.
+_PAUSES_WHILE_IN_USE = (0.01, 0.05, 0.2, 0.5, 1) if sys.platform == "win32" else ()
+_PARTIAL = ".mempalace-{process}-{nonce}.partial"
+_LONGEST_WRITE_SECONDS = 86_400
 
 
 def read_text(path: Path) -> str:
@@ -17,7 +28,8 @@ def read_text(path: Path) -> str:
 
 def private_folder(path: Path) -> Path:
     if not path.is_dir():
-        private_folder(path.parent)
+        if path.parent != path:  # a drive or share that is not there is its own parent
+            private_folder(path.parent)
         path.mkdir(mode=0o700, exist_ok=True)
     return path
 
@@ -29,12 +41,68 @@ def private_opener(path: str, flags: int) -> int:
 
 def write_atomically(path: Path, text: str) -> None:
     """After a crash the file holds either its old text or all of the new."""
-    partial = private_folder(path.parent) / f".{path.name}.{os.urandom(4).hex()}.partial"
+    partial = partial_in(path.parent)
     try:
         with open(partial, "wb", opener=private_opener) as file:
             file.write(text.encode())
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        replace(partial, path)
     finally:
-        partial.unlink(missing_ok=True)
+        remove(partial)
+
+
+def replace(source: Path, target: Path) -> None:
+    _patiently(lambda: source.replace(target))
+
+
+def remove(path: Path) -> None:
+    _patiently(lambda: path.unlink(missing_ok=True))
+
+
+def sync(path: Path) -> None:
+    with path.open("ab") as written:
+        os.fsync(written.fileno())
+
+
+def partial_in(folder: Path) -> Path:
+    """A name for a file or folder that is being written. It names the writer, for `sweep_partials`."""
+    return private_folder(folder) / _PARTIAL.format(process=os.getpid(), nonce=os.urandom(4).hex())
+
+
+def sweep_partials(folder: Path) -> None:
+    """Remove what writers that were killed have left in a folder."""
+    import shutil
+    from contextlib import suppress
+
+    # The last star takes in SQLite's journals.
+    for partial in folder.glob(_PARTIAL.format(process="[0-9]*", nonce="*") + "*"):
+        with suppress(OSError, ValueError):
+            if not _is_abandoned(partial):
+                continue
+            if partial.is_dir():
+                shutil.rmtree(partial)
+            else:
+                partial.unlink()
+
+
+def _is_abandoned(partial: Path) -> bool:
+    age = time.time() - partial.stat().st_mtime
+    if sys.platform == "win32":
+        return age > 60  # and what is still open cannot be removed there
+    try:
+        os.kill(int(partial.name.split("-")[1]), 0)
+    except ProcessLookupError:
+        return True
+    return age > _LONGEST_WRITE_SECONDS  # its number has gone to another process
+
+
+def _patiently(act: "Callable[[], object]") -> None:
+    for pause in _PAUSES_WHILE_IN_USE:
+        try:
+            act()
+        except PermissionError:
+            time.sleep(pause)
+        else:
+            return
+    act()

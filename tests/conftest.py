@@ -37,6 +37,8 @@ def home(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(folder))
     for name in ("APPDATA", "LOCALAPPDATA"):
         monkeypatch.setenv(name, str(folder / name))
+    # Or every test that writes would start a process.
+    monkeypatch.setenv("MEMPALACE_AUTO_BACKUP", "false")
     return folder
 
 

@@ -12,6 +12,12 @@ def record(db: Database, actor: str, action: str, target: str, wing: str | None)
     )
 
 
+def last(db: Database) -> tuple[int, str] | None:
+    """The number and time of the last change."""
+    row = db.row("SELECT id, at FROM writes ORDER BY id DESC LIMIT 1")
+    return (row[0], row[1]) if row else None
+
+
 def latest(db: Database, scope: Scope, limit: int) -> list[Json]:
     visible, parameters = scope.wing_condition("wing")
     sql = f"SELECT at, actor, action, target, wing FROM writes WHERE {visible} ORDER BY id DESC LIMIT ?"

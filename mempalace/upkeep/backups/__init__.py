@@ -1,0 +1,1 @@
+"""Automatic backups: where they are, when one is made, which are kept, and clearing them after a `forget`."""
