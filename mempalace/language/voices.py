@@ -1,0 +1,141 @@
+"""Whose words each part of a drawer is, and so what it is evidence of.
+
+Every reader of memory goes by this, so that none takes an echo for news or a tool's output for a rule.
+
+    user       the user in a chat, or a note apart from what it gives to another speaker
+    assistant  an agent's reply or diary entry
+    other      someone else who speaks in a chat or a note
+    file       a mined note or document
+    tool       the record of what a turn did
+    code       mined source or configuration
+    echo       what an agent repeated from memory, or said that it could not find there
+    pointer    a hook's checkpoint, which only names drawers
+"""
+
+import re
+import zlib
+from collections.abc import Iterator
+from pathlib import PureWindowsPath
+from typing import Literal, NamedTuple, get_args
+
+from mempalace.language import layout
+from mempalace.language.terms import marker, words
+from mempalace.records import Drawer
+
+Voice = Literal["user", "assistant", "other", "file", "tool", "code", "echo", "pointer"]
+
+STATING: frozenset[Voice] = frozenset({"user", "assistant", "other", "file"})
+"""These say how things are. Only they give figures, later passages, pins and lines of the wake-up."""
+NO_EVIDENCE: frozenset[Voice] = frozenset({"echo", "pointer"})
+"""These stay in their drawers, and no search sees them."""
+
+TOOL_LABEL = "Tool: "
+_LABEL = re.compile(r"(?:\A|(?<=\n\n))(User|Assistant):[ \n]")
+_ROLES: dict[str, Voice] = {"user": "user", "human": "user", "assistant": "assistant", "ai": "assistant"}
+_PROGRAMS = words(
+    """asm astro bash bat c cc cjs clj cmake cpp cs css cts cu cxx dart dockerfile el elm erl ex exs fish fs go
+    gradle graphql groovy h hcl hpp hs java jl js jsx kt kts less lisp lua m makefile mjs mk ml mm mts nim nix php
+    pl proto ps1 py pyi pyx r rb rs sass scala scss sh sol sql svelte swift tf ts tsx vue zig zsh"""
+)
+# A journal or a chat can be exported in these too, but then it states its dates.
+_SETTINGS = words("cfg conf ini json jsonc lock properties toml xml yaml yml")
+_SPEAKS_OF_MEMORY = re.compile(
+    r"(?i)\bI (?:have no|(?:do not|don['’]t) have (?:an?|any)) (?:record|memory|recollection)s?(?: of| about| on|\.)"
+    r"|\b(?:nothing|anything|no \w+)\b[^.]{0,80} in (?:my memory|mempalace|the palace)\b"
+    r"|^(?:Assistant: )?According to (?:my memory|mempalace|the palace)\b"
+)
+
+
+class Stretch(NamedTuple):
+    start: int
+    end: int
+    voice: Voice
+
+
+def stretches(drawer: Drawer) -> list[Stretch]:
+    """They cover the drawer's text, in order."""
+    text = drawer.content
+    if drawer.kind == "diary":
+        return [Stretch(0, len(text), "pointer" if is_checkpoint(drawer) else "assistant")]
+    if drawer.kind in ("file", "media"):
+        return [Stretch(0, len(text), "code" if is_code(drawer) else "file")]
+    if drawer.kind == "exchange" and _LABEL.match(text):
+        return [part for turn in _turns(drawer) for part in _with_echoes(drawer, turn)]
+    return [
+        Stretch(one.start, one.end, _voice_of_speaker(one.speaker, drawer)) for one in layout.sections(text)
+    ]
+
+
+def voice_at(drawer: Drawer, start: int, end: int) -> Voice | None:
+    """Whose words `drawer.content[start:end]` is. None if they are not all one voice's."""
+    found = {one.voice for one in stretches(drawer) if one.start < end and start < one.end}
+    return found.pop() if len(found) == 1 else None
+
+
+def voice_marker(voice: Voice) -> str:
+    """The term that each passage carries for its voice."""
+    return marker("voice", voice)
+
+
+def voice_in(terms: str) -> Voice | None:
+    """Of a stored passage, by its terms. None for one that has not been read again since 1.0.0."""
+    voices: tuple[Voice, ...] = get_args(Voice)
+    return next((voice for voice in voices if f" {voice_marker(voice)} " in terms), None)
+
+
+def is_checkpoint(drawer: Drawer) -> bool:
+    return drawer.kind == "diary" and str(drawer.origin).startswith("checkpoint/")
+
+
+def is_code(drawer: Drawer) -> bool:
+    kind = PureWindowsPath(drawer.source_file or "").name.rpartition(".")[2].lower()
+    is_setting = kind in _SETTINGS and drawer.date_source == "mtime"
+    return drawer.kind == "file" and (kind in _PROGRAMS or is_setting)
+
+
+def speech_and_record(text: str) -> tuple[str, str]:
+    """What a captured turn said, and the record of what it did: its last paragraph, if that has the label."""
+    speech, gap, record = text.rpartition("\n\n")
+    return (speech, record) if gap and record.startswith(TOOL_LABEL) else (text, "")
+
+
+def fingerprint(sentence: str) -> str:
+    """How a turn's `echoes` name a sentence. It outlasts edits around the sentence, and gives no word away."""
+    bare = sentence.removeprefix("Assistant:").strip()
+    return f"{zlib.crc32(bare.encode(errors='replace')) >> 8:06x}"
+
+
+def _voice_of_speaker(speaker: str | None, drawer: Drawer) -> Voice:
+    if speaker:
+        return _ROLES.get(speaker.lower(), "other")
+    return "user" if drawer.kind == "note" else "other"
+
+
+def _turns(drawer: Drawer) -> Iterator[Stretch]:
+    speech, record = speech_and_record(drawer.content)
+    labels = list(_LABEL.finditer(speech))
+    # A reply can quote a "User:" line. With more of them than the turn had prompts, only the first counts.
+    if sum(label[1] == "User" for label in labels) > drawer.details.get("prompts", 1):
+        labels = [label for label in labels if label[1] != "User" or not label.start()]
+    record_start = len(drawer.content) - len(record)
+    for label, end in zip(labels, [*(label.start() for label in labels[1:]), record_start], strict=True):
+        yield Stretch(label.start(), end, _ROLES[label[1].lower()])
+    if record:
+        yield Stretch(record_start, len(drawer.content), "tool")
+
+
+def _with_echoes(drawer: Drawer, turn: Stretch) -> list[Stretch]:
+    """The turn, cut where its echoes begin and end."""
+    text, echoes = drawer.content[turn.start : turn.end], set(str(drawer.details.get("echoes", "")).split())
+    if turn.voice == "tool" or not (echoes or (turn.voice == "assistant" and _SPEAKS_OF_MEMORY.search(text))):
+        return [turn]
+    starts: dict[int, Voice] = {}
+    previous = None
+    for start, end in layout.sentences(text):
+        sentence = text[start:end]
+        speaks_of_memory = turn.voice == "assistant" and _SPEAKS_OF_MEMORY.search(sentence)
+        voice: Voice = "echo" if speaks_of_memory or fingerprint(sentence) in echoes else turn.voice
+        if voice != previous:
+            starts[turn.start + start if starts else turn.start] = previous = voice
+    ends = [*list(starts)[1:], turn.end]
+    return [Stretch(start, end, voice) for (start, voice), end in zip(starts.items(), ends, strict=True)]
