@@ -10,9 +10,12 @@ from typing import Any, Literal, Self, TypeAlias
 
 import mempalace.evaluation.results
 import mempalace.events.log
+import mempalace.events.replication
 import mempalace.links.rooms
 import mempalace.ops.archive
+import mempalace.ops.ask
 import mempalace.ops.audit
+import mempalace.ops.capture
 import mempalace.ops.checkpoint
 import mempalace.ops.closets
 import mempalace.ops.curation
@@ -23,11 +26,15 @@ import mempalace.ops.drawers
 import mempalace.ops.events
 import mempalace.ops.facts
 import mempalace.ops.forgetting
+import mempalace.ops.indexing
 import mempalace.ops.mining
 import mempalace.ops.names
+import mempalace.ops.overview
+import mempalace.ops.replication
 import mempalace.ops.search
 import mempalace.ops.sync
 import mempalace.ops.tasks
+import mempalace.ops.tokens
 import mempalace.ops.tunnels
 import mempalace.ops.wake_up
 import mempalace.recall.history.reports
@@ -101,7 +108,7 @@ class Palace:
         wing: _Text | None = None,
         as_of: _Text | None = None,
         mode: Literal['rollup', 'agent'] | None = 'rollup',
-    ) -> dict[str, Any]:
+    ) -> mempalace.ops.ask.Answer:
         """Answer a question, with citations, by the language model in the settings. Without one, show the evidence.
 
         An answer that `verify` does not support becomes a refusal.
@@ -278,7 +285,7 @@ class Palace:
         self,
         *,
         retry: bool | None = False,
-    ) -> dict[str, Any]:
+    ) -> mempalace.ops.capture.Drained:
         """File what hooks have queued. They see to this themselves, unless something stands in the way.
 
         Args:
@@ -409,7 +416,7 @@ class Palace:
         project: _Text,
         *,
         remove: bool | None = False,
-    ) -> dict[str, Any]:
+    ) -> mempalace.ops.capture.HookReport:
         """Never capture a project's turns. What is already filed stays.
 
         Args:
@@ -477,7 +484,7 @@ class Palace:
 
     def get_taxonomy(
         self,
-    ) -> dict[str, Any]:
+    ) -> mempalace.ops.overview.Taxonomy:
         """Each wing's rooms, with their numbers of drawers."""
 
     def graph_stats(
@@ -504,7 +511,7 @@ class Palace:
         silent_save: bool | None = None,
         desktop_toast: bool | None = None,
         recall_on_prompt: bool | None = None,
-    ) -> dict[str, Any]:
+    ) -> mempalace.ops.capture.HookReport:
         """Show or change how hooks behave.
 
         Args:
@@ -705,7 +712,7 @@ class Palace:
         self,
         *,
         wing: _Text | None = None,
-    ) -> dict[str, Any]:
+    ) -> mempalace.ops.overview.Rooms:
         """Each room, with its number of drawers."""
 
     def list_tunnels(
@@ -717,7 +724,7 @@ class Palace:
 
     def list_wings(
         self,
-    ) -> dict[str, Any]:
+    ) -> mempalace.ops.overview.Wings:
         """Each wing, with its number of drawers."""
 
     def list_writes(
@@ -725,7 +732,7 @@ class Palace:
         *,
         wing: _Text | None = None,
         limit: int | None = 20,
-    ) -> dict[str, Any]:
+    ) -> mempalace.ops.overview.Writes:
         """Who changed what and when, newest first."""
 
     def logstream_sync(
@@ -733,7 +740,7 @@ class Palace:
         *,
         peer: _Text | None = None,
         token: _Text | None = None,
-    ) -> dict[str, Any]:
+    ) -> mempalace.events.replication.Exchanged:
         """Exchange events, and the artifacts that they name, with a server. It resumes where it stopped.
 
         Args:
@@ -743,12 +750,12 @@ class Palace:
 
     def memories_filed_away(
         self,
-    ) -> dict[str, Any]:
+    ) -> mempalace.ops.capture.FiledAway:
         """How many turns hooks have filed since this was last asked."""
 
     def mesh_peers(
         self,
-    ) -> dict[str, Any]:
+    ) -> mempalace.ops.replication.Mesh:
         """This palace's replica of the event log, and how its last sync with each peer went."""
 
     def mine(
@@ -805,7 +812,7 @@ class Palace:
 
     def pause_capture(
         self,
-    ) -> dict[str, Any]:
+    ) -> mempalace.ops.capture.HookReport:
         """Stop capturing turns. Those taken meanwhile are not filed later."""
 
     def propose_tunnels(
@@ -855,7 +862,7 @@ class Palace:
         self,
         *,
         timeout: float | None = 30,
-    ) -> dict[str, Any]:
+    ) -> mempalace.ops.indexing.Reconnected:
         """Wait until everything filed can be found by meaning. It is never needed to see a write.
 
         Args:
@@ -864,7 +871,7 @@ class Palace:
 
     def reindex(
         self,
-    ) -> dict[str, Any]:
+    ) -> mempalace.ops.indexing.Reindexed:
         """Rebuild the vector index. If the settings name another model, make every vector again with it.
 
         It first reads again the drawers that an older version read.
@@ -884,7 +891,7 @@ class Palace:
 
     def resume_capture(
         self,
-    ) -> dict[str, Any]:
+    ) -> mempalace.ops.capture.HookReport:
         """Capture turns again."""
 
     def search(
@@ -915,7 +922,7 @@ class Palace:
 
     def status(
         self,
-    ) -> dict[str, Any]:
+    ) -> mempalace.ops.overview.Status:
         """Counts by wing and room, the days covered, and any backlog or failure."""
 
     def sweep(
@@ -1005,7 +1012,7 @@ class Palace:
         *,
         wings: Sequence[_Text] | Set[_Text] | _Text | None = None,
         access: Literal['read', 'write'] | None = 'write',
-    ) -> dict[str, Any]:
+    ) -> mempalace.ops.tokens.NewToken:
         """Make a bearer token for `mempalace serve`. It is shown once, and only its hash is kept.
 
         Args:
@@ -1016,13 +1023,13 @@ class Palace:
 
     def token_list(
         self,
-    ) -> dict[str, Any]:
+    ) -> mempalace.ops.tokens.Tokens:
         """The tokens, and what each may do."""
 
     def token_revoke(
         self,
         name: _Text,
-    ) -> dict[str, Any]:
+    ) -> mempalace.ops.tokens.Revoked:
         """End a token. A running server refuses it from its next request."""
 
     def traverse(

@@ -22,6 +22,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import BinaryIO
 
+    from mempalace.capture.reports import InboxSummary
     from mempalace.records import Json
 
 MAX_ENTRIES = 5_000
@@ -103,7 +104,7 @@ class Inbox:
                     if time.time() - path.stat().st_mtime > days * 86_400:
                         path.unlink()
 
-    def summary(self) -> "Json":
+    def summary(self) -> "InboxSummary":
         """What waits and why, what failed, and when each host was last heard from."""
         waiting = self.waiting()
         notes = (read_record(self.failed / name) for name in _names(self.failed))
@@ -111,20 +112,21 @@ class Inbox:
         heard = sorted(self.state.glob("heard-*"))
         oldest = read_record(waiting[0]).get("at") if waiting else None
         is_overdue = isinstance(oldest, float) and time.time() - oldest > _OVERDUE_SECONDS
-        details = {
-            "oldest": instant(oldest),
-            "blocked": waiting and (self.read_state("blocked").get("reason") or (is_overdue and _OVERDUE)),
-            "failures": [
-                {"at": instant(note["at"]), "host": note["host"], "reason": note["reason"]}
-                for note in failures[:5]
-            ],
-        }
-        return {
+        summary: InboxSummary = {
             "waiting": len(waiting),
             "failed": len(failures),
-            **{key: value for key, value in details.items() if value},
             "last_heard": {path.name.removeprefix("heard-"): instant(path.stat().st_mtime) for path in heard},
         }
+        if since := instant(oldest):
+            summary["oldest"] = since
+        if waiting and (reason := self.read_state("blocked").get("reason") or (is_overdue and _OVERDUE)):
+            summary["blocked"] = reason
+        if failures:
+            summary["failures"] = [
+                {"at": instant(note["at"]), "host": note["host"], "reason": note["reason"]}
+                for note in failures[:5]
+            ]
+        return summary
 
     def claim(self) -> "BinaryIO | None":
         """The right to drain, until the file is closed or its process dies. None while another has it.

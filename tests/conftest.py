@@ -3,8 +3,10 @@ import json
 import os
 from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import Any
 
 import pytest
+from conformance import faults, hints
 from hypothesis import settings
 from mcp import Client
 from support import Host, Outcome
@@ -14,6 +16,7 @@ from mempalace.background import Background
 from mempalace.cli.main import main
 from mempalace.config import EmbedderSettings
 from mempalace.models.model_files import locate
+from mempalace.ops.registry import Operation
 from mempalace.server.app import build_server
 from mempalace.upkeep import chores
 
@@ -40,6 +43,22 @@ def home(tmp_path, monkeypatch):
     # Or every test that writes would start a process.
     monkeypatch.setenv("MEMPALACE_AUTO_BACKUP", "false")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def typed_results(monkeypatch):
+    """Every operation that runs in this process must return what it declares, and no other key."""
+    run, found = Operation.__call__, set()
+
+    def checked(operation, ctx, given):
+        result = run(operation, ctx, given)
+        found.update(faults(result, hints(operation.function).get("return", Any), operation.name))
+        return result
+
+    monkeypatch.setattr(Operation, "__call__", checked)
+    yield
+    # Not during the call, where a server would turn the failure into a reply.
+    assert not found
 
 
 @pytest.fixture(scope="session")

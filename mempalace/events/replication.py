@@ -1,10 +1,10 @@
 """Making two event logs hold the same events. Every step is safe to repeat, so a sync can stop anywhere."""
 
 import json
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from typing import NotRequired, TypedDict
 
 from mempalace.context import Context
 from mempalace.errors import PalaceError
@@ -13,12 +13,25 @@ from mempalace.store import peers
 from mempalace.store.log_records import stream_wing
 
 Side = Callable[[str, Json], Json]
-"""Runs one of the steps in `ops/peers.py` on a palace."""
+"""Runs one of the steps in `ops/replication.py` on a palace."""
 
 
-def sync(ctx: Context, url: str, here: Callable[[Context, str, Json], Json], there: Side) -> Json:
+class Moved(TypedDict):
+    events: int
+    artifacts: int
+
+
+class Exchanged(TypedDict):
+    success: bool
+    peer: str
+    sent: Moved
+    fetched: Moved
+    hint: NotRequired[str]
+
+
+def sync(ctx: Context, url: str, here: Callable[[Context, str, Json], Json], there: Side) -> Exchanged:
     peer = next((known for known in peers.every(ctx.db) if known.url == url), peers.Peer(url))
-    sent, fetched = Counter(events=0, artifacts=0), Counter(events=0, artifacts=0)
+    sent, fetched = Moved(events=0, artifacts=0), Moved(events=0, artifacts=0)
     try:
         server = there("hello", {"cursor": peer.fetched})
         shared = replace(ctx, scope=ctx.scope.within(server["wings"]))
@@ -37,13 +50,13 @@ def sync(ctx: Context, url: str, here: Callable[[Context, str, Json], Json], the
         peers.save(ctx.db, peer._replace(problem=error.message))
         raise
     peers.save(ctx.db, peer._replace(synced_at=timestamp(), problem=None))
-    report = {"success": True, "peer": url, "sent": dict(sent), "fetched": dict(fetched)}
-    return report | ({"hint": "The token is read-only, so nothing was sent."} if server["read_only"] else {})
+    report: Exchanged = {"success": True, "peer": url, "sent": sent, "fetched": fetched}
+    if server["read_only"]:
+        report["hint"] = "The token is read-only, so nothing was sent."
+    return report
 
 
-def _transfer(
-    ctx: Context, source: Side, target: Side, cursor: str | None, moved: Counter[str]
-) -> Iterator[str]:
+def _transfer(ctx: Context, source: Side, target: Side, cursor: str | None, moved: Moved) -> Iterator[str]:
     """Copy what the target lacks, a page at a time. Yields the cursor once a page has arrived."""
     while (page := source("page", {"cursor": cursor}))["events"]:
         offered = [event for event in page["events"] if ctx.scope.allows(stream_wing(event["stream"]))]

@@ -6,7 +6,7 @@ import inspect
 import json
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence, Set
 from functools import cached_property
 from typing import Annotated, Any
 
@@ -123,17 +123,21 @@ def _unquoted(text: str) -> Any:
     return parsed if isinstance(parsed, list | dict) else text
 
 
+def _is_many(value: object) -> bool:
+    return isinstance(value, Sequence | Set) and not isinstance(value, str | bytes | bytearray)
+
+
 def _listed(value: Any) -> Any:
-    return value if isinstance(value, list | tuple | set | frozenset) else [value]
+    return value if _is_many(value) else [value]
 
 
 def _as_json(value: Any) -> Any:
     """At every depth: text that SQLite can hold, and Python's paths and dates as text."""
     if isinstance(value, str | os.PathLike | dt.date):
         return well_formed(str(value))
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         return {_as_json(key): _as_json(item) for key, item in value.items()}
-    return [_as_json(item) for item in value] if isinstance(value, list | tuple | set | frozenset) else value
+    return [_as_json(item) for item in value] if _is_many(value) else value
 
 
 def _is_blank(value: object) -> bool:

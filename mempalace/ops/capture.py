@@ -2,8 +2,10 @@
 
 import time
 from pathlib import Path
+from typing import Literal, NotRequired, TypedDict, cast
 
 from mempalace.capture.drain import Drain
+from mempalace.capture.reports import InboxSummary
 from mempalace.config import load_settings, save_settings
 from mempalace.context import Context
 from mempalace.errors import PalaceError
@@ -15,13 +17,27 @@ from mempalace.records import Json, name_key
 _WAIT_FOR_WORKER_SECONDS = 60
 
 
+class HookValues(TypedDict):
+    auto_save: bool
+    silent_save: bool
+    desktop_toast: bool
+    recall_on_prompt: bool
+    exclude: list[str]
+
+
+class HookReport(TypedDict):
+    success: bool
+    settings: HookValues
+    updated: NotRequired[list[str]]
+
+
 @operation(writes=True, local=True, runs_here=True, command="hook settings")
 def hook_settings(
     ctx: Context,
     silent_save: bool | None = None,
     desktop_toast: bool | None = None,
     recall_on_prompt: bool | None = None,
-) -> Json:
+) -> HookReport:
     """Show or change how hooks behave.
 
     Args:
@@ -34,13 +50,13 @@ def hook_settings(
 
 
 @operation(writes=True, local=True, runs_here=True, tool=False, command="hook pause")
-def pause_capture(ctx: Context) -> Json:
+def pause_capture(ctx: Context) -> HookReport:
     """Stop capturing turns. Those taken meanwhile are not filed later."""
     return _change({"auto_save": False})
 
 
 @operation(writes=True, local=True, runs_here=True, tool=False, command="hook resume")
-def resume_capture(ctx: Context) -> Json:
+def resume_capture(ctx: Context) -> HookReport:
     """Capture turns again."""
     return _change({"auto_save": True})
 
@@ -48,7 +64,7 @@ def resume_capture(ctx: Context) -> Json:
 @operation(
     writes=True, local=True, runs_here=True, tool=False, command="hook exclude", positional=("project",)
 )
-def exclude_project(ctx: Context, project: str, remove: bool = False) -> Json:
+def exclude_project(ctx: Context, project: str, remove: bool = False) -> HookReport:
     """Never capture a project's turns. What is already filed stays.
 
     Args:
@@ -69,8 +85,13 @@ def exclude_project(ctx: Context, project: str, remove: bool = False) -> Json:
     return _change({"exclude": others})
 
 
+class Drained(InboxSummary):
+    success: bool
+    filed: int
+
+
 @operation(writes=True, local=True, runs_here=True, tool=False, command="hook drain")
-def drain_inbox(ctx: Context, retry: bool = False) -> Json:
+def drain_inbox(ctx: Context, retry: bool = False) -> Drained:
     """File what hooks have queued. They see to this themselves, unless something stands in the way.
 
     Args:
@@ -90,22 +111,35 @@ def drain_inbox(ctx: Context, retry: bool = False) -> Json:
     return {"success": not summary["waiting"], "filed": drain.filed, **summary}
 
 
+class FiledAway(TypedDict):
+    status: Literal["ok", "quiet"]
+    message: str
+    count: int
+    timestamp: str | None
+    waiting: NotRequired[int]
+    failed: NotRequired[int]
+
+
 @operation(writes=True, local=True, runs_here=True)
-def memories_filed_away(ctx: Context) -> Json:
+def memories_filed_away(ctx: Context) -> FiledAway:
     """How many turns hooks have filed since this was last asked."""
     inbox = Inbox(ctx.settings.palace)
     unreported = inbox.read_state("unreported")
     inbox.clear_state("unreported")
     count, summary = unreported.get("count", 0), inbox.summary()
-    return {
+    report: FiledAway = {
         "status": "ok" if count else "quiet",
         "message": f"Turns filed since the last check: {count or 'none'}.",
         "count": count,
         "timestamp": instant(unreported.get("at")),
-    } | {key: summary[key] for key in ("waiting", "failed") if summary[key]}
+    }
+    for key in ("waiting", "failed"):
+        if summary[key]:
+            report[key] = summary[key]
+    return report
 
 
-def _change(changes: Json) -> Json:
+def _change(changes: Json) -> HookReport:
     before = load_settings().hooks.model_dump()
     if changes:
         save_settings({"hooks": changes})
@@ -117,4 +151,5 @@ def _change(changes: Json) -> Json:
                 "Unset the variable.",
             )
     updated = [name for name in changes if before[name] != after[name]]
-    return {"success": True, "settings": after} | ({"updated": updated} if changes else {})
+    report: HookReport = {"success": True, "settings": cast(HookValues, after)}
+    return {**report, "updated": updated} if changes else report

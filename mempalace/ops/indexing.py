@@ -1,7 +1,7 @@
 """Waiting for vectors, and making them again."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, NotRequired, TypedDict
 
 from pydantic import Field
 
@@ -9,14 +9,21 @@ from mempalace.context import Context
 from mempalace.drawers import deriving
 from mempalace.errors import PalaceError
 from mempalace.ops.registry import operation
-from mempalace.records import Json
 from mempalace.store import shelves, vectors
 from mempalace.store.scope import Scope
 from mempalace.upkeep import chores
 
 
+class Reconnected(TypedDict):
+    success: bool
+    message: str
+    drawers: int
+    pending: int
+    reason: NotRequired[str]
+
+
 @operation()
-def reconnect(ctx: Context, timeout: Annotated[float, Field(ge=0, le=3600)] = 30) -> Json:
+def reconnect(ctx: Context, timeout: Annotated[float, Field(ge=0, le=3600)] = 30) -> Reconnected:
     """Wait until everything filed can be found by meaning. It is never needed to see a write.
 
     Args:
@@ -30,18 +37,27 @@ def reconnect(ctx: Context, timeout: Annotated[float, Field(ge=0, le=3600)] = 30
         except PalaceError as error:
             reason = str(error)
     pending = chores.pending(ctx)
-    return {
+    report: Reconnected = {
         "success": True,
         "message": f"{pending} passages or drawers are still to be indexed."
         if pending
         else "Everything is indexed.",
         "drawers": shelves.drawer_count(ctx.db, ctx.scope),
         "pending": pending,
-    } | ({"reason": reason} if reason and pending else {})
+    }
+    return {**report, "reason": reason} if reason and pending else report
+
+
+class Reindexed(TypedDict):
+    success: bool
+    model: str
+    changed_model: bool
+    vectors: int
+    read_again: int
 
 
 @operation(writes=True, local=True, runs_here=True, tool=False, command="reindex")
-def reindex(ctx: Context) -> Json:
+def reindex(ctx: Context) -> Reindexed:
     """Rebuild the vector index. If the settings name another model, make every vector again with it.
 
     It first reads again the drawers that an older version read.
@@ -62,5 +78,10 @@ def reindex(ctx: Context) -> Json:
         vectors.schedule_compaction(ctx.db)
         changes_model = False
     chores.catch_up(ctx, thorough=True)
-    report = {"success": True, "model": ctx.settings.embedder.model, "changed_model": changes_model}
-    return report | {"vectors": vectors.count_after(ctx.db, ctx.scope, 0), "read_again": read_again}
+    return {
+        "success": True,
+        "model": ctx.settings.embedder.model,
+        "changed_model": changes_model,
+        "vectors": vectors.count_after(ctx.db, ctx.scope, 0),
+        "read_again": read_again,
+    }

@@ -1,7 +1,7 @@
 """Syncing the event log with a server, and the steps that each side takes for the other."""
 
 import json
-from typing import Annotated
+from typing import Annotated, NotRequired, TypedDict
 
 from pydantic import Field
 
@@ -19,7 +19,7 @@ _PAGE_CHARACTERS = 2_000_000
 
 
 @operation(writes=True, local=True, runs_here=True, tool=False, command="logstream sync")
-def logstream_sync(ctx: Context, peer: str | None = None, token: str | None = None) -> Json:
+def logstream_sync(ctx: Context, peer: str | None = None, token: str | None = None) -> replication.Exchanged:
     """Exchange events, and the artifacts that they name, with a server. It resumes where it stopped.
 
     Args:
@@ -39,15 +39,34 @@ def logstream_sync(ctx: Context, peer: str | None = None, token: str | None = No
     )
 
 
+class Replica(TypedDict):
+    replica_id: str | None
+    version_vector: NotRequired[dict[str, int]]
+
+
+class KnownPeer(TypedDict):
+    url: str
+    replica_id: str | None
+    synced_at: str | None
+    problem: str | None
+
+
+class Mesh(TypedDict):
+    self: Replica
+    peers: list[KnownPeer]
+
+
 @operation()
-def mesh_peers(ctx: Context) -> Json:
+def mesh_peers(ctx: Context) -> Mesh:
     """This palace's replica of the event log, and how its last sync with each peer went."""
-    own: Json = {"replica_id": events.replica(ctx.db)}
+    own: Replica = {"replica_id": events.replica(ctx.db)}
     if ctx.scope.wings is not None:
         return {"self": own, "peers": []}  # the rest is about every wing
-    shown = ("url", "replica_id", "synced_at", "problem")
-    known = [{name: getattr(peer, name) or None for name in shown} for peer in peers.every(ctx.db)]
-    return {"self": own | {"version_vector": events.version_vector(ctx.db)}, "peers": known}
+    known = [
+        KnownPeer(url=p.url, replica_id=p.replica_id or None, synced_at=p.synced_at, problem=p.problem)
+        for p in peers.every(ctx.db)
+    ]
+    return {"self": {**own, "version_vector": events.version_vector(ctx.db)}, "peers": known}
 
 
 def hello(ctx: Context, cursor: str | None = None) -> Json:

@@ -1,7 +1,7 @@
 """Who may call the HTTP server."""
 
 import secrets
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypedDict
 
 from pydantic import Field
 
@@ -9,8 +9,20 @@ from mempalace.context import Context
 from mempalace.drawers.filing import checked_name
 from mempalace.errors import NotFoundError, PalaceError, UsageError
 from mempalace.ops.registry import operation
-from mempalace.records import Json, timestamp
+from mempalace.records import timestamp
 from mempalace.store import tokens
+
+
+class TokenReport(TypedDict):
+    name: str
+    read_only: bool
+    wings: list[str] | None
+    created_at: str
+
+
+class NewToken(TokenReport):
+    success: bool
+    token: str
 
 
 @operation(writes=True, local=True, runs_here=True, tool=False, positional=("name",))
@@ -19,7 +31,7 @@ def token_create(
     name: str,
     wings: Annotated[list[str], Field(min_length=1)] | None = None,
     access: Literal["read", "write"] = "write",
-) -> Json:
+) -> NewToken:
     """Make a bearer token for `mempalace serve`. It is shown once, and only its hash is kept.
 
     Args:
@@ -37,14 +49,23 @@ def token_create(
                 f"There is already a token named {token.name!r}.", "Revoke it, or pick another name."
             )
         ctx.log("create token", token.name)
-    return {"success": True, "token": secret} | token._asdict()
+    return {"success": True, "token": secret, **_described(token)}
+
+
+class Tokens(TypedDict):
+    tokens: list[TokenReport]
 
 
 @operation(local=True, runs_here=True, tool=False, command="token list")
-def token_list(ctx: Context) -> Json:
+def token_list(ctx: Context) -> Tokens:
     """The tokens, and what each may do."""
     _require_whole_palace(ctx)
-    return {"tokens": [token._asdict() for token in tokens.every(ctx.db)]}
+    return {"tokens": [_described(token) for token in tokens.every(ctx.db)]}
+
+
+class Revoked(TypedDict):
+    success: bool
+    revoked: str
 
 
 @operation(
@@ -56,7 +77,7 @@ def token_list(ctx: Context) -> Json:
     command="token revoke",
     positional=("name",),
 )
-def token_revoke(ctx: Context, name: str) -> Json:
+def token_revoke(ctx: Context, name: str) -> Revoked:
     """End a token. A running server refuses it from its next request."""
     _require_whole_palace(ctx)
     with ctx.db.transaction():
@@ -66,6 +87,15 @@ def token_revoke(ctx: Context, name: str) -> Json:
             )
         ctx.log("revoke token", name.strip())
     return {"success": True, "revoked": name.strip()}
+
+
+def _described(token: tokens.Token) -> TokenReport:
+    return {
+        "name": token.name,
+        "read_only": token.read_only,
+        "wings": token.wings,
+        "created_at": token.created_at,
+    }
 
 
 def _require_whole_palace(ctx: Context) -> None:

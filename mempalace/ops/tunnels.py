@@ -12,7 +12,7 @@ from mempalace.facts.cleaning import Cleaner, Masked
 from mempalace.links import hallways, rooms
 from mempalace.links.rooms import PalaceMap
 from mempalace.ops.arguments import Offset, Query, clamped
-from mempalace.ops.registry import operation
+from mempalace.ops.registry import IF_ALLOWED, operation
 from mempalace.records import Drawer, Json, name_key
 from mempalace.store import drawers, tunnels
 from mempalace.store.tunnels import Tunnel
@@ -133,7 +133,7 @@ class FarEnd(TypedDict):
     drawer_preview: str
 
 
-@operation(command="tunnels follow", positional=("wing", "room"))
+@operation(writes=IF_ALLOWED, command="tunnels follow", positional=("wing", "room"))
 def follow_tunnels(ctx: Context, wing: Query, room: Query) -> list[FarEnd]:
     """Where the tunnels from a room lead, strongest first. Following one strengthens it."""
     place = name_key(wing), name_key(room)

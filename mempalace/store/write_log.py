@@ -1,8 +1,18 @@
 """Who changed what and when. It holds ids, and never content."""
 
-from mempalace.records import Json, name_key, timestamp
+from typing import TypedDict, cast
+
+from mempalace.records import name_key, timestamp
 from mempalace.store.database import Database
 from mempalace.store.scope import Scope
+
+
+class Write(TypedDict):
+    at: str
+    actor: str
+    action: str
+    target: str
+    wing: str | None
 
 
 def record(db: Database, actor: str, action: str, target: str, wing: str | None) -> None:
@@ -18,7 +28,7 @@ def last(db: Database) -> tuple[int, str] | None:
     return (row[0], row[1]) if row else None
 
 
-def latest(db: Database, scope: Scope, limit: int) -> list[Json]:
+def latest(db: Database, scope: Scope, limit: int) -> list[Write]:
     visible, parameters = scope.wing_condition("wing")
     sql = f"SELECT at, actor, action, target, wing FROM writes WHERE {visible} ORDER BY id DESC LIMIT ?"
-    return [dict(row) for row in db.rows(sql, *parameters, limit)]
+    return [cast(Write, dict(row)) for row in db.rows(sql, *parameters, limit)]
