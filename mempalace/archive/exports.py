@@ -14,9 +14,10 @@ from pydantic_core import from_json
 from mempalace import __version__
 from mempalace.errors import PalaceError
 from mempalace.records import Drawer, Json, timestamp
-from mempalace.store import artifacts, drawers, erasure, events, facts, names, tunnels
+from mempalace.store import artifacts, drawers, erasure, events, facts, names, source_texts, tunnels
 from mempalace.store.database import Database
 from mempalace.store.scope import Scope
+from mempalace.store.source_texts import SourceText
 
 FORMAT, VERSION = "mempalace-export", 1
 _LONGEST_HEADER = 4096
@@ -42,6 +43,7 @@ class Revision:
 @dataclass(frozen=True)
 class RevisedDrawer(Drawer):
     revisions: tuple[Revision, ...] = ()
+    source_text: SourceText | None = None
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,8 @@ class Mark:
 def _drawers(db: Database, scope: Scope) -> Iterator[RevisedDrawer]:
     for drawer in drawers.in_written_order(db, scope):
         revisions = tuple(Revision(*one) for one in drawers.revisions(db, drawer.drawer_id))
-        yield RevisedDrawer(**vars(drawer), revisions=revisions)
+        source_text = source_texts.get(db, drawer.drawer_id)
+        yield RevisedDrawer(**vars(drawer), revisions=revisions, source_text=source_text)
 
 
 # In the order of import: artifacts before the events that name them, and tombstones last, since what was
@@ -81,6 +84,8 @@ def entries(db: Database, scope: Scope) -> Iterator[Entry]:
         for number, record in enumerate(every(db, scope), 1):
             # An event's place in the log is its place in the export.
             fields = {name: value for name, value in vars(record).items() if name != "seq"}
+            if source_text := fields.pop("source_text", None):
+                fields["source_text"] = vars(source_text)
             yield Entry(kind, fields, f"{kind} {number}")
 
 

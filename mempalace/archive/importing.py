@@ -10,16 +10,17 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from mempalace.archive.exports import Entry, Mark, RevisedDrawer, read_bound, read_id, read_instant, read_time
 from mempalace.context import Context
-from mempalace.drawers import filing
+from mempalace.drawers import corrections, filing, tombstones
 from mempalace.drawers.cutting import split
 from mempalace.errors import UsageError
 from mempalace.events import log
 from mempalace.facts.cleaning import Cleaner
 from mempalace.masking import mask
 from mempalace.records import Draft, Drawer
-from mempalace.store import drawers, erasure, events, facts, names, tunnels
+from mempalace.store import drawers, erasure, events, facts, names, source_texts, tunnels
 from mempalace.store.log_records import Artifact, Event
 from mempalace.store.scope import Scope
+from mempalace.store.source_texts import UNCORRECTED, SourceText
 
 Outcome = Literal["added", "updated", "already_here", "forgotten", "other_wing", "refused"]
 Step = Callable[[], Outcome]
@@ -124,12 +125,18 @@ class Import:
         cut = None if self._own_copy(drawer) else split(drawer)
 
         def write() -> Outcome:
-            kept = [one for one in revisions if not self._is_forgotten("text", one.content)]
-            if own := self._own_copy(drawer):
-                return self._merge(own, drawer, kept) if self._ctx.scope.allows(own.wing) else "other_wing"
-            if drawers.was_forgotten(self._ctx.db, drawer):
+            db, own = self._ctx.db, self._own_copy(drawer)
+            if own and not self._ctx.scope.allows(own.wing):
+                return "other_wing"
+            kept = self._unforgotten(own or drawer, revisions, own)
+            if own:
+                return self._merge(own, drawer, kept, given.source_text)
+            content, source = corrections.read_imported(db, drawer, given.source_text)
+            if not content.strip():
                 return "forgotten"
-            filing.store(self._ctx, drawer, "import", cut)
+            is_whole = content == drawer.content
+            filing.store(self._ctx, replace(drawer, content=content), "import", cut if is_whole else None)
+            source_texts.save(db, drawer.drawer_id, source)
             for revision in kept:
                 drawers.add_revision(self._ctx.db, drawer.drawer_id, revision)
             self._masked += masked
@@ -141,19 +148,36 @@ class Import:
         db = self._ctx.db
         return drawers.get(db, Scope(), drawer.drawer_id) or drawers.duplicate_of(db, Scope(), drawer)
 
-    def _merge(self, own: Drawer, other: Drawer, others: list[drawers.Revision]) -> Outcome:
+    def _unforgotten(
+        self, drawer: Drawer, revisions: list[drawers.Revision], own: Drawer | None
+    ) -> list[drawers.Revision]:
+        db, held = self._ctx.db, own.content if own else ""
+        shortened = (
+            one._replace(content=tombstones.without_forgotten(db, drawer, one.content, held))
+            for one in revisions
+            if not tombstones.has_text(db, one.content)
+        )
+        return [one for one in shortened if one.content.strip()]
+
+    def _merge(
+        self, own: Drawer, other: Drawer, others: list[drawers.Revision], source: SourceText | None
+    ) -> Outcome:
         """The text that was written last stays current, and every other text becomes a revision."""
         db = self._ctx.db
         if own.drawer_id != other.drawer_id:
             self._twins[other.drawer_id] = own.drawer_id
-        if own.content != other.content and self._is_forgotten("text", other.content):
+        content = tombstones.without_forgotten(db, own, other.content, own.content)
+        if own.content != other.content and (tombstones.has_text(db, other.content) or not content.strip()):
             return "forgotten"
+        other = replace(other, content=content)
         owns = drawers.revisions(db, own.drawer_id)
         own_since, other_since = (
             max((one.replaced_at for one in side), default="") for side in (owns, others)
         )
         rewritten = replace(own, content=other.content)
         is_newer = other_since > own_since and drawers.duplicate_of(db, Scope(), rewritten) in (None, own)
+        # A later reading of the source does not undo a correction.
+        is_newer &= not (source == UNCORRECTED and corrections.is_corrected(db, own))
         winner, loser = (rewritten, own) if is_newer else (own, other)
         revisions = sorted({*owns, *others})
         if loser.content not in (winner.content, *(one.content for one in revisions)):
@@ -161,6 +185,8 @@ class Import:
         if winner == own and revisions == sorted(owns):
             return "already_here"
         filing.store(self._ctx, winner, "import")
+        if is_newer:
+            source_texts.save(db, own.drawer_id, source)
         for revision in drawers.revisions(db, own.drawer_id):
             erasure.delete_revision(db, own.drawer_id, revision.content)
         for revision in revisions:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from mempalace.context import Context
-from mempalace.drawers import deriving
+from mempalace.drawers import corrections, deriving
 from mempalace.drawers.cutting import split
 from mempalace.errors import PalaceError, UsageError
 from mempalace.language.dates.reading import parse_day
@@ -26,8 +26,9 @@ from mempalace.records import (
     timestamp,
     well_formed,
 )
-from mempalace.store import drawers
+from mempalace.store import drawers, source_texts
 from mempalace.store.scope import Scope
+from mempalace.store.source_texts import SourceText
 
 _MOST_TAGS = 32
 
@@ -39,6 +40,8 @@ class Filed:
     passages: int
     masked: list[str]
     """The kind of each secret that was masked."""
+    source: SourceText | None = None
+    """What to record of its source, if that has changed."""
 
     def report(self) -> Json:
         drawer = self.drawer
@@ -107,6 +110,30 @@ def store(ctx: Context, drawer: Drawer, action: str, cut: Sequence[Passage] | No
         ctx.log(action, drawer.drawer_id, drawer.wing)
 
 
+def correct(ctx: Context, earlier: Drawer, corrected: Drawer) -> None:
+    """Store someone's change, so that reading the drawer's source again does not undo it."""
+    with ctx.db.transaction():
+        if corrected.content != earlier.content:
+            corrections.note(ctx.db, earlier)
+        store(ctx, corrected, "update")
+
+
+def foresee(ctx: Context, drawer: Drawer, earlier: Drawer | None, masked: list[str]) -> Filed:
+    """What filing a prepared drawer would do. It writes nothing."""
+    content, source = corrections.read(ctx.db, drawer, earlier)
+    if not content.strip():
+        return Filed(earlier or drawer, "forgotten", 0, masked)
+    if earlier is None:
+        return Filed(replace(drawer, content=content), "added", 0, masked, source)
+    if earlier.content == content:
+        return Filed(earlier, "already_exists", 0, masked, source)
+    if drawer.kind == "exchange":
+        revised = replace(earlier, content=content, tags=earlier.tags or drawer.tags)
+    else:
+        revised = replace(drawer, content=content, drawer_id=earlier.drawer_id, filed_at=earlier.filed_at)
+    return Filed(revised, "revised", 0, masked, source)
+
+
 def remove(ctx: Context, drawer: Drawer, action: str = "delete") -> None:
     with ctx.db.transaction():
         drawers.delete(ctx.db, drawer.drawer_id)
@@ -153,19 +180,13 @@ def _file(ctx: Context, drawer: Drawer, cut: list[Passage], masked: list[str]) -
     if earlier and not ctx.scope.allows(earlier.wing):
         # The same origin in a wing that this caller cannot see must be neither revealed nor revised.
         return _file(ctx, replace(drawer, origin=f"{name_key(drawer.wing)}/{drawer.origin}"), cut, masked)
-    # What is mined or captured must not come back by itself. A diary entry is written on purpose.
-    if drawer.origin and not drawer.origin.startswith("diary/") and drawers.was_forgotten(ctx.db, drawer):
-        return Filed(drawer, "forgotten", 0, masked)
-    if earlier is None:
-        store(ctx, drawer, "add", cut)
-        return Filed(drawers.get(ctx.db, Scope(), drawer.drawer_id) or drawer, "added", len(cut), masked)
-    # An exchange only grows: a shorter copy comes from a transcript that lags or was cut.
-    is_stale = drawer.kind == "exchange" and len(drawer.content) < len(earlier.content)
-    if earlier.content == drawer.content or is_stale:
-        return Filed(earlier, "already_exists", len(cut), masked)
-    if drawer.kind == "exchange":
-        revised = replace(earlier, content=drawer.content, tags=earlier.tags or drawer.tags)
-    else:
-        revised = replace(drawer, drawer_id=earlier.drawer_id, filed_at=earlier.filed_at)
-    store(ctx, revised, "revise")
-    return Filed(revised, "revised", len(cut), masked)
+    filed = foresee(ctx, drawer, earlier, masked)
+    if filed.outcome == "forgotten":
+        return filed
+    if filed.outcome != "already_exists":
+        cut = cut if filed.drawer.content == drawer.content else split(filed.drawer)
+        store(ctx, filed.drawer, "revise" if earlier else "add", cut)
+    if filed.source:
+        source_texts.save(ctx.db, filed.drawer.drawer_id, filed.source)
+    stored = filed.drawer if earlier else drawers.get(ctx.db, Scope(), drawer.drawer_id)
+    return replace(filed, drawer=stored or drawer, passages=len(cut))

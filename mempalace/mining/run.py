@@ -1,5 +1,6 @@
 """One run of `mine`: from a folder's files to short transactions."""
 
+import datetime as dt
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -24,6 +25,7 @@ _BATCH_CHARACTERS = 100_000
 _BATCH_DRAFTS = 100
 _EMPTIED = "now empty: `mempalace sync` offers to drop the text that it had"
 _STATED = ("filename", "front_matter")
+_CORRECTED = ("given", "room")
 
 
 @dataclass
@@ -129,6 +131,8 @@ class Run:
             return draft
         wing = draft.wing if self.moves else earlier.wing
         room = None if earlier.room == earlier.date else earlier.room
+        if earlier.date_source in _CORRECTED:
+            draft = replace(draft, date=dt.date.fromisoformat(earlier.date), date_source=earlier.date_source)
         return replace(draft, wing=wing, room=room, tags=earlier.tags, importance=earlier.importance)
 
     def _file(self, batch: list[Draft]) -> list[filing.Filed]:
@@ -139,16 +143,14 @@ class Run:
     def _foresee(self, draft: Draft) -> filing.Filed:
         drawer, masked = filing.prepare(self.ctx, draft)
         earlier = drawers.duplicate_of(self.ctx.db, self.ctx.scope, drawer)
+        filed = filing.foresee(self.ctx, drawer, earlier, masked)
         # Another file of this run may hold the same exchange.
-        length = max(self._foreseen.get(draft.origin, 0), len(earlier.content) if earlier else 0)
+        length = self._foreseen.get(draft.origin, 0)
         self._foreseen[draft.origin] = max(length, len(drawer.content))
-        if drawers.was_forgotten(self.ctx.db, drawer):
-            return filing.Filed(drawer, "forgotten", 0, masked)
-        if not length:
-            return filing.Filed(drawer, "added", 0, masked)
-        grows = len(drawer.content) > length
-        differs = draft.kind != "exchange" and earlier and earlier.content != drawer.content
-        return filing.Filed(earlier or drawer, "revised" if grows or differs else "already_exists", 0, masked)
+        if length and filed.outcome != "forgotten":
+            is_news = len(drawer.content) > length and filed.outcome != "already_exists"
+            return replace(filed, outcome="revised" if is_news else "already_exists")
+        return filed
 
     def _amend(self, draft: Draft, filed: filing.Filed) -> filing.Filed:
         """The same text, read in a new way: with tags, into another wing, or in another date order."""
@@ -158,7 +160,8 @@ class Run:
         elif name_key(draft.wing) != name_key(drawer.wing) or (
             drawer.date_source in _STATED and str(draft.date) != drawer.date
         ):
-            amended = replace(filing.prepare(self.ctx, draft)[0], drawer_id=drawer.drawer_id)
+            fresh = filing.prepare(self.ctx, draft)[0]
+            amended = replace(fresh, drawer_id=drawer.drawer_id, content=drawer.content)
         if filed.outcome != "already_exists" or amended == drawer:
             return filed
         if not self.dry_run:

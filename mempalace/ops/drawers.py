@@ -196,7 +196,7 @@ def update_drawer(
             raise PalaceError(f"{twin.drawer_id} already holds exactly that.", "Delete one of the two.")
         is_noop = _keyed(updated) == _keyed(earlier)
         if not is_noop:
-            filing.store(ctx, updated, "update")
+            filing.correct(ctx, earlier, updated)
         stored = find(ctx, drawer_id)
     report = UpdatedDrawer(
         success=True, drawer_id=drawer_id, wing=stored.wing, room=stored.room, date=stored.date

@@ -120,17 +120,8 @@ def add_revision(db: Database, drawer_id: str, revision: Revision) -> None:
     )
 
 
-def tombstones(drawer: Drawer) -> list[bytes]:
-    """What marks a drawer as forgotten: its origin, and its text, which a renamed copy would bring back."""
-    return [identity(drawer), digest("text", drawer.content)]
-
-
 def add_tombstones(db: Database, digests: Iterable[bytes]) -> None:
     db.execute_many("INSERT OR IGNORE INTO forgotten VALUES (?)", ((one,) for one in digests))
-
-
-def was_forgotten(db: Database, drawer: Drawer) -> bool:
-    return bool(db.value("SELECT 1 FROM forgotten WHERE digest IN (?, ?)", *tombstones(drawer)))
 
 
 def get_many(db: Database, scope: Scope, drawer_ids: Iterable[str]) -> dict[str, Drawer]:

@@ -46,6 +46,10 @@ def has_tombstone(db: Database, digest: bytes) -> bool:
     return bool(db.value("SELECT 1 FROM forgotten WHERE digest = ?", digest))
 
 
+def has_tombstones(db: Database) -> bool:
+    return bool(db.value("SELECT 1 FROM forgotten"))
+
+
 def unname_wing(db: Database, wing: str) -> None:
     """Take a wing's name out of the write log. The ids of MemPalace 3.x spell it too, before their hash."""
     sql = "UPDATE writes SET wing = NULL, target = iif(instr(lower(target), ?1), substr(target, -12), target)"

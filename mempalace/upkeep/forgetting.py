@@ -6,6 +6,7 @@ from functools import partial
 from typing import TypedDict
 
 from mempalace.context import Context
+from mempalace.drawers import tombstones
 from mempalace.inbox import Inbox, read_record
 from mempalace.ingest.projects import project_wing
 from mempalace.records import Drawer
@@ -101,13 +102,12 @@ def _drawer(
 
 def _erase_drawer(ctx: Context, drawer_id: str) -> None:
     if drawer := drawers.get(ctx.db, ctx.scope, drawer_id):
-        earlier = [drawers.digest("text", one.content) for one in drawers.revisions(ctx.db, drawer_id)]
-        drawers.add_tombstones(ctx.db, [*drawers.tombstones(drawer), *earlier])
+        tombstones.add_drawer(ctx.db, drawer)
         drawers.delete(ctx.db, drawer_id)
 
 
 def _erase_revision(ctx: Context, text: str, drawer_id: str) -> None:
-    drawers.add_tombstones(ctx.db, [drawers.digest("text", text)])
+    tombstones.add_text(ctx.db, text)
     erasure.delete_revision(ctx.db, drawer_id, text)
 
 

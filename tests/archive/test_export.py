@@ -37,9 +37,10 @@ def test_export_and_import_lose_nothing_and_are_safe_to_repeat(palace, other, fi
 def test_every_table_is_exported_or_is_known_not_to_need_it(ctx):
     exported = (
         "drawers revisions facts names tunnels dismissed_hallways events artifacts tombstones forgotten"
+        " source_texts"
     )
     derived = "wings rooms shelves passages figures closets pending vectors removals name_words event_artifacts tasks"
-    local = "meta writes sources tokens peers sqlite_sequence"
+    local = "readings meta writes sources tokens peers sqlite_sequence"
     tables = ctx.db.column(
         "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'keywords%'"
     )
