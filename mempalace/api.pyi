@@ -863,7 +863,9 @@ class Palace:
         *,
         timeout: float | None = 30,
     ) -> mempalace.ops.indexing.Reconnected:
-        """Wait until everything filed can be found by meaning. It is never needed to see a write.
+        """Wait until everything filed can be found by meaning, and for a model that is being fetched.
+
+        It is never needed to see a write.
 
         Args:
             timeout: Seconds to wait at most.
@@ -1066,9 +1068,9 @@ class Palace:
         wing: _Text | None = None,
         as_of: _Text | None = None,
     ) -> mempalace.recall.verify.reports.Verification:
-        """Check a draft's figures, dates, names and quotations against the drawers.
+        """Check a draft's claims against memory: each is supported, outdated, contradicted or unsupported.
 
-        Each claim is supported, outdated, contradicted or unsupported.
+        Read a claim's `later` passages, which may have changed it.
         """
 
     def wake_up(

@@ -15,7 +15,9 @@ from mempalace import Palace
 from mempalace.background import Background
 from mempalace.cli.main import main
 from mempalace.config import EmbedderSettings
+from mempalace.models.converted import Converted
 from mempalace.models.model_files import locate
+from mempalace.models.pinned import ENTAILMENT
 from mempalace.ops.registry import Operation
 from mempalace.server.app import build_server
 from mempalace.upkeep import chores
@@ -63,8 +65,10 @@ def typed_results(monkeypatch):
 
 @pytest.fixture(scope="session")
 def model():
-    """The real model, downloaded if this machine lacks it."""
+    """The real models, fetched if this machine lacks them."""
     locate(EmbedderSettings(), download=True)
+    if not (entailment := Converted(ENTAILMENT)).is_whole():
+        entailment.start().join()
 
 
 @pytest.fixture

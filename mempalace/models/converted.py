@@ -62,6 +62,13 @@ class Converted:
         except OSError as error:  # a folder that may only be read has no lock to take
             return isinstance(error, TimeoutError)
 
+    def wait(self, deadline: float, closing: threading.Event) -> bool:
+        """Returns whether nothing is under way any more."""
+        while self.is_under_way():
+            if time.monotonic() >= deadline or closing.wait(0.1):
+                return False
+        return True
+
     def last_failure(self, within_seconds: float = float("inf")) -> str | None:
         with suppress(OSError):
             if time.time() - self.failure.stat().st_mtime < within_seconds:

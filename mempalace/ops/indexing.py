@@ -1,5 +1,6 @@
 """Waiting for vectors, and making them again."""
 
+import time
 from dataclasses import replace
 from typing import Annotated, NotRequired, TypedDict
 
@@ -24,11 +25,16 @@ class Reconnected(TypedDict):
 
 @operation()
 def reconnect(ctx: Context, timeout: Annotated[float, Field(ge=0, le=3600)] = 30) -> Reconnected:
-    """Wait until everything filed can be found by meaning. It is never needed to see a write.
+    """Wait until everything filed can be found by meaning, and for a model that is being fetched.
+
+    It is never needed to see a write.
 
     Args:
         timeout: Seconds to wait at most.
     """
+    from mempalace.models.entailment import keeper
+
+    deadline = time.monotonic() + timeout
     reason = "A read-only process makes no vectors."
     if not ctx.read_only:
         try:
@@ -37,13 +43,20 @@ def reconnect(ctx: Context, timeout: Annotated[float, Field(ge=0, le=3600)] = 30
         except PalaceError as error:
             reason = str(error)
     pending = chores.pending(ctx)
+    message = (
+        f"{pending} passages or drawers are still to be indexed." if pending else "Everything is indexed."
+    )
+    # A child process fetches it, so a read-only caller can wait for it too.
+    is_fetching = not keeper().files.wait(deadline, ctx.resources.closing)
+    if is_fetching:
+        message += " The model for `verify` is still being fetched."
+    elif failure := keeper().files.last_failure():
+        message += f" {failure}"
     report: Reconnected = {
         "success": True,
-        "message": f"{pending} passages or drawers are still to be indexed."
-        if pending
-        else "Everything is indexed.",
+        "message": message,
         "drawers": shelves.drawer_count(ctx.db, ctx.scope),
-        "pending": pending,
+        "pending": pending + is_fetching,
     }
     return {**report, "reason": reason} if reason and pending else report
 

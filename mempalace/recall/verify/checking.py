@@ -1,177 +1,208 @@
-"""Checking a claim against value histories, sentences and facts. Closets play no part."""
+"""Checking one claim: whether a sentence says it, and what came of that since. Closets play no part."""
 
-import datetime as dt
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import get_args
+from collections.abc import Iterator
+from itertools import islice
 
 from mempalace.context import Context
-from mempalace.language.dates.spans import Span
 from mempalace.language.terms import terms
+from mempalace.models.entailment import Entailment
+from mempalace.recall import later, nearness
 from mempalace.recall.history import lookup
-from mempalace.recall.history.timelines import Timelines, Version, is_same_rate
+from mempalace.recall.history.timelines import Timelines
 from mempalace.recall.search.steps import Request, search
-from mempalace.recall.verify.claims import Claim, Finding, is_negated
-from mempalace.recall.verify.reports import Status
-from mempalace.recall.verify.sentences import find_evidence, findings_of
-from mempalace.records import Figure, timestamp
-from mempalace.store import facts, figures, passages, relevant_facts
-from mempalace.store.database import Database
-from mempalace.store.figures import Stated
-from mempalace.store.passages import Found
+from mempalace.recall.verify import english
+from mempalace.recall.verify.claims import Claim, Finding
+from mempalace.recall.verify.evidence import Evidence, find_evidence
+from mempalace.recall.verify.graph import against_facts
+from mempalace.recall.verify.particulars import Comparison
+from mempalace.recall.verify.readers import Reader, Reading
+from mempalace.store import figures
 from mempalace.store.scope import Scope
 
-_PASSAGES = 30
-_PLAIN_RANKING = frozenset({"closet", "verdict", "versions", "folding"})
+_PASSAGES = 20
+_PLAIN_RANKING = frozenset({"closet", "verdict", "versions", "folding", "later"})
+# Only evidence this near the closest is read. The model takes longer than all the rest.
+_REACH = 0.45
+_AS_CLOSE = 0.2
+_MOST_TRIED = 2
+_SAME_MATTER = 0.5
+_NEAR = 0.5
 
 
-def check(ctx: Context, scope: Scope, fact_scope: Scope, claim: Claim) -> Finding:
-    """A claim takes the worst status of its parts. Use it inside a snapshot."""
+def check(ctx: Context, scope: Scope, fact_scope: Scope, claim: Claim, model: Entailment | None) -> Finding:
+    """Use it inside a snapshot."""
     if claim.is_fragment:
         return Finding("unsupported", reason="The sentence is not finished.")
-    in_drawers = _against_drawers(ctx, scope, claim)
-    in_facts = _against_facts(ctx.db, fact_scope, claim)
+    in_drawers = _Inquiry(ctx, scope, claim, Reader(model)).finding()
+    in_facts = against_facts(ctx.db, fact_scope, claim, Reader(model))
     # Facts fill a gap, and know when something that a drawer says has ended.
     has_ended = in_facts and (in_drawers.status, in_facts.status) == ("supported", "outdated")
     return in_facts if in_facts and (has_ended or in_drawers.status == "unsupported") else in_drawers
 
 
-def _against_drawers(ctx: Context, scope: Scope, claim: Claim) -> Finding:
-    """Where the palace knows the thing that a figure is about, its versions decide. Sentences judge the rest."""
-    outcome = search(ctx, Request(claim.text, scope, without=_PLAIN_RANKING))
-    rarity = outcome.ranking.keywords.rarity if outcome.ranking else {}
-    nearest = [one.passage for one in outcome.considered[:_PASSAGES]]
-    record = _Record(ctx.db, scope, claim)
-    judged = {figure: found for figure in claim.figures if (found := record.judge(figure, rarity))}
-    evidence = find_evidence(nearest, {term: rarity.get(term, 1.0) for term in claim.terms})
-    heard = findings_of(claim, evidence, settled={value for figure in judged for value in figure.values})
-    findings = [*judged.values(), *(record.unless_revised(finding, nearest) for finding in heard)]
-    return max(findings, key=_badness)
+class _Inquiry:
+    def __init__(self, ctx: Context, scope: Scope, claim: Claim, reader: Reader) -> None:
+        self._db, self._scope, self._claim, self._reader = ctx.db, scope, claim, reader
+        outcome = search(ctx, Request(claim.text, scope, without=_PLAIN_RANKING))
+        assert outcome.ranking
+        self._asked = outcome.ranking.asked
+        evidence = find_evidence(claim, outcome.considered[:_PASSAGES], self._asked.keywords.rarity)
+        self._compared = [Comparison(claim, one) for one in evidence if one.share or one.cosine >= _NEAR]
+        """The closest first."""
 
+    def finding(self) -> Finding:
+        support = self._support(self._compared)
+        if support is None:
+            return self._without_support()
+        if self._claim.is_about_the_start:
+            return self._unless_preceded(support)
+        if change := self._change_after(support):
+            restored = self._support(self._after(change[0]))
+            if restored is None:
+                return change[0].finding("outdated", f"From {change[0].passage.date} {change[1]}.")
+            support = restored
+        later_ones = tuple(later.as_mentions(self._later(support)))
+        return self._revision_of(support) or support.finding("supported")._replace(later=later_ones)
 
-@dataclass(frozen=True)
-class _Record:
-    """The figures of the drawers, as they bear on one claim."""
+    def _support(self, compared: list[Comparison]) -> Evidence | None:
+        whole = [
+            one for one in compared if not one.gaps and (not one.lacks_the_start or self._started_so(one))
+        ]
+        if not self._claim.sentence.values:  # a figure that agrees is reason enough to read on
+            whole = self._within_reach(whole)
+        return next((one.evidence for one in self._in_turn(whole) if self._read(one) == "follows"), None)
 
-    db: Database
-    scope: Scope
-    claim: Claim
-
-    def judge(self, figure: Figure, rarity: Mapping[str, float]) -> Finding | None:
-        """None if no history settles it."""
-        found = self._history(figure, rarity)
-        if found is None:
-            return None
-        span = next((span for span, words in self.claim.dates.items() if words not in figure.values), None)
-        expected = self._versions_meant(found.versions, figure, span)
-        matching = [version for version in found.versions if _agrees(figure, version.first)]
-        if agreed := next((version.first for version in matching if version in expected), None):
-            is_misdated = (
-                span and figure.role == "change" and not str(span.first) <= agreed.date < str(span.end)
-            )
-            is_denied = is_negated(self.claim.text, figure.label)
-            return None if is_misdated or is_denied else self._finding("supported", agreed)
-        if not expected or self.claim.has_negation or any(_agrees(figure, other) for other in found.others):
-            return None
-        actual = expected[-1].first
-        if matching and matching[0].first.order < actual.order:
-            return self._finding("outdated", actual)
-        # A history holds neither what came before its first drawer, nor what merely happened once.
-        is_unknowable = not matching and (self.claim.is_about_the_past or figure.role in ("former", "event"))
-        return None if is_unknowable else self._finding("contradicted", actual)
-
-    def unless_revised(self, finding: Finding, nearest: list[Found]) -> Finding:
-        """A sentence does not support a figure that has since been replaced, however the claim words it."""
-        claim = self.claim
-        if finding.status != "supported" or claim.is_about_the_past or claim.dates:
-            return finding
-        claimed = {value.key for value in claim.values} | {" ".join(terms(name)) for name in claim.names}
-        claimed -= {figure.key for figure in claim.figures if figure.role == "former"}
-        texts = {passage.id: passage.text for passage in nearest if passage.drawer_id == finding.drawer_id}
-        for stated in figures.in_passages(self.db, self.scope, texts):
-            figure = stated.figure
-            if figure.key in claimed and texts[stated.passage][figure.start : figure.end] == finding.quote:
-                later = Timelines(self.db, self.scope).revisions(stated)
-                if later and later[-1].key not in claimed:
-                    return self._finding("outdated", later[-1].first)
-        return finding
-
-    def _history(self, figure: Figure, rarity: Mapping[str, float]) -> lookup.History | None:
-        names = [term for name in self.claim.names if name not in figure.values for term in terms(name)]
-        names += [term for term in figure.label if term.isdigit()]  # as in "invoice 1041"
-        said = [*(term for term in figure.label if term in self.claim.terms), *names]
-        topic = {term: rarity[term] for term in said if term in rarity}
-        found = lookup.value_history(self.db, self.scope, topic, kind=figure.kind) if topic else None
-        if found is None or all(version.first.figure.role == "event" for version in found.versions):
-            return None
-        whose = [term for term in names if term in figure.label]
-        return found if all(self._concerns(found.versions, term) for term in whose) else None
-
-    def _concerns(self, versions: list[Version], name: str) -> bool:
-        """A name elsewhere in the passage counts only for a figure that is nobody's in particular."""
-        said = [one for version in versions for one in (version.first, version.last)]
-        if any(name in (*one.figure.label, *one.figure.owners, *one.figure.near) for one in said):
-            return True
-        is_owned = any(one.figure.owners for one in said)
-        held = {} if is_owned else passages.stored_terms(self.db, {one.passage for one in said})
-        return any(f" {name} " in own for own in held.values())
-
-    def _versions_meant(self, versions: list[Version], figure: Figure, span: Span | None) -> list[Version]:
-        """Those that the claim speaks of: the first, any earlier one, those of its date, or the last."""
-        if self.claim.is_about_the_past and len(self.claim.figures) == 1:
-            return versions if "used to" in self.claim.text else versions[:1]
-        if self.claim.is_about_the_past or figure.role == "former":
-            return versions
-        return _in_force(versions, span) if span else versions[-1:]
-
-    def _finding(self, status: Status, stated: Stated) -> Finding:
-        value = " to ".join(stated.figure.values)
-        reason = None if status == "supported" else f"From {stated.date} it is {value}."
-        return Finding(
-            status, lookup.quote(self.db, self.scope, stated), stated.date, stated.drawer_id, reason
+    def _started_so(self, change: Comparison) -> bool:
+        start = self._claim.starting_value
+        return any(
+            one.evidence.order < change.evidence.order
+            and self._share_of_words(one) >= _SAME_MATTER
+            and any(start and value.key == start.key for value in one.evidence.sentence.values)
+            for one in self._compared
         )
 
+    def _without_support(self) -> Finding:
+        single = [one for one in self._compared if not one.evidence.is_pair]
+        # It has the claim's figures, and may mean it. Only what came after it can then speak against the claim.
+        agreeing = next((one for one in single if self._claim.sentence.values and not one.gaps), None)
+        if agreeing and self._share_of_words(agreeing) < _SAME_MATTER:
+            agreeing = None
+        if rival := self._rival(self._after(agreeing.evidence) if agreeing else self._compared):
+            return rival[0].finding("contradicted", f"It gives {rival[1]}.")
+        for one in filter(self._is_same_matter, single[:_MOST_TRIED]):
+            if self._read(one) == "opposed":
+                return one.evidence.finding("contradicted", "It says otherwise.")
+        closest, reason = agreeing or next(iter(single), None), self._reader.caveat
+        if closest is None or self._share_of_words(closest) < _SAME_MATTER:
+            return Finding("unsupported", reason=reason or "No drawer says this.")
+        if closest.gaps:
+            reason = f"No drawer gives {closest.gaps[0].written} for this."
+        return closest.evidence.finding("unsupported", reason or "This comes closest, but does not say it.")
 
-def _agrees(figure: Figure, stated: Stated) -> bool:
-    """One end of a range agrees with the range."""
-    own, other = set(figure.key.split(" to ")), set(stated.figure.key.split(" to "))
-    return own <= other and is_same_rate(figure, stated.figure)
+    def _is_same_matter(self, one: Comparison) -> bool:
+        """The model sees a contradiction between any two people, and any two things that one of them does."""
+        if set(self._claim.subject).isdisjoint(terms(one.premise)) or any(
+            gap.kind != "name" for gap in one.gaps
+        ):
+            return False
+        is_alone = one.evidence.quote == one.evidence.passage.text.strip()  # so the cosine is its own
+        return self._share_of_words(one) > _SAME_MATTER or (is_alone and one.evidence.cosine >= _NEAR)
 
+    def _share_of_words(self, one: Comparison) -> float:
+        return len(set(terms(one.premise)).intersection(self._claim.terms)) / max(len(self._claim.terms), 1)
 
-def _in_force(versions: list[Version], span: Span) -> list[Version]:
-    first, end = str(span.first), str(span.end)
-    replaced_on = [*(version.first.date for version in versions[1:]), str(dt.date.max)]
-    return [
-        version
-        for version, replaced in zip(versions, replaced_on, strict=True)
-        if version.first.date < end and (replaced > first or version.last.date >= first)
-    ]
-
-
-def _against_facts(db: Database, scope: Scope, claim: Claim) -> Finding | None:
-    """A fact speaks for a claim that says no more than it does."""
-    if claim.quotations or claim.has_negation:
+    def _rival(self, compared: list[Comparison], *, by_name: bool = False) -> tuple[Evidence, str] | None:
+        """Evidence that gives the same thing another value: with that value in it, the claim would follow."""
+        near_misses = [
+            one
+            for one in compared
+            if len(one.gaps) == 1
+            and one.gaps[0].others
+            and (one.gaps[0].kind != "name" or (by_name and english.CHANGE.search(one.evidence.quote)))
+            and (one.gaps[0].kind == "name" or self._share_of_words(one) >= _SAME_MATTER)
+        ]
+        for one in self._in_turn(near_misses):
+            for other in one.gaps[0].others[:_MOST_TRIED]:
+                if self._reader.read(one.premise, one.hypothesis(other), surely=True) == "follows":
+                    return one.evidence, other.text
         return None
-    span = next(iter(claim.dates), None)
-    day = span.last if span else scope.before and scope.before - dt.timedelta(1)
-    moment = facts.last_instant(day) if day else timestamp()
-    said = {*claim.terms, *terms(" ".join(claim.values.values()))}
-    findings = (
-        _fact_finding(fact, is_true=fact.holds_at(moment) or claim.is_about_the_past)
-        for fact in relevant_facts.timeline(db, scope, claim.text)
-        if fact.start <= moment
-        and set(terms(fact.object)) <= said <= set(terms(fact.sentence))
-        and not said.isdisjoint(terms(fact.subject))
-    )
-    return min(findings, key=_badness, default=None)
 
+    def _unless_preceded(self, support: Evidence) -> Finding:
+        """What was "originally" so must have come first. What "used to" be need not."""
+        earlier = [one for one in self._compared if one.evidence.order < support.order]
+        if "used to" not in self._claim.text and (rival := self._rival(earlier)):
+            return rival[0].finding("contradicted", f"At first it was {rival[1]}.")
+        return support.finding("supported")
 
-def _fact_finding(fact: facts.Fact, *, is_true: bool) -> Finding:
-    source = fact.sentence, facts.local_day(fact.valid_from or fact.recorded_at), fact.source_drawer_id
-    if is_true:
-        return Finding("supported", *source, "A fact says so.")
-    return Finding("outdated", *source, f"That fact ended on {facts.local_day(fact.valid_to or '')}.")
+    def _change_after(self, support: Evidence) -> tuple[Evidence, str] | None:
+        if self._claim.tells_an_event and not self._claim.tells_a_past_state:
+            return None
+        since = self._after(support)
+        if rival := self._rival(since, by_name=True):
+            return rival[0], f"it is {rival[1]}"
+        denies = bool(english.NEGATION.search(support.quote))
+        reversals = [
+            one
+            for one in since
+            if not one.gaps
+            and self._share_of_words(one) == 1
+            and bool(english.NEGATION.search(one.evidence.quote)) != denies
+        ]
+        opposed = (one for one in self._in_turn(reversals) if self._read(one) == "opposed")
+        return next(((one.evidence, "the opposite is said") for one in opposed), None)
 
+    def _revision_of(self, support: Evidence) -> Finding | None:
+        """A figure's history reaches drawers that a search for the claim does not bring up."""
+        claimed = {value.key for value in self._claim.sentence.values}
+        claimed |= {" ".join(terms(name.text)) for name in self._claim.names}
+        for stated in figures.in_passages(self._db, self._scope, [support.passage.id]):
+            if stated.figure.key in claimed and support.start <= stated.figure.start < support.end:
+                versions = Timelines(self._db, self._scope).revisions(stated)
+                versions = [one for one in versions if self._bears_on_the_claim(one.first.date)]
+                if versions and versions[-1].key not in claimed:
+                    last = versions[-1].first
+                    reason = f"From {last.date} it is {' to '.join(last.figure.values)}."
+                    quote = lookup.quote(self._db, self._scope, last)
+                    return Finding("outdated", quote, last.date, last.drawer_id, reason)
+        return None
 
-def _badness(finding: Finding) -> int:
-    return get_args(Status).index(finding.status)
+    def _later(self, support: Evidence) -> list[later.Later]:
+        found = later.later_passages(self._asked, support.passage, least=nearness.LATER_FOR_A_CLAIM)
+        return [one for one in found if self._bears_on_the_claim(one.passage.date)]
+
+    def _after(self, earlier: Evidence) -> list[Comparison]:
+        return [
+            one
+            for one in self._compared
+            if one.evidence.order > earlier.order
+            and one.evidence.passage.drawer_id != earlier.passage.drawer_id
+            and self._bears_on_the_claim(one.evidence.passage.date)
+        ]
+
+    def _bears_on_the_claim(self, day: str) -> bool:
+        """A claim about how things were at some date is not changed by what came after it."""
+        dates = self._claim.sentence.dates
+        return not (dates and self._claim.tells_a_past_state) or day <= str(dates[0].spans[0].first)
+
+    def _read(self, one: Comparison) -> Reading:
+        return self._reader.read(
+            one.premise, one.hypothesis(), surely=self._share_of_words(one) < _SAME_MATTER
+        )
+
+    def _within_reach(self, compared: list[Comparison]) -> list[Comparison]:
+        return [
+            one for one in compared if one.evidence.closeness >= self._compared[0].evidence.closeness - _REACH
+        ]
+
+    def _in_turn(self, compared: list[Comparison]) -> Iterator[Comparison]:
+        """The few that are worth reading. Of those that are about as close, the latest leads."""
+        close = [
+            one for one in compared if one.evidence.closeness >= compared[0].evidence.closeness - _AS_CLOSE
+        ]
+        by_date = sorted(
+            close, key=lambda one: one.evidence.order[:3], reverse=not self._claim.is_about_the_start
+        )
+        distinct: dict[str, Comparison] = {}
+        for one in [*by_date[:1], *compared]:
+            distinct.setdefault(one.premise, one)
+        return islice(distinct.values(), _MOST_TRIED)

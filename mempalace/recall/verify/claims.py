@@ -1,56 +1,110 @@
-"""A draft's claims, and the parts of each that must be found in a drawer."""
+"""A draft's claims, and the particulars of each that must be found in a drawer."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from mempalace.language import layout
-from mempalace.language.dates.spans import Calendar, Span
-from mempalace.language.figures.reading import FigureReader
+from mempalace.language.dates.reading import Mention as DateMention
+from mempalace.language.dates.spans import Calendar
 from mempalace.language.figures.values import Value
-from mempalace.language.sentence import read_sentence
-from mempalace.language.terms import is_past_tense, terms, words
+from mempalace.language.names import Name
+from mempalace.language.sentence import Sentence, read_sentence
+from mempalace.language.terms import is_past_tense, terms
+from mempalace.recall.history.reports import Mention
 from mempalace.recall.question import asks_for_oldest, without_time_words
+from mempalace.recall.verify import english
 from mempalace.recall.verify.reports import Status
-from mempalace.records import Figure
 
 _CITATION = re.compile(r"\s*[\[(](?:\d{1,2}|(?:(?:drawer|diary)_\w+[,; ]*)+)[\])]")
 _QUOTATION = re.compile(r'["“]([^"“”]{3,})["”]')
-_VERBS = words(
-    "is are was were has had will does did takes uses runs owns pays works lives weighs wants needs"
-)
 _DANGLING = re.compile(r"\b(?:is|are|was|were|the|an?|of|and|or)[\s.…]*$")
-_NEGATION = re.compile(r"\b(?:not|never|no|cannot|without)\b|n['’]t\b", re.IGNORECASE)
-_CLAUSE_END = re.compile(r"[;,:—]| (?:and|but|because|so) ")
-# An answer may use these about any record.
-_REPORTING = frozenset(
-    terms(
-        "yes no not never say note record mention accord remain stay keep set still will go get take make come"
-    )
-)
 
 
 @dataclass(frozen=True)
 class Claim:
-    text: str
-    terms: tuple[str, ...]
-    """Of its words, without values and dates."""
-    values: dict[Value, str]
-    """Each with its spelling. Dates are apart."""
-    dates: dict[Span, str]
-    names: tuple[str, ...]
-    quotations: tuple[str, ...]
-    figures: tuple[Figure, ...]
-    is_about_the_past: bool
+    written: str
+    sentence: Sentence
+    """Without markup or citations, and in the first person, as the user's notes are."""
+
+    @property
+    def text(self) -> str:
+        return self.sentence.text
+
+    @cached_property
+    def words(self) -> str:
+        """The text, with blanks for its values and dates."""
+        letters = list(self.text)
+        for start, end in [(one.start, one.end) for one in self.sentence.values] + [
+            (one.start, one.end) for one in self.sentence.dates
+        ]:
+            letters[start:end] = " " * (end - start)
+        return "".join(letters)
+
+    @cached_property
+    def terms(self) -> tuple[str, ...]:
+        """Those that say what it is about."""
+        said = terms(without_time_words(self.words))
+        return tuple(dict.fromkeys(term for term in said if term not in english.SLIGHT_TERMS))
+
+    @cached_property
+    def names(self) -> list[Name]:
+        return [one for one in self.sentence.names if one.text in self.words and terms(one.text)]
+
+    @cached_property
+    def subject(self) -> list[str]:
+        """The terms before its auxiliary verb or, if it has none, those of its first word or name."""
+        if verb := english.AUXILIARY.search(_QUOTATION.split(self.words)[0]):
+            return terms(self.words[: verb.start()]) or list(self.terms)
+        return terms(self.names[0].text) if self.names and self.names[0].start == 0 else list(self.terms[:1])
+
+    @cached_property
+    def starting_value(self) -> Value | None:
+        """The A of "from A to B"."""
+        for one, following in pairwise(self.sentence.values):
+            if self.text.endswith(" from ", 0, one.start) and self.text[one.end : following.start] == " to ":
+                return one
+        return None
+
+    @cached_property
+    def relative_dates(self) -> list[DateMention]:
+        """Those that are not spelled out, and so are no values."""
+        starts = [value.start for value in self.sentence.values if value.kind in ("date", "weekday")]
+        return [one for one in self.sentence.dates if not any(one.start <= at < one.end for at in starts)]
+
+    @property
+    def quotations(self) -> list[str]:
+        return _QUOTATION.findall(self.text)
 
     @property
     def is_fragment(self) -> bool:
-        return bool(_DANGLING.search(self.text)) and not (self.values or self.dates or self.quotations)
+        return bool(_DANGLING.search(self.text)) and self.words == self.text and not self.quotations
 
     @property
-    def has_negation(self) -> bool:
-        return bool(_NEGATION.search(self.text))
+    def is_about_the_start(self) -> bool:
+        """As with "originally" or "used to"."""
+        return asks_for_oldest(self.text)
+
+    @cached_property
+    def has_present_verb(self) -> bool:
+        return not english.PRESENT_VERBS.isdisjoint(re.findall(r"\w+", self.text))
+
+    @cached_property
+    def tells_an_event(self) -> bool:
+        """It is in the past tense, so a later event of its kind does not undo it."""
+        words = re.findall(r"\w+", self.text)
+        return not self.has_present_verb and any(
+            one in english.PAST_VERBS or is_past_tense(one) for one in words
+        )
+
+    @cached_property
+    def tells_a_past_state(self) -> bool:
+        """As "In January the rent was $900" does."""
+        figures = (value for value in self.sentence.values if value.kind not in ("date", "weekday"))
+        return any(re.search(r"\b(?:was|were) $", self.text[: value.start]) for value in figures)
 
 
 class Finding(NamedTuple):
@@ -59,36 +113,19 @@ class Finding(NamedTuple):
     date: str | None = None
     drawer_id: str | None = None
     reason: str | None = None
+    later: tuple[Mention, ...] = ()
 
 
 def read_claims(draft: str, calendar: Calendar) -> Iterator[Claim]:
     """One for each sentence or list item that says something."""
     for written in _sentences(draft):
         text = _CITATION.sub("", layout.without_markup(written))
-        sentence = read_sentence(text, calendar)
-        bare = list(text)
-        spans = [(v.start, v.end) for v in sentence.values] + [(m.start, m.end) for m in sentence.dates]
-        for start, end in spans:
-            bare[start:end] = " " * (end - start)
-        said = [term for term in terms(without_time_words("".join(bare))) if term not in _REPORTING]
+        claim = Claim(
+            layout.LIST_MARKER.sub("", written), read_sentence(english.as_the_user_would(text), calendar)
+        )
         is_lead_in = text.startswith("#") or text.endswith(":")
-        if (said and not is_lead_in) or sentence.values:
-            yield Claim(
-                text=layout.LIST_MARKER.sub("", written),
-                terms=tuple(dict.fromkeys(said)),
-                values={v: text[v.start : v.end] for v in sentence.values if v.kind != "date"},
-                dates={m.spans[0]: text[m.start + m.lead : m.end] for m in sentence.dates},
-                names=tuple(name.text for name in sentence.names if name.is_sure or _acts(text[name.end :])),
-                quotations=tuple(_QUOTATION.findall(text)),
-                figures=tuple(FigureReader().read(sentence, 0)),
-                is_about_the_past=asks_for_oldest(text),
-            )
-
-
-def is_negated(text: str, topic: tuple[str, ...]) -> bool:
-    """In the clause that is most about the topic."""
-    clause = max(_CLAUSE_END.split(text), key=lambda clause: len(set(terms(clause)).intersection(topic)))
-    return bool(_NEGATION.search(clause))
+        if (claim.terms and not is_lead_in) or claim.sentence.values:
+            yield claim
 
 
 def _sentences(draft: str) -> Iterator[str]:
@@ -101,9 +138,3 @@ def _sentences(draft: str) -> Iterator[str]:
         if not is_open or draft[end : end + 1] != " " or not draft[end:].strip():
             yield text
             opened = None
-
-
-def _acts(rest: str) -> bool:
-    """Whether the word that opens a sentence is its subject, and so as binding as a name."""
-    following = rest.split(None, 1)[:1]
-    return any(word in _VERBS or is_past_tense(word) for word in following)

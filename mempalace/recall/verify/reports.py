@@ -2,6 +2,8 @@
 
 from typing import Literal, NotRequired, TypedDict
 
+from mempalace.recall.history.reports import Mention
+
 Status = Literal["supported", "outdated", "unsupported", "contradicted"]
 """From the best to the worst."""
 
@@ -13,6 +15,7 @@ class CheckedClaim(TypedDict):
     date: str | None
     drawer_id: str | None
     reason: str | None
+    later: NotRequired[list[Mention]]
 
 
 class LeftOut(TypedDict):

@@ -98,11 +98,11 @@ claims:
     - The audit is not finished.
     - The server has 16 GB of RAM.
   contradicted:
+    - Ravi broke his ankle at judo.
     - The Osprey API timeout is 8 seconds.
     - The Basic plan costs $35 per month.
     - The discount is 25%.
     - Invoice 1041 is $750.
   unsupported:
     - We signed the lease.
-    - Ravi broke his ankle at judo.
     - Maya broke her wrist at judo.

@@ -59,12 +59,12 @@ claims:
     - The tournament is on October 11.
     - We ordered 40 jerseys.
   contradicted:
+    - The tournament will be held in Leeds.
+    - Tom prefers evening sessions.
     - Bexley's sponsorship is £3,000.
     - The pitch rental is £10.
     - The minibus hire costs £200 per day.
     - The pitch rental is £60 per day.
-    - The membership fee rose to £135 on August 2.
   unsupported:
+    - The membership fee rose to £135 on August 2.
     - Tom plays in goal.
-    - Tom prefers evening sessions.
-    - The tournament will be held in Leeds.
