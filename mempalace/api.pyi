@@ -30,6 +30,7 @@ import mempalace.ops.indexing
 import mempalace.ops.mining
 import mempalace.ops.names
 import mempalace.ops.overview
+import mempalace.ops.pins
 import mempalace.ops.replication
 import mempalace.ops.search
 import mempalace.ops.sync
@@ -187,6 +188,18 @@ class Palace:
             source_file: The path exactly as it was filed.
             rewrite: Send these drawers to the language model in the settings, for lines in its own words.
             limit: The most drawers to show or rewrite.
+        """
+
+    def confirm_pin(
+        self,
+        pin_id: _Text,
+        *,
+        everywhere: bool | None = False,
+    ) -> mempalace.ops.pins.Pinned:
+        """Accept a proposal, or another's pin, as your own. To reject one, unpin it.
+
+        Args:
+            everywhere: Let a rule or a fact hold in every wing.
         """
 
     def create_tunnel(
@@ -708,6 +721,27 @@ class Palace:
     ) -> mempalace.ops.tunnels.HallwayPage:
         """Pairs of names that occur together in two drawers or more, commonest first."""
 
+    def list_pins(
+        self,
+        *,
+        wing: _Text | None = None,
+        kind: Literal['fact', 'rule', 'todo', 'event', 'done'] | None = None,
+        drawer_id: _Text | None = None,
+        by: Literal['rule', 'agent', 'person'] | None = None,
+        in_force: bool | None = False,
+        as_of: _Text | None = None,
+        limit: int | None = 50,
+        offset: int | None = 0,
+    ) -> mempalace.ops.pins.PinPage:
+        """Page through pins, newest first. One that was replaced, finished or withdrawn is marked `ended`.
+
+        Args:
+            kind: Only pins of this kind.
+            drawer_id: Only this drawer's pins.
+            by: Who made them. Those by rule are proposals.
+            in_force: Leave out those that have ended.
+        """
+
     def list_rooms(
         self,
         *,
@@ -746,6 +780,22 @@ class Palace:
         Args:
             peer: The server's URL. Default: the `url` setting.
             token: Its bearer token. Default: the `token` setting, unless that is for another server.
+        """
+
+    def mark_unrelated(
+        self,
+        drawer_id: _Text,
+        other_drawer_id: _Text,
+        *,
+        quote: _Text | None = None,
+        other_quote: _Text | None = None,
+    ) -> mempalace.ops.pins.Separated:
+        """Say that two passages are about different things, so that neither is shown as revising or following the other.
+
+        Args:
+            other_drawer_id: The other passage's drawer.
+            quote: The words meant. Default: the whole drawer.
+            other_quote: The words meant in the other drawer.
         """
 
     def memories_filed_away(
@@ -814,6 +864,29 @@ class Palace:
         self,
     ) -> mempalace.ops.capture.HookReport:
         """Stop capturing turns. Those taken meanwhile are not filed later."""
+
+    def pin(
+        self,
+        drawer_id: _Text,
+        quote: _Text,
+        *,
+        kind: Literal['fact', 'rule', 'todo', 'event', 'done'],
+        topic: _Text | None = None,
+        due: _Text | None = None,
+        replaces: _Text | None = None,
+        replaces_quote: _Text | None = None,
+        everywhere: bool | None = False,
+        subject: _Text | None = None,
+        predicate: _Text | None = None,
+        object: _Text | None = None,
+    ) -> mempalace.ops.pins.Pinned:
+        """Mark a drawer's exact words as a fact, standing rule, to-do or appointment, and what they replace.
+
+        Args:
+            kind: done ends what it replaces.
+            replaces: The earlier drawer's id.
+            everywhere: For all wings.
+        """
 
     def propose_tunnels(
         self,
@@ -1047,6 +1120,12 @@ class Palace:
             max_hops: From 1 to 10.
             wing: Start only from this wing's room of that name.
         """
+
+    def unpin(
+        self,
+        pin_id: _Text,
+    ) -> mempalace.ops.pins.Unpinned:
+        """Remove a pin, or reject a proposal. Its drawer stays. What a person removes, no agent or rule puts back."""
 
     def update_drawer(
         self,

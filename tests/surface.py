@@ -196,6 +196,13 @@ def tour(palace):
     palace.delete_drawer(drawer_id=spare)
     palace.delete_drawers([second, "none"])
 
+    chore = palace.add_drawer("Oil the gate.", wing="home", date="2025-03-03")["drawer_id"]
+    pinned = palace.pin(chore, "Oil the gate.", kind="todo")["pin_id"]
+    palace.confirm_pin(pinned)
+    palace.list_pins()
+    palace.unpin(pinned)
+    palace.mark_unrelated(first, chore)
+
 
 def local_tour(palace, folder):
     """Call the others."""

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from mempalace.context import Context
-from mempalace.drawers import corrections, deriving
+from mempalace.drawers import corrections, deriving, repinning
 from mempalace.drawers.cutting import split
 from mempalace.errors import PalaceError, UsageError
 from mempalace.language.dates.reading import parse_day
@@ -103,9 +103,10 @@ def store(ctx: Context, drawer: Drawer, action: str, cut: Sequence[Passage] | No
     cut = split(drawer) if cut is None else cut
     with ctx.db.transaction():
         earlier = drawers.get(ctx.db, Scope(), drawer.drawer_id)
+        drawers.save(ctx.db, drawer)
         if earlier and earlier.content != drawer.content:
             drawers.add_revision(ctx.db, drawer.drawer_id, drawers.Revision(timestamp(), earlier.content))
-        drawers.save(ctx.db, drawer)
+            repinning.follow(ctx, drawer)
         deriving.save(ctx, drawer.drawer_id, cut)
         ctx.log(action, drawer.drawer_id, drawer.wing)
 

@@ -22,8 +22,8 @@ def find(ctx: Context, drawer_id: str) -> Drawer:
     return drawer
 
 
-def preview(text: str) -> str:
-    return text if len(text) <= _PREVIEW_CHARACTERS else text[:_PREVIEW_CHARACTERS] + "…"
+def preview(text: str, most: int = _PREVIEW_CHARACTERS) -> str:
+    return text if len(text) <= most else text[:most] + "…"
 
 
 def place_hint(ctx: Context, wing: str | None, room: str | None = None) -> Hinted:

@@ -14,7 +14,7 @@ from mempalace.errors import NotFoundError
 from mempalace.ops.registry import IF_ALLOWED, operations
 
 CORE = {"status", "wake_up", "search", "read_day", "history", "verify", "get_drawer", "add_drawer"}
-CORE |= {"update_drawer", "forget", "diary_write", "kg_query", "kg_add", "kg_supersede"}
+CORE |= {"update_drawer", "forget", "diary_write", "kg_query", "kg_add", "kg_supersede", "pin"}
 WRITERS = [one for one in operations().values() if one.writes not in (False, IF_ALLOWED)]
 
 
@@ -105,7 +105,7 @@ def test_other_wings_look_as_if_they_did_not_exist(palace):
             limited.update_drawer(own, wing="home")
 
 
-async def test_the_core_is_fourteen_tools_in_under_9_kb(connect):
+async def test_the_core_tools_are_under_12_kb(connect):
     async with connect(core_only=True) as host:
         tools = await host.tools()
         with pytest.raises(Refused, match="--tools all"):
@@ -113,7 +113,7 @@ async def test_the_core_is_fourteen_tools_in_under_9_kb(connect):
         assert (await host.call("search", query="x", max_distance=1.5))["evidence"] == "none"
     listed = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools.values()]
     assert tools.keys() == CORE
-    assert len(json.dumps(listed, separators=(",", ":"))) < 9000
+    assert len(json.dumps(listed, separators=(",", ":"))) < 12_000
     assert "max_distance" not in tools["search"].input_schema["properties"]
 
 

@@ -1,0 +1,41 @@
+"""Pins follow an edit wherever their words survive it."""
+
+from dataclasses import replace
+
+from mempalace.context import Context
+from mempalace.drawers import users_words
+from mempalace.language import quotations
+from mempalace.records import Drawer
+from mempalace.store import pins, tidying
+from mempalace.store.pins import Pin, Quotation
+from mempalace.store.scope import Scope
+
+
+def follow(ctx: Context, drawer: Drawer) -> None:
+    """Call it in the transaction that changed the drawer's text. A model has yet to read the new one."""
+    ids, everything = [drawer.drawer_id], Scope()
+    touched = [*pins.on_drawers(ctx.db, everything, ids), *pins.pointing_to(ctx.db, everything, ids)]
+    for pin in {pin.pin_id: pin for pin in touched}.values():
+        if moved := _moved(pin, drawer):
+            pins.save(ctx.db, moved)
+        else:
+            pins.delete(ctx.db, [pin.pin_id])
+    tidying.mark_unread(ctx.db, drawer.drawer_id)
+
+
+def _moved(pin: Pin, drawer: Drawer) -> Pin | None:
+    quote, replaced = _found_again(pin.quote, drawer), pin.replaces and _found_again(pin.replaces, drawer)
+    if quote is None or (pin.is_only_a_link and not replaced):
+        return None
+    pin = replace(pin, quote=quote, replaces=replaced)
+    if quote.drawer_id == drawer.drawer_id and not users_words.are(drawer, quote.start, quote.end):
+        # The edit may have given the words to another speaker.
+        return None if pin.kind == "rule" else replace(pin, is_users=False, everywhere=False)
+    return pin
+
+
+def _found_again(words: Quotation, drawer: Drawer) -> Quotation | None:
+    if words.drawer_id != drawer.drawer_id:
+        return words
+    found = quotations.places(drawer.content, words.text)
+    return Quotation.of(drawer, *min(found, key=lambda at: abs(at[0] - words.start))) if found else None
