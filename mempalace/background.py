@@ -71,13 +71,13 @@ class Background:
 
 
 @contextmanager
-def turn(palace: Path, work: str) -> Iterator[bool]:
+def turn(palace: Path, work: str, wait: float = 0.5) -> Iterator[bool]:
     """Whether this process may do some work now. Take it for one batch, so that another carries on if it dies."""
     from filelock import FileLock, Timeout
 
     lock = FileLock(palace / f"{work}.lock", mode=0o600)
     with suppress(Timeout):
-        lock.acquire(timeout=0.5, poll_interval=0.1)
+        lock.acquire(timeout=wait, poll_interval=0.1)
     try:
         yield lock.is_locked
     finally:

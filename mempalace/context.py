@@ -38,14 +38,16 @@ class Resources:
         """Set when the process is about to end. Whatever waits or runs long should stop."""
         self.background = Background(self.closing)
         self.indexer = Indexer(settings, self.writer, self.background)
-        self._catalogue: Catalogue | None = None
+        self._catalogue: tuple[int, Catalogue] | None = None
 
     @property
     def catalogue(self) -> "Catalogue":
+        """Take it inside a snapshot, by when a file that has taken the database's place is known."""
         from mempalace.store.catalogue import Catalogue
 
-        self._catalogue = self._catalogue or Catalogue()
-        return self._catalogue
+        if self._catalogue is None or self._catalogue[0] != self.reader.era:
+            self._catalogue = (self.reader.era, Catalogue())
+        return self._catalogue[1]
 
     def close(self) -> None:
         self.closing.set()

@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from pydantic_core import from_json
 
 from mempalace import __version__
 from mempalace.errors import PalaceError
+from mempalace.files import private_opener
 from mempalace.records import Drawer, Json, timestamp
 from mempalace.store import artifacts, drawers, erasure, events, facts, names, source_texts, tunnels
 from mempalace.store.database import Database
@@ -90,11 +92,13 @@ def entries(db: Database, scope: Scope) -> Iterator[Entry]:
 
 
 def write(records: Iterable[Entry], path: Path) -> Counter[str]:
+    """Write a new file, and read it back."""
+
     def line(kind: str, fields: Json) -> str:
         return json.dumps({"record": kind, **fields}, ensure_ascii=False, default=vars) + "\n"
 
     counts: Counter[str] = Counter()
-    with path.open("w", encoding="utf-8", newline="\n") as file:
+    with open(path, "w", encoding="utf-8", newline="\n", opener=private_opener) as file:
         file.write(
             line("header", {"format": FORMAT, "version": VERSION, "by": __version__, "at": timestamp()})
         )
@@ -102,7 +106,19 @@ def write(records: Iterable[Entry], path: Path) -> Counter[str]:
             file.write(line(kind, fields))
             counts[kind] += 1
         file.write(line("end", {"records": counts.total()}))
+    problems: list[str] = []
+    if Counter(entry.kind for entry in read(path, problems.append)) != counts or problems:
+        raise PalaceError(
+            f"The export does not read back as it was written. {' '.join(problems[:1])}".strip(),
+            "Any earlier file is as it was. Check the disk, and run `mempalace doctor`.",
+        )
     return counts
+
+
+def holds_records(path: Path) -> bool:
+    with suppress(PalaceError):
+        return any(read(path, lambda problem: None))
+    return False
 
 
 def read(path: Path, complain: Complain) -> Iterator[Entry]:

@@ -37,8 +37,8 @@ def _configured_palace(home: Path) -> Path:
 
 
 class Reader:
-    def __init__(self, folder: Path, complain: Complain) -> None:
-        self._folder, self._complain = folder, complain
+    def __init__(self, folder: Path, scratch: Path, complain: Complain) -> None:
+        self._folder, self._scratch, self._complain = folder, scratch, complain
         self.files: list[str] = []
         self.rows: Counter[str] = Counter()
         """As 3.x counts drawers: one for each chunk."""
@@ -46,7 +46,7 @@ class Reader:
     def entries(self) -> Generator[Entry, None, None]:
         # 3.x keeps facts beside the drawers only when it was started with --palace.
         graphs = self._found(self._folder / _GRAPH_FILE, Path.home() / ".mempalace" / _GRAPH_FILE)
-        linked = [entry for path in graphs for entry in _graph(path)] + list(self._tunnels())
+        linked = [entry for path in graphs for entry in _graph(path, self._scratch)] + list(self._tunnels())
         # Facts and tunnels may name a chunk, and must then name the drawer that it becomes part of.
         links = [(entry.fields, key) for entry in linked for key in entry.fields if key.endswith("drawer_id")]
         whole_of = {fields[key]: fields[key] for fields, key in links}
@@ -57,14 +57,14 @@ class Reader:
             fields[key] = whole_of[fields[key]]
         yield from linked
         for path in self._found(self._folder / _LOG_FILE):
-            with old_palace.opened(path) as log:
+            with old_palace.opened(path, self._scratch) as log:
                 yield from (_logged("artifact", row) for row in old_palace.artifacts(log))
                 for row in old_palace.events(log):
                     yield _logged("event", row | {"body": row["body"] or ""})
 
     def _wholes(self) -> Iterator[list[Json]]:
         for path in self._found(self._folder / old_palace.DRAWERS_FILE):
-            with old_palace.opened(path) as chroma:
+            with old_palace.opened(path, self._scratch) as chroma:
                 for chunks in old_drawers.wholes(old_palace.rows(chroma)):
                     kind = "chunks" if old_drawers.is_memory(chunks) else "empty or markers"
                     self.rows[kind] += len(chunks)
@@ -90,9 +90,9 @@ class Reader:
                 self._complain(f"{path} is not a list of tunnels.")
 
 
-def _graph(path: Path) -> Iterator[Entry]:
+def _graph(path: Path, scratch: Path) -> Iterator[Entry]:
     seen: Counter[str] = Counter()
-    with old_palace.opened(path) as graph:
+    with old_palace.opened(path, scratch) as graph:
         yield from (Entry("name", row, "an entity") for row in old_palace.typed_entities(graph))
         for row in old_palace.triples(graph):
             fields = row | {"subject": row["subject_name"], "object": row["object_name"]}

@@ -8,13 +8,17 @@ from typing import TypedDict
 
 from mempalace.context import Context
 from mempalace.errors import PalaceError
-from mempalace.files import write_atomically
+from mempalace.files import sweep_partials, write_atomically
 from mempalace.records import Drawer
 from mempalace.store import drawers, shelves
 from mempalace.store.scope import Scope
 
 # Daily notes have the same names, and must never be overwritten.
 _MARK = "<!-- Exported by mempalace. The next export replaces this page. -->"
+# CommonMark's blocks of HTML that a blank line does not end.
+_HTML_ENDS = {"<!--": "-->", "<![cdata[": "]]>", "<!": ">", "<?": "?>"} | {
+    f"<{tag}": f"</{tag}>" for tag in ("pre", "script", "style", "textarea")
+}
 
 
 class Pages(TypedDict, total=False):
@@ -24,6 +28,7 @@ class Pages(TypedDict, total=False):
 
 
 def write(ctx: Context, scope: Scope, folder: Path) -> Pages:
+    sweep_partials(folder)
     with ctx.db.snapshot():
         pages = {folder / f"{day}.md" for day in shelves.filled_days(ctx.db, scope)}
         if foreign := sorted(page for page in pages if page.exists() and not _is_ours(page)):
@@ -51,10 +56,22 @@ def _blocks(day: str, own: Iterable[Drawer]) -> Iterator[str]:
         about = [drawer.added_by, drawer.source_file, *(f"#{tag}" for tag in drawer.tags), drawer.drawer_id]
         yield f"---\n\n## {_code(place)}"
         yield " · ".join(_code(one) for one in about if one)
-        yield drawer.content
-        # A block of code that a drawer leaves open would swallow the rest of the day.
-        if sum(line.lstrip().startswith("```") for line in drawer.content.splitlines()) % 2:
-            yield "```"
+        yield drawer.content + _closing(drawer.content)
+
+
+def _closing(text: str) -> str:
+    """What ends a block of code or HTML that a drawer leaves open, which would swallow the rest of the day."""
+    if not any(opening in text for opening in ("```", "~~~", "<")):
+        return ""
+    from markdown_it import MarkdownIt
+
+    last = MarkdownIt("commonmark").disable("inline").parse(f"{text}\n\n---")[-1]
+    if last.type == "fence":
+        return f"\n{last.markup}"
+    if last.type == "html_block":
+        opening = last.content.lstrip().lower()
+        return "\n" + next(end for start, end in _HTML_ENDS.items() if opening.startswith(start))
+    return ""
 
 
 def _code(name: str) -> str:

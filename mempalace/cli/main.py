@@ -18,7 +18,8 @@ from mempalace.drawers import deriving
 from mempalace.errors import PalaceError, UsageError
 from mempalace.ops import route
 from mempalace.ops.registry import Operation
-from mempalace.store import vectors
+from mempalace.store import health, vectors
+from mempalace.upkeep.backups import chore as backups
 
 # For these arguments, "-" reads standard input.
 _PIPED = ("content", "text", "entry", "body", "goal")
@@ -43,7 +44,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             ctx = replace(opened, is_person=terminal.is_attended())
             if isinstance(command, Operation):
                 return _run(ctx, command, options)
-            return int(command.run(ctx, options))
+            with health.blaming_damage(ctx.db):
+                return int(command.run(ctx, options))
     except PalaceError as error:
         return _fail(error, options)
     except BrokenPipeError:
@@ -66,7 +68,10 @@ def _run(ctx: Context, operation: Operation, options: argparse.Namespace) -> int
     writes_here = operation.writes is True and not ctx.url
     backlog = 0
     if writes_here:
-        with suppress(PalaceError):  # `restore` must get to run on a damaged palace
+        with (
+            suppress(PalaceError),
+            health.blaming_damage(ctx.db),
+        ):  # `restore` must get to run on a damaged palace
             backlog = vectors.pending_count(ctx.db, ctx.scope) + deriving.left(ctx)
     result = running.call(ctx, operation.name, given)
     terminal.show(operation.name, result, as_json=options.json)
@@ -74,6 +79,8 @@ def _run(ctx: Context, operation: Operation, options: argparse.Namespace) -> int
     outcome = result if isinstance(result, dict) else {}
     if writes_here and not outcome.get("dry_run"):
         running.catch_up(ctx, briefly=backlog > _LONG_BACKLOG)
+    elif not ctx.url:
+        backups.start_if_due(ctx)  # someone who only reads for days must still have copies cleared
     return 0 if outcome.get("ok", True) and outcome.get("success", True) else 1
 
 

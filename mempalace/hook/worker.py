@@ -25,6 +25,7 @@ def main(palace: Path) -> None:
             from mempalace.config import load_settings
             from mempalace.ops import route
             from mempalace.upkeep import chores
+            from mempalace.upkeep.backups import chore as backups
 
             settings = load_settings(palace)
         if settings.read_only:
@@ -33,6 +34,7 @@ def main(palace: Path) -> None:
             drain = Drain(ctx)
             drain.run(_RETRY_PAUSES)
             if drain.filed and not ctx.url:
+                backups.start_if_due(ctx)
                 # Without the model, keywords find the turns until a server has fetched it.
                 with suppress(PalaceError):
                     ctx.indexer.embedder.load(download=False)

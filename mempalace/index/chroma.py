@@ -5,6 +5,7 @@ and keeps its memory for good. In a child, none of that reaches the server.
 """
 
 import pickle
+import shutil
 import subprocess
 import sys
 import threading
@@ -16,7 +17,7 @@ from mempalace import environment
 from mempalace.config import Settings
 from mempalace.errors import PalaceError
 from mempalace.files import private_folder
-from mempalace.index.chroma_state import IndexState
+from mempalace.index.chroma_state import FOLDER, IndexState, leftovers
 from mempalace.store.vectors import Position, Stored
 
 # About one query by another thread. Anything longer is a write or a reopening.
@@ -25,7 +26,7 @@ _PATIENCE_SECONDS = 0.01
 
 class ChromaIndex:
     def __init__(self, settings: Settings) -> None:
-        self._folder = settings.palace / "index"
+        self._folder = settings.palace / FOLDER
         self._child: subprocess.Popen[bytes] | None = None
         self._pipe = threading.Lock()
         self._opened: str | None = None
@@ -67,6 +68,15 @@ class ChromaIndex:
         finally:
             self._pipe.release()
         return None
+
+    def sweep(self) -> None:
+        """Let go of old builds, and remove them if every other process has too. Not during a `reset`."""
+        if old := leftovers(self._folder):
+            with self._pipe:
+                if (state := IndexState.read(self._folder)) and state.generation != self._opened:
+                    self.close()
+            for build in old:
+                shutil.rmtree(build, ignore_errors=True)
 
     def close(self) -> None:
         child, self._child, self._opened = self._child, None, None

@@ -49,6 +49,7 @@ class Embedded:
         self._lock = FileLock(folder.with_name("index.lock"), mode=0o600)
         self._client: Any = None
         self._collection: Any = None
+        self._opened_file = 0
         self.generation: str | None = None
 
     def open(self) -> None:
@@ -63,7 +64,7 @@ class Embedded:
         with self._lock:
             IndexState.discard(self._folder)
             for old in self._folder.iterdir():
-                # On Windows another process may hold these open. The next reset tries again.
+                # On Windows another process may hold these open. `ChromaIndex.sweep` tries again.
                 shutil.rmtree(old, ignore_errors=True)
             state = IndexState(secrets.token_hex(4), secrets.token_hex(8), position, {})
             self._connect(state.build)
@@ -96,7 +97,8 @@ class Embedded:
             sizes = self._sizes(state.build)
             if any(sizes.get(name, -1) < size for name, size in state.sizes.items()):
                 raise RuntimeError("one of its files is missing or cut short")
-            if state.generation != self.generation:
+            # A copy of the folder may have taken its place, at the same generation.
+            if state.generation != self.generation or self._file_number(state.build) != self._opened_file:
                 self._connect(state.build)
             yield state
 
@@ -107,6 +109,10 @@ class Embedded:
         self._collection = self._client.get_or_create_collection(
             "drawers", embedding_function=None, configuration={"hnsw": {"space": "cosine"}}
         )
+        self._opened_file = self._file_number(build)
+
+    def _file_number(self, build: str) -> int:
+        return (self._folder / build / "chroma.sqlite3").stat().st_ino
 
     def _publish(self, state: IndexState) -> None:
         replace(state, sizes=self._sizes(state.build)).write(self._folder)

@@ -10,8 +10,7 @@ import shutil
 import time
 from array import array
 from collections.abc import Sequence
-from contextlib import closing, suppress
-from functools import cached_property
+from contextlib import suppress
 from typing import Any
 
 import httpx2
@@ -32,7 +31,7 @@ _REST_SECONDS = 10
 
 class ChromaServer:
     def __init__(self, settings: Settings) -> None:
-        self._palace = settings.palace
+        self._db = Database(settings.palace, read_only=True)
         root, _, database = (settings.chroma_url or "").strip().rstrip("/").partition("/api/v2")
         self._api = f"{root}/api/v2"
         self._collections = f"{database or _DEFAULT_DATABASE}/collections"
@@ -56,7 +55,7 @@ class ChromaServer:
 
     def reset(self, position: Position) -> None:
         # An embedded index from before `chroma_url` was set would keep forgotten vectors.
-        shutil.rmtree(self._palace / "index", ignore_errors=True)
+        shutil.rmtree(self._db.folder / "index", ignore_errors=True)
         with suppress(NotFoundError):
             self._send("DELETE", f"{self._collections}/{self._name}", seconds=_WRITE_SECONDS)
         created = {
@@ -101,16 +100,16 @@ class ChromaServer:
 
     def close(self) -> None:
         """The server holds the memory, and idle connections expire."""
+        self._db.close()
 
-    @cached_property
+    @property
     def _name(self) -> str:
         """Palaces may share a server, and so may copies of one palace."""
-        with closing(Database(self._palace, read_only=True)) as db:
-            owner = f"{events.replica(db)} {self._palace.resolve()}"
+        owner = f"{events.replica(self._db)} {self._db.folder.resolve()}"
         return f"mempalace-{hashlib.sha256(owner.encode(errors='replace')).hexdigest()[:24]}"
 
     def _collection(self) -> tuple[str, Position]:
-        if not Database(self._palace).path.exists():
+        if not self._db.path.exists():
             raise NotFoundError("The palace is empty.", "File something first.")  # it has no replica id yet
         found = self._send("GET", f"{self._collections}/{self._name}")
         try:

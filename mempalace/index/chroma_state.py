@@ -7,6 +7,7 @@ from pathlib import Path
 from mempalace.files import write_atomically
 from mempalace.store.vectors import Position
 
+FOLDER = "index"
 _NAME = "state.json"
 
 
@@ -34,3 +35,9 @@ class IndexState:
     @staticmethod
     def discard(folder: Path) -> None:
         (folder / _NAME).unlink(missing_ok=True)
+
+
+def leftovers(folder: Path) -> list[Path]:
+    """Old builds. Windows lets none be removed while another process has it open."""
+    state = IndexState.read(folder)
+    return [path for path in folder.glob("*") if path.is_dir() and path.name != state.build] if state else []

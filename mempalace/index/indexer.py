@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from mempalace.background import Background, turn
 from mempalace.config import Settings
 from mempalace.errors import PalaceError
+from mempalace.index.chroma import ChromaIndex
 from mempalace.index.interface import VectorIndex, open_index
 from mempalace.models import model_files
 from mempalace.store import vectors
@@ -58,7 +59,7 @@ class Indexer:
     def backlog(self, scope: Scope) -> int:
         """How many passages have no vector, or have one that the index lacks."""
         held, wanted = self.index.position(), vectors.position(self._db)
-        indexed = held.added if held and held.epoch == wanted.epoch else 0
+        indexed = held.added if held and _leads_to(held, wanted) else 0
         with self._db.snapshot():
             return vectors.pending_count(self._db, scope) + vectors.count_after(self._db, scope, indexed)
 
@@ -109,8 +110,8 @@ class Indexer:
             suppress(PalaceError),
             turn(self._db.folder, "indexing") as is_ours,
         ):  # `_update_index` reports a failure
-            wanted, held = vectors.position(self._db), self.index.position()
-            if is_ours and held and held.epoch != wanted.epoch:
+            held, wanted = self.index.position(), vectors.position(self._db)
+            if is_ours and held and not _leads_to(held, wanted):
                 self.index.reset(wanted._replace(added=0))
 
     def _embed_batch(self) -> None:
@@ -132,10 +133,12 @@ class Indexer:
 
     def _update_index(self, deadline: float, thorough: bool) -> bool:
         """Returns whether it finished."""
-        wanted, held = vectors.position(self._db), self.index.position()
+        if isinstance(self.index, ChromaIndex):
+            self.index.sweep()
+        held, wanted = self.index.position(), vectors.position(self._db)
         if held == wanted and not thorough:
             return True
-        must_erase = held is not None and held.epoch != wanted.epoch
+        must_erase = held is not None and not _leads_to(held, wanted)
         behind = wanted.added - held.added + wanted.removed - held.removed if held else wanted.added
         if not thorough and not must_erase and behind < self._worth_indexing:
             return True
@@ -153,7 +156,7 @@ class Indexer:
         return True
 
     def _advance(self, held: vectors.Position | None, wanted: vectors.Position) -> vectors.Position:
-        if held is None or held.epoch != wanted.epoch or held.added > wanted.added:
+        if held is None or not _leads_to(held, wanted):
             held = wanted._replace(added=0)
             self.index.reset(held)
         with self._db.snapshot():
@@ -164,3 +167,8 @@ class Indexer:
             reached = reached._replace(added=added[-1].serial)
         self.index.apply(added, removed, reached)
         return reached
+
+
+def _leads_to(held: vectors.Position, wanted: vectors.Position) -> bool:
+    """An index that is ahead of the database belongs to another, whose place an older copy has taken."""
+    return held.epoch == wanted.epoch and held.added <= wanted.added and held.removed <= wanted.removed

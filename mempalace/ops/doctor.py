@@ -12,7 +12,7 @@ from mempalace.store import drawers
 from mempalace.store.scope import Scope
 
 if TYPE_CHECKING:
-    from mempalace.upkeep.doctor import Finding
+    from mempalace.upkeep.findings import Finding
 
 
 class Examined(TypedDict):

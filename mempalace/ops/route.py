@@ -9,6 +9,7 @@ from mempalace.context import Context
 from mempalace.errors import PalaceError
 from mempalace.ops.arguments import as_json
 from mempalace.ops.registry import operations
+from mempalace.store import health
 
 
 def open_context(
@@ -29,7 +30,8 @@ def call(ctx: Context, name: str, given: Mapping[str, Any], *, seconds: float | 
     """Run an operation where the caller's memories are. `seconds` limits the wait for a server."""
     operation = operations()[name]
     if not ctx.url or operation.runs_here:
-        return operation(ctx, given)
+        with health.blaming_damage(ctx.db):
+            return operation(ctx, given)
     if operation.local:
         raise not_through_server(ctx, name)
     server, arguments = ctx.server(seconds), as_json(given)

@@ -2,57 +2,101 @@
 
 import shutil
 import sqlite3
-import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from mempalace import files
 from mempalace.errors import DamagedError, PalaceError
-from mempalace.files import private_folder
-from mempalace.store import health, vectors
-from mempalace.store.database import FILE_NAME, Database
+from mempalace.store import backup_folders, erasure, health, vectors
+from mempalace.store.database import FILE_NAME, REPAIR, Database
 
-SIGNATURE = b"SQLite format 3\0"
+_SIGNATURE, _COMPRESSED = b"SQLite format 3\0", b"\x28\xb5\x2f\xfd"
+_NONE_MADE = "No backup was made, and earlier ones are as they were."
+_STEPS_BETWEEN_LOOKS = 100_000
 
 
-def write(db: Database, empty_file: Path) -> None:
-    """One snapshot, in a file that needs no WAL beside it. Writers are not held up."""
-    db.rows("VACUUM INTO ?", str(empty_file))
-    with closing(sqlite3.connect(empty_file)) as copy:
-        copy.execute("PRAGMA journal_mode = WAL")  # so that it also works when copied into place by hand
+def is_database(path: Path) -> bool:
+    """Plain, or compressed with Zstandard."""
+    return _starts_with(path, _SIGNATURE, _COMPRESSED)
 
 
 @contextmanager
-def scratch_copy(source: Path) -> Iterator[Path]:
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """Not among the system's temporary files, where what a kill left behind would never be looked for."""
+    files.sweep_partials(parent)
+    folder = files.private_folder(files.partial_in(parent))
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def write(db: Database, folder: Path, is_wanted: Callable[[], bool] = lambda: True) -> Path:
+    """One checked snapshot, as one file in an empty folder. Writers are not held up."""
+    path = folder / FILE_NAME
+    path.touch(0o600)
+    db.close()  # a connection that has read the file before would check its cache
+    with db.connection() as source:
+        source.set_progress_handler(lambda: not is_wanted(), _STEPS_BETWEEN_LOOKS)
+        try:
+            health.require_sound(db, _NONE_MADE)
+            source.execute("VACUUM INTO ?", [str(path)])
+        finally:
+            source.set_progress_handler(None, 0)
+    # It also works when it is copied into place by hand: the index is then rebuilt, and no process's cache fits.
+    with closing(sqlite3.connect(path, isolation_level=None)) as copy:
+        copy.execute("PRAGMA journal_mode = WAL")
+        copy.execute("UPDATE meta SET value = lower(hex(randomblob(8))) WHERE key = 'epoch'")
+    with closing(Database(folder, is_scratch=True)) as written:
+        if erasure.unfinished(written):  # its keywords may still hold the forgotten words
+            erasure.finish(written)
+        if faults := _faults(written):
+            raise DamagedError(
+                f"The copy of {db.path} is not sound: {health.summary(faults)}.",
+                f"{_NONE_MADE} {REPAIR}",
+            )
+    return path
+
+
+def compress(plain: Path, packed: Path) -> None:
+    """And unpack it again, against its checksum."""
+    import zstandard
+
+    with plain.open("rb") as source, open(packed, "wb", opener=files.private_opener) as target:
+        zstandard.ZstdCompressor(write_checksum=True).copy_stream(source, target)
+    size = plain.stat().st_size
+    _unpack(packed, plain)
+    if plain.stat().st_size != size:
+        raise PalaceError(f"{packed} does not read back as it was written.", "Check that disk.")
+
+
+@contextmanager
+def scratch_copy(source: Path, parent: Path) -> Iterator[Path]:
     """A copy of a SQLite file to work on, since even a read-only connection writes beside its database."""
 
     def stamps() -> dict[str, tuple[int, int]]:
-        files = {end: Path(f"{source}{end}") for end in ("", "-wal", "-journal")}
-        return {end: (f.stat().st_size, f.stat().st_mtime_ns) for end, f in files.items() if f.exists()}
+        parts = {end: Path(f"{source}{end}") for end in ("", "-wal", "-journal")}
+        return {end: (f.stat().st_size, f.stat().st_mtime_ns) for end, f in parts.items() if f.exists()}
 
-    with tempfile.TemporaryDirectory(prefix="mempalace-") as folder:
+    copy = _unpack if _starts_with(source, _COMPRESSED) else shutil.copyfile
+    with scratch_folder(parent) as folder:
         before = stamps()
         for end in before:
-            shutil.copyfile(f"{source}{end}", Path(folder, f"{FILE_NAME}{end}"))
+            with suppress(FileNotFoundError):  # the stamps then differ
+                copy(Path(f"{source}{end}"), folder / f"{FILE_NAME}{end}")
         if stamps() != before:
             raise PalaceError(f"{source} is being written.", "Close the programs that use it, and try again.")
-        yield Path(folder, FILE_NAME)
+        yield folder / FILE_NAME
 
 
 @contextmanager
-def opened(backup: Path) -> Iterator[Database]:
-    """A checked copy of a backup."""
-    with scratch_copy(backup) as copy, closing(Database(copy.parent, is_scratch=True)) as db:
-        try:
-            problems = health.damage(db) if _is_palace(copy) else ["it is not one that `backup` made"]
-        except sqlite3.DatabaseError:
-            problems = ["it is damaged, or is not a database"]
-        if problems:
-            raise PalaceError(
-                f"{backup} cannot serve as a backup: {problems[0]}.",
-                "Nothing was changed. An export is read by `mempalace import`.",
-            )
+def opened(backup: Path, parent: Path) -> Iterator[Database]:
+    """A checked copy of a backup, made in `parent`."""
+    with scratch_copy(backup, parent) as copy, closing(Database(copy.parent, is_scratch=True)) as db:
+        if faults := health.damage(db):
+            raise _unfit(backup, health.summary(faults).replace(f": {copy}", ""))
         yield db
 
 
@@ -64,7 +108,8 @@ def restore(db: Database, backup: Database) -> Path | None:
         backup.execute("UPDATE meta SET value = 'rep_' || lower(hex(randomblob(16))) WHERE key = 'replica'")
         backup.execute("DELETE FROM peers")
     try:
-        _overwrite(db, backup)
+        with health.blaming_damage(db):
+            _overwrite(db, backup)
     except DamagedError:
         aside = _set_aside(db)
         _overwrite(db, backup)
@@ -74,17 +119,47 @@ def restore(db: Database, backup: Database) -> Path | None:
 
 def _overwrite(db: Database, backup: Database) -> None:
     with db.maintenance() as target:
-        _keep_tokens_and_numbers(db, backup)
+        with backup.transaction():
+            _keep_what_stays(db, backup)
         with closing(sqlite3.connect(backup.path)) as source:
             source.backup(target)
 
 
-def _is_palace(copy: Path) -> bool:
-    with closing(sqlite3.connect(copy)) as connection:
-        return bool(connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'shelves'").fetchone())
+def _faults(copy: Database) -> list[str]:
+    if faults := health.damage(copy):
+        return faults
+    # Checking the keywords takes a write, which would migrate a copy of an older palace.
+    with closing(sqlite3.connect(copy.path, isolation_level=None)) as connection:
+        try:
+            connection.execute(health.CHECK_KEYWORDS)
+        except sqlite3.DatabaseError:
+            return ["its keywords do not agree with its text"]
+    return []
 
 
-def _keep_tokens_and_numbers(db: Database, backup: Database) -> None:
+def _starts_with(path: Path, *signatures: bytes) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(_SIGNATURE)).startswith(signatures)
+
+
+def _unpack(packed: Path, plain: Path) -> None:
+    import zstandard
+
+    with packed.open("rb") as source, open(plain, "wb", opener=files.private_opener) as target:
+        try:
+            zstandard.ZstdDecompressor().copy_stream(source, target)
+        except zstandard.ZstdError as error:
+            raise _unfit(packed, str(error)) from None
+
+
+def _unfit(backup: Path, cause: str) -> PalaceError:
+    return PalaceError(
+        f"{backup} cannot serve as a backup: {cause}.",
+        "Nothing was changed. `mempalace restore` lists the automatic backups.",
+    )
+
+
+def _keep_what_stays(db: Database, backup: Database) -> None:
     """A revoked token must not come back, and what other processes know by number must not change meaning."""
     backup.execute("DELETE FROM tokens")
     for token in db.rows("SELECT * FROM tokens"):
@@ -92,11 +167,13 @@ def _keep_tokens_and_numbers(db: Database, backup: Database) -> None:
     for name, last in db.rows("SELECT name, seq FROM sqlite_sequence"):
         if not backup.execute("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ?", last, name):
             backup.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", name, last)
+    for key, owner in db.rows("SELECT key, value FROM meta WHERE key GLOB ?", f"{backup_folders.PREFIX}*"):
+        backup.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, owner)
 
 
 def _set_aside(db: Database) -> Path:
     db.close()
-    aside = private_folder(db.folder / time.strftime("damaged-%Y%m%d-%H%M%S"))
+    aside = files.private_folder(db.folder / time.strftime("damaged-%Y%m%d-%H%M%S"))
     for file in db.folder.glob(f"{FILE_NAME}*"):
-        file.rename(aside / file.name)
+        files.replace(file, aside / file.name)
     return aside

@@ -1,20 +1,20 @@
-"""Connections and transactions on the palace's one SQLite file."""
+"""Queries and transactions on the palace's one SQLite file."""
 
 import json
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from mempalace import files
 from mempalace.errors import DamagedError, PalaceError
-from mempalace.files import private_folder
-from mempalace.store import schema
+from mempalace.store import connections, schema
+from mempalace.store.connections import Connection, Files, connect
 
 FILE_NAME = "palace.sqlite3"
-_BUSY_SECONDS = 60
-_IDLE_CONNECTIONS = 8
+REPAIR = "Run `mempalace doctor`. `mempalace restore` lists the backups."
 _UNWRITABLE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL)
 _REMEDIES = {
     sqlite3.SQLITE_FULL: ("The disk is full", "Free some space and try again. Nothing was lost."),
@@ -25,13 +25,10 @@ _REMEDIES = {
     ),
     sqlite3.SQLITE_CANTOPEN: ("The palace cannot be opened", "Check its path and its folder's permissions."),
     sqlite3.SQLITE_BUSY: ("Another program has locked the palace", "Try again. Nothing was changed."),
-    sqlite3.SQLITE_CORRUPT: (
-        "The database is damaged",
-        "Run `mempalace doctor`, or `mempalace restore` a backup.",
-    ),
+    sqlite3.SQLITE_CORRUPT: ("The database is damaged", REPAIR),
     sqlite3.SQLITE_NOTADB: (
         "This is not a palace's database",
-        "Check the path, or `mempalace restore` a backup.",
+        "Check the path. If it is right, `mempalace restore` lists the backups.",
     ),
 }
 
@@ -39,11 +36,6 @@ _REMEDIES = {
 def listed(values: Iterable[object]) -> str:
     """Any number of values as one parameter, for `IN (SELECT value FROM json_each(?))`."""
     return json.dumps(list(values))
-
-
-class _Connection(sqlite3.Connection):
-    is_passing = False
-    """It would not see a later write or migration, so it serves one use."""
 
 
 class Database:
@@ -55,10 +47,15 @@ class Database:
         self.folder = folder
         self.path = folder / FILE_NAME
         self.read_only = read_only
-        self._idle: list[_Connection] = []
+        self._pool = connections.Pool(self.path)
         self._thread = threading.local()
         # Threads queue here, since SQLite's own wait sleeps and polls.
         self._writer = threading.RLock()
+
+    @property
+    def era(self) -> int:
+        """It changes when another file has taken this one's place. Whatever is cached must then go."""
+        return connections.continuity(self.path).breaks
 
     def rows(self, sql: str, *parameters: object) -> list[sqlite3.Row]:
         with self.connection() as connection:
@@ -96,10 +93,15 @@ class Database:
             yield connection
 
     @contextmanager
-    def maintenance(self) -> Iterator[sqlite3.Connection]:
+    def maintenance(self) -> Iterator[Connection]:
         """The writer's connection outside a transaction, which `VACUUM` and a restore need."""
         with self._writer, self.connection(create=True) as connection:
             yield connection
+            if not connection.in_transaction and not self._pool.is_current(connection):
+                raise PalaceError(
+                    f"{self.path} was replaced, moved or deleted during this change, which it does not hold.",
+                    "Check that the palace is where it should be, and try again.",
+                )
 
     @contextmanager
     def snapshot(self) -> Iterator[sqlite3.Connection]:
@@ -108,7 +110,7 @@ class Database:
             yield connection
 
     @contextmanager
-    def connection(self, *, create: bool = False) -> Iterator[sqlite3.Connection]:
+    def connection(self, *, create: bool = False) -> Iterator[Connection]:
         """The connection that this thread already holds, or else one lent for the block."""
         if held := getattr(self._thread, "connection", None):
             yield held
@@ -119,6 +121,11 @@ class Database:
                 yield connection
         except sqlite3.DatabaseError as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if not code and str(error).startswith("Could not decode"):
+                # Its own message quotes the text, which may be of any wing.
+                raise DamagedError(
+                    f"The database is damaged: {self.path} (some text is garbled).", REPAIR
+                ) from None
             if code not in _REMEDIES:
                 raise
             kind = DamagedError if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) else PalaceError
@@ -137,51 +144,73 @@ class Database:
                 pass
 
     def close(self) -> None:
-        while self._idle:
-            self._idle.pop().close()
+        self._pool.close()
 
     @contextmanager
-    def _lent(self, create: bool) -> Iterator[_Connection]:
-        try:
-            connection = self._idle.pop()
-        except IndexError:
-            connection = self._open(create and not self.read_only) or _empty_palace()
+    def _lent(self, create: bool) -> Iterator[Connection]:
+        connection = self._pool.take() or self._open(create and not self.read_only)
         try:
             yield connection
         finally:
-            if not connection.is_passing and len(self._idle) < _IDLE_CONNECTIONS:
-                self._idle.append(connection)
-            else:
-                connection.close()
+            self._pool.give_back(connection)
 
-    def _open(self, create: bool) -> _Connection | None:
+    def _open(self, create: bool) -> Connection:
         try:
-            if not self.path.exists():
-                if not create:
-                    return None
-                # SQLite gives its WAL the permissions of this file.
-                private_folder(self.folder).joinpath(FILE_NAME).touch(0o600)
-            with ExitStack() as unless_ready:
-                connection = unless_ready.enter_context(closing(self._connect_file(create)))
-                found = schema.format_of(connection)
-                if found == 0 and not create:
-                    return None
-                if found < schema.FORMAT and create:
-                    self._migrate(connection)
-                elif found < schema.FORMAT:
-                    schema.stand_in(connection)
-                    connection.is_passing = True
-                unless_ready.pop_all()
-                return connection
+            if create and not self.path.exists():
+                self._create()
+            connection = self._open_file(create) if create or self.path.exists() else _empty_palace()
         except OSError as error:
             raise PalaceError(
                 f"The palace cannot be opened at {self.folder}: {error.strerror}.",
                 "Choose a folder that you can write to, with --palace.",
             ) from error
+        with suppress(sqlite3.DatabaseError):  # damage is for the caller's own query to meet
+            connections.continuity(self.path).opened(connection)
+        return connection
 
-    def _connect_file(self, writing: bool) -> _Connection:
+    def _create(self) -> None:
+        """Aside and then renamed, so that a file with no palace in it is always a sign of damage."""
+        partial = files.partial_in(self.folder)
+        with connections.creation_lock(self.path):
+            if self.path.exists():
+                return
+            try:
+                partial.touch(0o600)  # SQLite gives its log the permissions of this file
+                with closing(connect(partial)) as connection:
+                    schema.migrate(connection)
+                    connection.execute("PRAGMA journal_mode = WAL")
+                connections.remove_log(self.path)
+                files.replace(partial, self.path)
+            finally:
+                files.remove(partial)
+
+    def _open_file(self, writing: bool) -> Connection:
+        opened = Files.at(self.path).database
+        if opened is None and self.path.exists():
+            raise self._holds_no_palace()
+        with ExitStack() as unless_ready:
+            connection = unless_ready.enter_context(closing(self._connect_file(writing)))
+            found = schema.format_of(connection)
+            if found < 1:
+                raise self._holds_no_palace()
+            if found < schema.FORMAT and writing:
+                self._migrate(connection)
+            elif found < schema.FORMAT:
+                schema.stand_in(connection)
+                connection.is_passing = True
+            connection.files = Files.at(self.path)._replace(database=opened)
+            unless_ready.pop_all()
+            return connection
+
+    def _holds_no_palace(self) -> DamagedError:
+        return DamagedError(
+            f"The database has been emptied, or was never a palace's: {self.path}.",
+            "`mempalace restore` lists the backups. To start afresh instead, delete that file.",
+        )
+
+    def _connect_file(self, writing: bool) -> Connection:
         try:
-            return _connect(f"{self.path.as_uri()}?mode={'ro' if self.read_only else 'rw'}")
+            return connect(self.path, "mode=ro" if self.read_only else "mode=rw")
         except sqlite3.OperationalError as error:
             # A read-only folder or a full disk has no room for SQLite's WAL files. While they are empty, all is here.
             wal = Path(f"{self.path}-wal")
@@ -191,36 +220,17 @@ class Database:
                 or (wal.exists() and wal.stat().st_size)
             ):
                 raise
-        return _connect(f"{self.path.as_uri()}?immutable=1", is_passing=True)
+        return connect(self.path, "immutable=1", is_passing=True)
 
     def _migrate(self, connection: sqlite3.Connection) -> None:
-        from filelock import FileLock
-
-        # Changing the journal mode does not wait for other connections, so creators take turns.
-        with FileLock(self.folder / "create.lock", mode=0o600):
+        # Changing the journal mode does not wait for other connections, so processes take turns.
+        with connections.creation_lock(self.path):
             connection.execute("PRAGMA journal_mode = WAL")
             schema.migrate(connection, None if self._is_scratch else self.folder)
 
 
-def _connect(uri: str, *, is_passing: bool = False) -> _Connection:
-    connection = sqlite3.connect(
-        uri,
-        uri=True,
-        timeout=_BUSY_SECONDS,
-        isolation_level=None,
-        check_same_thread=False,
-        factory=_Connection,
-    )
-    connection.is_passing = is_passing
-    connection.row_factory = sqlite3.Row
-    # fullfsync: on macOS a plain fsync stops at the drive's cache. secure_delete: `forget` relies on it.
-    for pragma in ("synchronous = FULL", "fullfsync = ON", "foreign_keys = ON", "secure_delete = ON"):
-        connection.execute(f"PRAGMA {pragma}")
-    return connection
-
-
-def _empty_palace() -> _Connection:
-    connection = _connect(":memory:", is_passing=True)
+def _empty_palace() -> Connection:
+    connection = connect(None, is_passing=True)
     connection.deserialize(schema.empty_palace())
     connection.execute("PRAGMA query_only = ON")
     return connection

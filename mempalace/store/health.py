@@ -1,24 +1,83 @@
 """Checks of the database against itself, and the repair of what is derived."""
 
-from mempalace.errors import DamagedError
-from mempalace.store.database import Database, listed
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from mempalace.errors import DamagedError, PalaceError
+from mempalace.store import schema
+from mempalace.store.database import REPAIR, Database, listed
+
+CHECK_KEYWORDS = "INSERT INTO keywords (keywords, rank) VALUES ('integrity-check', 1)"
 _COUNTED = "SELECT wing, room, date, count(*) FROM drawers GROUP BY wing, room, date"
 _SHELVED = "SELECT wing, room, date, drawers FROM shelves"
 _UNQUEUED = "SELECT id FROM passages EXCEPT SELECT passage FROM vectors EXCEPT SELECT passage FROM pending"
 
 
 def damage(db: Database) -> list[str]:
-    """What SQLite finds wrong with the file, in its own words."""
+    """What is wrong with the file. It reads all of it."""
+    # A connection that has read the file before would check its cache.
+    db.close()
     try:
-        # A connection that has read the file before would check its cache.
-        db.close()
-        faults = [fault for fault in db.column("PRAGMA integrity_check(5)") if fault != "ok"]
-        return faults or [
-            f"a row of {row[0]} has lost its {row[2]}" for row in db.rows("PRAGMA foreign_key_check")
-        ]
+        with db.snapshot():
+            return _broken_structure(db) or _missing_parts(db) or _garbled_text(db)
     except DamagedError as error:
-        return [str(error.__cause__)]
+        return [str(error.__cause__ or error.message).rstrip(".")]
+    except (sqlite3.DatabaseError, ValueError, TypeError):
+        return ["some of its tables cannot be read"]
+
+
+def require_sound(db: Database, consequence: str) -> None:
+    if faults := damage(db):
+        raise DamagedError(
+            f"The database is damaged: {db.path} ({summary(faults)}).", f"{consequence} {REPAIR}"
+        )
+
+
+def summary(faults: list[str]) -> str:
+    return " ".join(faults[0].split())[:200]
+
+
+@contextmanager
+def blaming_damage(db: Database) -> Iterator[None]:
+    """Garbled bytes can fail in any way, far from the query that read them. If there are some, say so."""
+    try:
+        yield
+    except (PalaceError, OSError):
+        raise
+    except Exception as error:
+        if damage(db):
+            raise DamagedError(f"The database is damaged: {db.path}.", REPAIR) from error
+        raise
+
+
+def _broken_structure(db: Database) -> list[str]:
+    # Not `quick_check`, which in SQLite 3.40 finds NULLs in sound tables WITHOUT ROWID.
+    faults = [fault for fault in db.column("PRAGMA integrity_check(5)") if fault != "ok"]
+    return faults or [
+        f"a row of {row[0]} has lost its {row[2]}" for row in db.rows("PRAGMA foreign_key_check")
+    ]
+
+
+def _missing_parts(db: Database) -> list[str]:
+    present = set(db.column("SELECT name FROM main.sqlite_master"))
+    return [f"its table {name} is missing" for name in schema.first_tables() if name not in present]
+
+
+def _garbled_text(db: Database) -> list[str]:
+    """SQLite's own check does not look inside values."""
+    for table in db.column("SELECT name FROM main.sqlite_master WHERE type = 'table' AND rootpage > 0"):
+        for _ in db.stream(f'SELECT * FROM "{table}"'):
+            pass  # text that is not UTF-8 raises
+    sql = "SELECT id, drawer_id, tags, details, content FROM drawers"
+    for row, drawer_id, tags, details, content in db.stream(sql):
+        json.loads(f"[{tags}, {details}]")
+        # A drawer's text is stored twice, so each witnesses for the other.
+        passages = db.rows("SELECT start, text FROM passages WHERE drawer = ?", row)
+        if not all(content.startswith(text, start) for start, text in passages):
+            return [f"the text of {drawer_id} is garbled"]
+    return []
 
 
 def rebuild_indexes(db: Database) -> None:
@@ -28,7 +87,7 @@ def rebuild_indexes(db: Database) -> None:
 def keywords_agree(db: Database) -> bool:
     """It changes nothing, but FTS5 takes it as a write."""
     try:
-        db.execute("INSERT INTO keywords (keywords, rank) VALUES ('integrity-check', 1)")
+        db.execute(CHECK_KEYWORDS)
     except DamagedError:
         return False
     return True

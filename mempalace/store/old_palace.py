@@ -20,8 +20,9 @@ _VALUE = "coalesce(string_value, int_value, float_value, bool_value)"
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[sqlite3.Connection]:
-    with scratch_copy(path) as copy, closing(sqlite3.connect(copy)) as connection:
+def opened(path: Path, scratch: Path) -> Iterator[sqlite3.Connection]:
+    """A copy of it, made in `scratch`."""
+    with scratch_copy(path, scratch) as copy, closing(sqlite3.connect(copy)) as connection:
         connection.row_factory = sqlite3.Row
         connection.text_factory = lambda data: data.decode(errors="replace")
         try:

@@ -3,12 +3,14 @@
 A migration adds tables, indexes and triggers, and alters none, so that an older palace can be read as it is.
 """
 
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 from functools import cache
 from pathlib import Path
 
+from mempalace import files
 from mempalace.errors import DamagedError, PalaceError
 
 FORMAT = 2
@@ -54,12 +56,18 @@ def empty_palace() -> bytes:
         return connection.serialize()
 
 
+def first_tables() -> list[str]:
+    """Those that a palace of any format has."""
+    scripts = (script.read_text(encoding="utf-8") for script in sorted(_MIGRATIONS.glob("001_*.sql")))
+    return re.findall(r"^CREATE (?:VIRTUAL )?TABLE (\w+)", "\n".join(scripts), re.MULTILINE)
+
+
 def _keep_copy(locked: sqlite3.Connection, folder: Path) -> None:
     """Through a second connection, while the first keeps writers out."""
     source = locked.execute("PRAGMA database_list").fetchone()[2]
     kept = folder / COPIES.replace("*", str(FORMAT))
-    partial = kept.with_name(f".{kept.name}.partial")
-    partial.unlink(missing_ok=True)
+    files.sweep_partials(folder)
+    partial = files.partial_in(folder)
     try:
         partial.touch(0o600)
         with closing(sqlite3.connect(source)) as palace, closing(sqlite3.connect(partial)) as copy:
@@ -72,11 +80,12 @@ def _keep_copy(locked: sqlite3.Connection, folder: Path) -> None:
         if fault:
             raise DamagedError(
                 f"The database is damaged, so it was not upgraded: {source} ({fault}).",
-                "Nothing was changed. Run `mempalace doctor`, or `mempalace restore` a backup.",
+                "Nothing was changed. Run `mempalace doctor`. `mempalace restore` lists the backups.",
             )
-        partial.replace(kept)
+        files.sync(partial)
+        files.replace(partial, kept)
     finally:
-        partial.unlink(missing_ok=True)
+        files.remove(partial)
 
 
 def _fault(connection: sqlite3.Connection) -> str:

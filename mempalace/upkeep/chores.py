@@ -9,7 +9,9 @@ from mempalace.context import Context, no_progress
 from mempalace.drawers import deriving
 from mempalace.errors import PalaceError
 from mempalace.inbox import Inbox
+from mempalace.store import health
 from mempalace.store.scope import Scope
+from mempalace.upkeep.backups import chore as backups
 
 Chore = Callable[[Context, float], bool]
 """Works until a deadline at most, and returns whether it finished."""
@@ -24,12 +26,13 @@ def catch_up(ctx: Context, seconds: float = float("inf"), *, thorough: bool = Fa
     """Work until done or out of time. A chore that fails holds up no other, and its error is raised last."""
     deadline, ctx = time.monotonic() + seconds, replace(ctx, scope=Scope())
     # The most urgent first. When one stops short, those before it have their turn again.
-    chores: list[Chore] = [_embed, deriving.redo, partial(_index, thorough=thorough)]
+    chores: list[Chore] = [_back_up, _embed, deriving.redo, partial(_index, thorough=thorough)]
     failures = []
 
     def finishes(chore: Chore) -> bool:
         try:
-            return chore(ctx, deadline)
+            with health.blaming_damage(ctx.db):
+                return chore(ctx, deadline)
         except PalaceError as error:
             failures.append(error)
             chores.remove(chore)
@@ -60,6 +63,11 @@ def resume(ctx: Context) -> None:
 def _wake_worker(ctx: Context) -> None:
     if not ctx.read_only and (inbox := Inbox(ctx.settings.palace)).waiting():
         inbox.wake_worker()
+
+
+def _back_up(ctx: Context, deadline: float) -> bool:
+    backups.start_if_due(ctx)
+    return True
 
 
 def _embed(ctx: Context, deadline: float) -> bool:

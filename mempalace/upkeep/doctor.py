@@ -4,32 +4,24 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Literal
 
 from mempalace import environment, hosts
 from mempalace.archive.old_palace import not_yet_imported
 from mempalace.context import Context
 from mempalace.errors import PalaceError
 from mempalace.inbox import Inbox
+from mempalace.index.chroma_state import FOLDER, leftovers
 from mempalace.store import erasure, health, vectors
 from mempalace.store.database import FILE_NAME
 from mempalace.store.scope import Scope
 from mempalace.upkeep import chores
+from mempalace.upkeep.backups import copies, examining
+from mempalace.upkeep.findings import FIX, Finding
 
-_FIX = "Run `mempalace doctor --fix`."
 _SPARE_BYTES = 100_000_000
 _PROBES, _NEIGHBOURS = 40, 20
-
-
-@dataclass(frozen=True)
-class Finding:
-    status: Literal["ok", "warning", "problem"]
-    message: str
-    remedy: str | None = None
-    repair: Callable[[], object] | None = None
 
 
 Check = Callable[[], Finding]
@@ -47,6 +39,8 @@ def checks(ctx: Context, refile: Callable[[str], None]) -> Iterator[tuple[str, C
         yield "keywords", partial(_keywords, ctx), True
         yield "passages", partial(_passages, ctx, refile), True
         yield "erasure", partial(_erasure, ctx), True
+    yield "backups", partial(examining.backups, ctx), False
+    yield "copies", partial(examining.forgotten_text, ctx), False
     yield "model", partial(_model, ctx), True
     yield "index", partial(_index, ctx), True
     yield "inbox", partial(_inbox, ctx), False
@@ -71,7 +65,7 @@ def _permissions(ctx: Context) -> Finding:
     if not exposed:
         return Finding("ok", "They are in order.")
     message = f"Other users can reach {', '.join(map(str, exposed[:3]))}."
-    return Finding("warning", message, _FIX, partial(_make_private, exposed))
+    return Finding("warning", message, FIX, partial(_make_private, exposed))
 
 
 def _make_private(paths: list[Path]) -> None:
@@ -91,14 +85,17 @@ def _disk(ctx: Context) -> Finding:
 
 
 def _database(ctx: Context) -> Finding:
+    if not ctx.db.path.exists() and copies.daily(ctx):
+        message = f"There is none at {ctx.db.path}, but there are backups of one."
+        return Finding("warning", message, "If it was lost, `mempalace restore` lists them.")
     if not ctx.db.path.exists():
         return Finding("ok", "Nothing has been filed yet.")
     if not (faults := health.damage(ctx.db)):
         return Finding("ok", "It is intact.")
-    message = f"It is damaged: {' '.join(faults[0].split())[:200]}."
+    message = f"It is damaged: {health.summary(faults)}."
     if all(" index " in fault for fault in faults):
-        return Finding("problem", message, _FIX, partial(health.rebuild_indexes, ctx.db))
-    remedy = "Copy the palace's folder somewhere safe, then run `mempalace restore BACKUP --replace`."
+        return Finding("problem", message, FIX, partial(health.rebuild_indexes, ctx.db))
+    remedy = "Copy the palace's folder somewhere safe, then run `mempalace restore`, which lists the backups."
     return Finding("problem", message, remedy)
 
 
@@ -108,7 +105,7 @@ def _keywords(ctx: Context) -> Finding:
     if health.keywords_agree(ctx.db):
         return Finding("ok", "They agree with the text.")
     return Finding(
-        "problem", "They do not agree with the text.", _FIX, partial(erasure.rebuild_keywords, ctx.db)
+        "problem", "They do not agree with the text.", FIX, partial(erasure.rebuild_keywords, ctx.db)
     )
 
 
@@ -125,13 +122,13 @@ def _passages(ctx: Context, refile: Callable[[str], None]) -> Finding:
         "some passages would never get a vector": health.unqueued_passages(ctx.db),
     }
     if found := [fault for fault, is_there in faults.items() if is_there]:
-        return Finding("problem", f"{'; '.join(found).capitalize()}.", _FIX, repair)
+        return Finding("problem", f"{'; '.join(found).capitalize()}.", FIX, repair)
     return Finding("ok", "Every drawer can be found.")
 
 
 def _erasure(ctx: Context) -> Finding:
     if erasure.unfinished(ctx.db):
-        return Finding("problem", "Forgotten text has left traces.", _FIX, partial(erasure.finish, ctx.db))
+        return Finding("problem", "Forgotten text has left traces.", FIX, partial(erasure.finish, ctx.db))
     return Finding("ok", "None is unfinished.")
 
 
@@ -152,12 +149,19 @@ def _index(ctx: Context) -> Finding:
 
     index, wanted = ctx.indexer.index, vectors.position(ctx.db)
     if (held := index.position()) and held.epoch != wanted.epoch:
-        return Finding("warning", "It is due to be rebuilt, and may hold forgotten vectors.", _FIX, rebuild)
+        return Finding("warning", "It is due to be rebuilt, and may hold forgotten vectors.", FIX, rebuild)
+    if leftovers(ctx.db.folder / FOLDER):
+        return Finding(
+            "warning",
+            "An old index could not be removed yet, and may hold forgotten vectors.",
+            f"Close the other programs that use this palace. {FIX}",
+            partial(chores.catch_up, ctx),
+        )
     if held and not (index.position(check=True) and _finds_its_own(ctx, held)):
-        return Finding("problem", "It is damaged, or lacks vectors that it should hold.", _FIX, rebuild)
+        return Finding("problem", "It is damaged, or lacks vectors that it should hold.", FIX, rebuild)
     if pending := vectors.pending_count(ctx.db, Scope()):
         catch_up = partial(chores.catch_up, ctx)
-        return Finding("warning", f"{pending:,} passages are found only by keywords so far.", _FIX, catch_up)
+        return Finding("warning", f"{pending:,} passages are found only by keywords so far.", FIX, catch_up)
     return Finding("ok", "It agrees with the record." if held else "Stored vectors are compared exactly.")
 
 
@@ -197,7 +201,7 @@ def _host(ctx: Context, host: hosts.Host) -> Finding:
     if launch.variables:
         # A look at some other palace must not point the hosts at it.
         return Finding("warning", " ".join(faults), "To connect it to this palace, run `mempalace init`.")
-    return Finding("problem", " ".join(faults), _FIX, partial(host.apply, launch))
+    return Finding("problem", " ".join(faults), FIX, partial(host.apply, launch))
 
 
 def _old_palace(ctx: Context) -> Finding:

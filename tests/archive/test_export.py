@@ -5,6 +5,7 @@ import pytest
 from furnishing import AWKWARD, furnish
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
 from mempalace import Palace
 from mempalace.errors import PalaceError
@@ -32,6 +33,37 @@ def test_export_and_import_lose_nothing_and_are_safe_to_repeat(palace, other, fi
     assert outcomes(other.import_from(file)) == outcomes(palace.import_from(file)) == {"already_here"}
     assert records(other) == records(palace)
     assert sys.platform == "win32" or file.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "````\n```\ncode",
+        "~~~py\ncode",
+        "~~~\n```\n~~~",
+        "- ```\n  code",
+        "    ```",
+        "<!-- open",
+        "<PRE>\nx",
+        "``` `",
+    ],
+)
+def test_no_drawer_swallows_the_next_on_its_page(palace, tmp_path, text):
+    for content in (text, "The **van** is blue."):
+        palace.add_drawer(wing="home", content=content, date="2025-03-04")
+    palace.export(markdown=str(tmp_path / "pages"))
+    page = (tmp_path / "pages" / "2025-03-04.md").read_text("utf-8")
+    assert text in page
+    assert "<strong>van</strong>" in MarkdownIt().render(page)
+
+
+def test_what_masking_has_lengthened_past_its_limit_round_trips(palace, other, records, tmp_path):
+    secret, filler = "db://u:pw1@host ", "a" * 99 + "\n"
+    palace.add_drawer(wing="home", content=secret * 100 + filler * 9984)
+    palace.event_append(type="note", stream="s", room="r", from_agent="wren", body=secret * 100 + filler * 2605)
+    palace.export(tmp_path / "large")
+    assert other.import_from(tmp_path / "large")["success"]
+    assert len(records(other)[0]["content"]) > 1_000_000
 
 
 def test_every_table_is_exported_or_is_known_not_to_need_it(ctx):

@@ -45,18 +45,6 @@ def _imported(result: Json) -> Lines:
     yield f"The palace now holds {counted(result['total_drawers'], 'drawer')}."
 
 
-@view("backup")
-def _backed_up(result: Json) -> Lines:
-    yield f"Wrote {result['file']} ({result['bytes'] / 1e6:,.1f} MB). `mempalace restore` puts it back."
-
-
-@view("restore")
-def _restored(result: Json) -> Lines:
-    yield f"Restored {counted(result['total_drawers'], 'drawer')} from {result['file']}."
-    if aside := result.get("set_aside"):
-        yield Text(f"The damaged database is in {aside}. Restart any server that had it open.", "yellow")
-
-
 @view("reindex")
 def _reindexed(result: Json) -> Lines:
     if result["read_again"]:

@@ -1,0 +1,196 @@
+"""Open connections, and the file under them, which a user may replace, move, empty or delete at any time.
+
+SQLite notices none of that: it goes on with the file that it opened, and would lay that file's write-ahead log
+over whatever takes its place. So a connection is checked before each use, and kept only while calls keep coming.
+"""
+
+import os
+import sqlite3
+import threading
+import time
+from contextlib import suppress
+from functools import cache
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import quote
+
+from mempalace import files
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+_BUSY_SECONDS = 60
+_MOST_IDLE = 8
+_IDLE_SECONDS, _GLANCE_SECONDS = 1.0, 0.1
+
+
+class Files(NamedTuple):
+    """Which files stand at the database's path. None for one that is missing, and for an emptied database."""
+
+    database: tuple[int, int] | None
+    log: tuple[int, int] | None
+
+    @classmethod
+    def at(cls, path: Path) -> "Files":
+        return cls(_identity(path, least_size=1), _identity(f"{path}-wal", least_size=0))
+
+
+class Connection(sqlite3.Connection):
+    files: Files | None = None
+    """What it has open. None for the empty palace in memory."""
+    is_passing = False
+    """It would not see a later write or migration, so it serves one use."""
+
+
+def connect(path: PurePath | None, options: str = "", *, is_passing: bool = False) -> Connection:
+    """With no path, to a database in memory."""
+    connection = sqlite3.connect(
+        uri(path, options) if path else ":memory:",
+        uri=True,
+        timeout=_BUSY_SECONDS,
+        isolation_level=None,
+        check_same_thread=False,
+        factory=Connection,
+    )
+    connection.is_passing = is_passing
+    connection.row_factory = sqlite3.Row
+    try:
+        # fullfsync: on macOS a plain fsync stops at the drive's cache. secure_delete: `forget` relies on it.
+        for pragma in ("synchronous = FULL", "fullfsync = ON", "foreign_keys = ON", "secure_delete = ON"):
+            connection.execute(f"PRAGMA {pragma}")
+    except BaseException:
+        connection.close()  # or Windows would refuse to move a damaged file aside
+        raise
+    return connection
+
+
+def uri(path: PurePath, options: str) -> str:
+    # Not `as_uri`, which turns the server of a Windows share into a host, and SQLite refuses those.
+    return f"file:{quote(os.fsencode(path), safe='')}?{options}"
+
+
+def creation_lock(path: Path) -> "BaseFileLock":
+    """For whoever puts a database at this path, or takes its log away."""
+    from filelock import FileLock
+
+    return FileLock(path.with_name("create.lock"), mode=0o600)
+
+
+def remove_log(path: Path) -> None:
+    for ending in ("-wal", "-shm"):
+        files.remove(Path(f"{path}{ending}"))
+
+
+class Continuity:
+    """Whether the database at a path goes on from the one that this process saw there last."""
+
+    def __init__(self) -> None:
+        self.breaks = 0
+        self._file: tuple[int, int] | None = None
+        self._last_write: tuple[int, str] | None = None
+
+    def opened(self, connection: Connection) -> None:
+        # The write tells an older copy that was laid over the file, or that was given its number.
+        file = connection.files and connection.files.database
+        last, sql = self._last_write, "SELECT 1 FROM writes WHERE id = ? AND at = ?"
+        if file != self._file or (last and not connection.execute(sql, last).fetchone()):
+            self.breaks += 1
+            self._file, self._last_write = file, None
+
+    def closing(self, connection: Connection) -> None:
+        if last := connection.execute("SELECT id, at FROM writes ORDER BY id DESC LIMIT 1").fetchone():
+            self._last_write = (last[0], last[1])
+
+
+@cache
+def continuity(path: Path) -> Continuity:
+    return Continuity()
+
+
+class Pool:
+    """Idle connections. They are closed after a second, so a palace at rest is one file that no one has open."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._idle: list[Connection] = []
+        self._last_use = 0.0
+        self._watcher: threading.Thread | None = None
+        self._changing = threading.Lock()
+        self._closing = threading.Lock()
+
+    def is_current(self, connection: Connection) -> bool:
+        return connection.files in (None, Files.at(self._path))
+
+    def take(self) -> Connection | None:
+        with self._changing:
+            connection = self._idle.pop() if self._idle else None
+        if connection is None or self.is_current(connection):
+            return connection
+        self._close(connection)
+        self.close()
+        return None
+
+    def give_back(self, connection: Connection) -> None:
+        if connection.is_passing or len(self._idle) >= _MOST_IDLE:
+            self._close(connection)
+            return
+        with self._changing:
+            self._idle.append(connection)
+            self._last_use = time.monotonic()
+            if self._watcher is None:
+                self._watcher = threading.Thread(target=self._watch, name="idle connections", daemon=True)
+                self._watcher.start()
+
+    def close(self) -> None:
+        with self._closing:
+            with self._changing:
+                idle, self._idle = self._idle, []
+            for connection in idle:
+                self._close(connection, empty_log=bool(connection.total_changes))
+
+    def _watch(self) -> None:
+        while True:
+            time.sleep(_GLANCE_SECONDS)
+            with self._changing:
+                if not self._idle:
+                    self._watcher = None
+                    return
+                oldest = self._idle[0]
+            if time.monotonic() > self._last_use + _IDLE_SECONDS or not self.is_current(oldest):
+                self.close()
+
+    def _close(self, connection: Connection, *, empty_log: bool = False) -> None:
+        with suppress(sqlite3.Error, OSError):
+            if not self.is_current(connection):
+                self._part_from_path(connection)
+            elif connection.files:
+                continuity(self._path).closing(connection)
+                if empty_log:  # the last to close would do it, unless that one is read-only
+                    _checkpoint(connection)
+        connection.close()
+
+    def _part_from_path(self, stale: Connection) -> None:
+        """Leave the last writes with the file that they were made to, and none of them at the path."""
+        assert stale.files
+        if _identity(self._path, least_size=0) == stale.files.database and not self._path.stat().st_size:
+            # Emptied. Scattered pages from the log would make it look like a palace again.
+            files.write_atomically(self._path, "")
+        with suppress(sqlite3.Error):
+            _checkpoint(stale)
+        if stale.files.log and Files.at(self._path).log == stale.files.log:
+            with creation_lock(self._path):
+                if Files.at(self._path).log == stale.files.log:
+                    remove_log(self._path)
+
+
+def _checkpoint(connection: Connection) -> None:
+    connection.execute("PRAGMA busy_timeout = 0")
+    connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _identity(path: Path | str, least_size: int) -> tuple[int, int] | None:
+    try:
+        status = os.stat(path)  # noqa: PTH116 (quicker, and it is done for every call)
+    except OSError:
+        return None
+    return (status.st_dev, status.st_ino) if status.st_size >= least_size else None
