@@ -15,6 +15,7 @@ import mempalace.links.rooms
 import mempalace.ops.archive
 import mempalace.ops.ask
 import mempalace.ops.audit
+import mempalace.ops.backups
 import mempalace.ops.capture
 import mempalace.ops.checkpoint
 import mempalace.ops.closets
@@ -135,8 +136,8 @@ class Palace:
     def backup(
         self,
         file: _Text,
-    ) -> mempalace.ops.archive.BackedUp:
-        """Copy the whole palace, vectors included, into one file. Others may write meanwhile."""
+    ) -> mempalace.ops.backups.BackedUp:
+        """Copy the whole palace, vectors included, into one checked file. Others may write meanwhile."""
 
     def calendar(
         self,
@@ -954,14 +955,17 @@ class Palace:
 
     def restore(
         self,
-        file: _Text,
+        file: _Text | None = None,
         *,
         replace: bool | None = False,
-    ) -> mempalace.ops.archive.Restored:
-        """Put the palace back as it was in a backup. Servers may stay open.
+        newest: bool | None = False,
+    ) -> mempalace.ops.backups.Restored:
+        """Put the palace back as it was in a backup, or list the automatic backups. Servers may stay open.
 
         Args:
+            file: The backup. Without one, nothing changes: the automatic backups are listed.
             replace: Discard what the palace holds now. To keep both, use `import`.
+            newest: Restore the newest automatic backup that is sound.
         """
 
     def resume_capture(

@@ -122,15 +122,6 @@ def mask(text: str) -> tuple[str, list[str]]:
     return text, kinds
 
 
-def size_as_given(text: str) -> int:
-    """Its bytes, for a limit. Text that storing has lengthened, up to eightfold, counts as it was before."""
-    size = len(text.encode(errors="replace"))
-    grown = sum(len(mark) - 1 for mark in re.findall(r"\[masked:[a-z-]{1,30}\]", text)) + 2 * text.count(
-        "\ufffd"
-    )
-    return max(size - grown, size // 8)
-
-
 def _lower(text: str) -> str:
     """Lower case with every offset kept, which `str.lower` does not promise."""
     return text.encode("ascii", "replace").lower().decode()

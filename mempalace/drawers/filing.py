@@ -2,6 +2,7 @@
 
 import datetime as dt
 import json
+import re
 import secrets
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -31,6 +32,7 @@ from mempalace.store.scope import Scope
 from mempalace.store.source_texts import SourceText
 
 _MOST_TAGS = 32
+_MASKED = re.compile(r"\[masked:[a-z-]{1,30}\]")
 
 
 @dataclass(frozen=True)
@@ -167,10 +169,17 @@ def writable_wing(ctx: Context, wing: str) -> str:
     return checked_name("wing", wing)
 
 
+def size_as_given(text: str) -> int:
+    """Its bytes, for a limit. Text that masking or mending has lengthened, up to eightfold, counts as before."""
+    size = len(text.encode(errors="replace"))
+    grown = sum(len(mark) - 1 for mark in _MASKED.findall(text)) + 2 * text.count("\ufffd")
+    return max(size - grown, size // 8)
+
+
 def _check_size(draft: Draft) -> None:
     if not draft.content.strip():
         raise UsageError("The content is blank.", "Give the words to remember.")
-    if len(draft.content.encode(errors="replace")) > MAX_DRAWER_BYTES:
+    if size_as_given(draft.content) > MAX_DRAWER_BYTES:
         raise UsageError("The content is over the limit of 1 MB a drawer.", "File it in parts, or mine it.")
     if len(draft.tags) > _MOST_TAGS or len(draft.source_file or "") + len(json.dumps(draft.details)) > 65_536:
         raise UsageError("The tags, source or details are too long.", f"Give at most {_MOST_TAGS} tags.")

@@ -13,7 +13,7 @@ from mempalace.context import Context
 from mempalace.drawers import filing
 from mempalace.errors import NotFoundError, PalaceError, UsageError
 from mempalace.events.outcomes import outcome_draft
-from mempalace.masking import mask, size_as_given
+from mempalace.masking import mask
 from mempalace.records import Json, timestamp
 from mempalace.store import artifacts, events, tasks
 from mempalace.store.log_records import Artifact, Event
@@ -259,7 +259,7 @@ def _masked(value: Any, masked: list[str], key: str = "") -> Any:
 def _within_limit(what: str, text: str) -> bytes:
     encoded = text.encode()
     # An artifact is never masked.
-    if (len(encoded) if what == "content" else size_as_given(text)) > _MAX_BYTES[what]:
+    if (len(encoded) if what == "content" else filing.size_as_given(text)) > _MAX_BYTES[what]:
         raise UsageError(
             f"The {what} is over the limit of {_MAX_BYTES[what] // 1024:,} KiB.", "Send it in parts."
         )

@@ -154,7 +154,7 @@ def _unpack(packed: Path, plain: Path) -> None:
 
 def _unfit(backup: Path, cause: str) -> PalaceError:
     return PalaceError(
-        f"{backup} cannot serve as a backup: {cause}.",
+        f"{backup} cannot serve as a backup: it is damaged, or is no palace ({cause}).",
         "Nothing was changed. `mempalace restore` lists the automatic backups.",
     )
 

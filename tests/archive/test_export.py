@@ -60,7 +60,9 @@ def test_no_drawer_swallows_the_next_on_its_page(palace, tmp_path, text):
 def test_what_masking_has_lengthened_past_its_limit_round_trips(palace, other, records, tmp_path):
     secret, filler = "db://u:pw1@host ", "a" * 99 + "\n"
     palace.add_drawer(wing="home", content=secret * 100 + filler * 9984)
-    palace.event_append(type="note", stream="s", room="r", from_agent="wren", body=secret * 100 + filler * 2605)
+    palace.event_append(
+        type="note", stream="s", room="r", from_agent="wren", body=secret * 100 + filler * 2605
+    )
     palace.export(tmp_path / "large")
     assert other.import_from(tmp_path / "large")["success"]
     assert len(records(other)[0]["content"]) > 1_000_000
