@@ -36,6 +36,7 @@ import mempalace.ops.replication
 import mempalace.ops.search
 import mempalace.ops.sync
 import mempalace.ops.tasks
+import mempalace.ops.tidy
 import mempalace.ops.tokens
 import mempalace.ops.tunnels
 import mempalace.ops.wake_up
@@ -750,6 +751,14 @@ class Palace:
     ) -> mempalace.ops.overview.Rooms:
         """Each room, with its number of drawers."""
 
+    def list_tidy_runs(
+        self,
+        *,
+        wing: _Text | None = None,
+        limit: int | None = 20,
+    ) -> mempalace.ops.tidy.TidyRuns:
+        """The runs of tidy, newest first, and how many drawers no model has read."""
+
     def list_tunnels(
         self,
         *,
@@ -1085,6 +1094,16 @@ class Palace:
             limit: The newest so many.
         """
 
+    def tidy(
+        self,
+        *,
+        wing: _Text | None = None,
+        budget: int | None = 12000,
+        batch: _Text | None = None,
+        pins: Sequence[Mapping[str, Any]] | None = None,
+    ) -> mempalace.ops.tidy.TidyBatch:
+        """Read the next untidied drawers. Pass `batch` back with their `pins` (as pin takes them) for more."""
+
     def token_create(
         self,
         name: _Text,
@@ -1123,6 +1142,16 @@ class Palace:
         Args:
             max_hops: From 1 to 10.
             wing: Start only from this wing's room of that name.
+        """
+
+    def undo_tidy(
+        self,
+        run: _Text,
+    ) -> mempalace.ops.tidy.UndoneRun:
+        """Take back a run of tidy. Its pins go, unless they were confirmed, and its drawers wait to be read again.
+
+        Args:
+            run: As the list of runs gives it.
         """
 
     def unpin(

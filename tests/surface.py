@@ -202,6 +202,9 @@ def tour(palace):
     palace.list_pins()
     palace.unpin(pinned)
     palace.mark_unrelated(first, chore)
+    tidied = palace.tidy(batch=palace.tidy()["batch"], pins=[{"drawer_id": chore}])
+    palace.list_tidy_runs()
+    palace.undo_tidy(tidied["run"])
 
 
 def local_tour(palace, folder):

@@ -36,9 +36,14 @@ def without_label(drawer: Drawer, start: int, end: int) -> Slice:
     return (start + label if is_turn else start), end
 
 
+def is_captured(drawer: Drawer) -> bool:
+    """A hook files a turn in its host's name."""
+    return drawer.kind == "exchange" and drawer.added_by == drawer.details.get("host")
+
+
 def were_captured(db: Database, drawer: Drawer, words: str) -> bool:
     """Whether the user said them in a turn that a hook filed, before anyone could edit it."""
-    if drawer.kind != "exchange" or drawer.added_by != drawer.details.get("host"):
+    if not is_captured(drawer):
         return False
     text = next((revision.content for revision in drawers.revisions(db, drawer.drawer_id)), drawer.content)
     return any(

@@ -43,10 +43,10 @@ def confirm(ctx: Context, pin: Pin, *, everywhere: bool) -> bool:
     by = max(pin.by, authority(ctx), key=rank)
     confirmed = replace(pin, by=by, everywhere=everywhere)
     check_whose(ctx, confirmed)
-    confirmed = replace(confirmed, everywhere=everywhere or pin.everywhere)
+    confirmed = replace(confirmed, everywhere=everywhere or pin.everywhere, run=None, score=1)
     if confirmed == pin:
         return False
-    _write(ctx, replace(confirmed, run=None, score=1), "confirm_pin")
+    _write(ctx, confirmed, "confirm_pin")
     return True
 
 

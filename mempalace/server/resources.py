@@ -9,6 +9,7 @@ from mcp.server.context import ServerRequestContext
 from mcp.shared.exceptions import MCPError
 
 from mempalace.errors import PalaceError
+from mempalace.instructions import TIDYING
 
 Request = ServerRequestContext[Any, Any]
 Call = Callable[[Request, str, dict[str, Any]], Awaitable[Any]]
@@ -30,6 +31,11 @@ _PROMPTS = {
         "File this conversation's decisions, figures and preferences with mempalace_add_drawer, word for word, "
         "each under the day that it is about. Record lasting facts with mempalace_kg_add, or with "
         "mempalace_kg_supersede where one has changed. End with a short mempalace_diary_write.\n\n",
+    ),
+    "tidy": (
+        "Read the drawers that no model has read, and pin what changed, the rules and the to-dos.",
+        types.PromptArgument(name="wing", description="Only this person or project.", required=False),
+        f"{TIDYING}\n\nIf a wing is named here, pass it as `wing`: ",
     ),
 }
 
@@ -77,7 +83,7 @@ async def list_prompts(*_: object) -> types.ListPromptsResult:
 
 async def get_prompt(_: Request, params: types.GetPromptRequestParams) -> types.GetPromptResult:
     if params.name not in _PROMPTS:
-        raise MCPError(types.INVALID_PARAMS, f"The prompts are {' and '.join(_PROMPTS)}.")
+        raise MCPError(types.INVALID_PARAMS, f"The prompts are: {', '.join(_PROMPTS)}.")
     description, argument, opening = _PROMPTS[params.name]
     given = (params.arguments or {}).get(argument.name, "")
     if argument.required and not given:

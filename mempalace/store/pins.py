@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, get_args
 
 from mempalace.records import Drawer, timestamp
 from mempalace.store.database import Database, listed
+from mempalace.store.passages import Found
 from mempalace.store.scope import Condition, Scope
 
 PinKind = Literal["fact", "rule", "todo", "event", "done"]
@@ -41,6 +42,12 @@ class Quotation(NamedTuple):
     def of(cls, drawer: Drawer, start: int, end: int) -> "Quotation":
         text = drawer.content[start:end]
         return cls(drawer.drawer_id, start, end, text, drawer.wing, drawer.date, drawer.said_at)
+
+    @classmethod
+    def within(cls, passage: Found, start: int = 0, end: int | None = None) -> "Quotation":
+        """By offsets into the passage. Without them, all of it."""
+        text, at = passage.text[start:end], passage.start + start
+        return cls(passage.drawer_id, at, at + len(text), text, passage.wing, passage.date, passage.said_at)
 
     @property
     def order(self) -> tuple[str, str, int]:
