@@ -516,6 +516,8 @@ class Palace:
     ) -> mempalace.recall.history.reports.TopicHistory:
         """How a value changed, as dated and quoted versions, oldest first.
 
+        `mentions` are other passages that may give it a value in other words: read them by date too.
+
         Args:
             topic: A few words, such as "kitchen budget".
         """

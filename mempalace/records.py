@@ -11,7 +11,9 @@ Kind = Literal["note", "diary", "exchange", "file", "media"]
 # Where a drawer's date came from. "mtime" is a guess, and "filed" only says when it arrived.
 DateSource = Literal["given", "room", "filed", "front_matter", "filename", "heading", "timestamp", "mtime"]
 
-Role = Literal["state", "change", "event", "former"]
+# A "change" is announced, and a "state" is of a thing that has one value at a time: both replace an earlier value.
+# What is said in "passing" can only be replaced by a change. An "event" ("ran 5 km") is no statement at all.
+Role = Literal["state", "change", "passing", "event"]
 
 MAX_DRAWER_BYTES = 1_000_000
 MAX_NAME_CHARACTERS = 128
@@ -93,11 +95,10 @@ class Figure(NamedTuple):
     label: tuple[str, ...]
     """The terms that say what it is the value of, the main noun last."""
     near: tuple[str, ...]
-    """The other terms of its clause."""
+    """What goes with the value, as in "$90 each a month". A rate begins with a slash."""
     owners: tuple[str, ...]
-    """The terms of the names that say whose it is."""
+    """The terms that say whose or which it is: names, and those of its heading and speaker."""
     role: Role
-    """An event ("ran 5 km") revises nothing, and a former value ("up from $900") is only quoted."""
     start: int
     end: int
     """Where its sentence stands in the passage."""

@@ -4,35 +4,43 @@ import datetime as dt
 import re
 
 from mempalace.language import layout
-from mempalace.language.dates.reading import Mention
+from mempalace.language.dates.reading import Mention, find_dates
 from mempalace.language.dates.spans import Calendar
 from mempalace.language.figures.reading import FigureReader
 from mempalace.language.names import capitalised
 from mempalace.language.sentence import read_sentence
-from mempalace.language.terms import day_marker, marker, month_marker, terms, words
+from mempalace.language.terms import day_marker, marker, month_marker, terms
 from mempalace.records import Drawer, Figure, Passage
 
 PASSAGE_CHARACTERS = 750
 # Headings that name no subject.
-_PLAIN_HEADINGS = words(
-    """notes note update updates summary project projects meeting log journal diary decisions status morning
-    afternoon evening today work home personal general misc review weekly daily week todo plan plans session"""
+_PLAIN_HEADINGS = frozenset(
+    terms(
+        """notes update summary project meeting log journal diary decisions status morning afternoon evening
+        general misc review weekly daily week todo plan session"""
+    )
 )
+_SHORT_HEADING = 2
+# Past this many statements a drawer is a table of data, and to read them all would slow every search.
+_MOST_STATEMENTS = 500
 
 
 def split(drawer: Drawer) -> list[Passage]:
     text = drawer.content
     calendar = Calendar(dt.date.fromisoformat(drawer.date), looks_ahead=True)
     tags = terms(" ".join(drawer.tags))
-    common_words = _PLAIN_HEADINGS.union(text.split())
-    passages = []
+    written = frozenset(text.split())
+    passages, statements = [], 0
     for section in layout.sections(text):
         heading = section.headings[-1] if section.headings else ""
-        speaker, topic = terms(section.speaker or ""), _topic(section.headings, common_words)
+        speaker, topic = terms(section.speaker or ""), _topic(section.headings, written)
         context = [*tags, *terms(" ".join(section.headings))]
         context += [*(marker("tag", term) for term in tags), *(marker("by", term) for term in speaker)]
         for start, end in layout.pieces(text, section.start, section.end, PASSAGE_CHARACTERS):
             passage = _read(Passage(start, text[start:end], heading), calendar, speaker, topic)
+            if statements > _MOST_STATEMENTS:
+                passage = passage._replace(figures=())
+            statements += sum(figure.role != "event" for figure in passage.figures)
             seen = set(passage.terms)
             inherited = (term for term in dict.fromkeys(context) if term not in seen)
             passages.append(passage._replace(terms=(*passage.terms, *inherited)))
@@ -49,7 +57,7 @@ def first_passage(text: str) -> str:
 def _read(passage: Passage, calendar: Calendar, speaker: list[str], topic: list[str]) -> Passage:
     opening = layout.after_speaker(passage.text) if speaker else 0
     own, names, dates, figures = terms(passage.text[:opening]), [], [], list[Figure]()
-    reader = FigureReader(calendar.today, speaker, topic)
+    reader = FigureReader(speaker, topic)
     for start, end in layout.sentences(passage.text, opening):
         sentence = read_sentence(passage.text[start:end], calendar)
         own += sentence.terms
@@ -57,21 +65,28 @@ def _read(passage: Passage, calendar: Calendar, speaker: list[str], topic: list[
         dates += sentence.dates
         figures += reader.read(sentence, start)
     labels = [marker("of", term) for figure in figures for term in figure.label]
-    labels += [marker("near", term) for figure in figures for term in figure.near]
+    labels += [marker("of", term) for figure in figures for term in figure.owners if term not in topic]
     asks = [marker("has", "question")] if speaker and "?" in passage.text else []
     own += dict.fromkeys([*_date_markers(dates), *labels, *asks])
     return passage._replace(terms=tuple(own), names=tuple(names), figures=tuple(figures))
 
 
-def _topic(headings: tuple[str, ...], common_words: frozenset[str]) -> list[str]:
-    """The names in the nearest heading that has any. A word that the drawer also writes in lower case is none."""
-    for heading in reversed(headings):
+def _topic(headings: tuple[str, ...], written: frozenset[str]) -> list[str]:
+    """What the headings say a section is about: all of a short heading, and the names in a longer one.
+
+    A word that the drawer also writes in lower case is no name.
+    """
+    topic = []
+    for heading in headings:
         # What follows a dash is who was there, or when.
         title = re.split(r" [—–-] ", heading)[0]
-        names = [word for name in capitalised(title) for word in name.text.split()]
-        if topic := terms(" ".join(word for word in names if word.lower() not in common_words)):
-            return topic
-    return []
+        for date in reversed(find_dates(title, Calendar())):
+            title = title[: date.start] + title[date.end :]
+        if len(title.split()) > _SHORT_HEADING:
+            names = [word for name in capitalised(title) for word in name.text.split()]
+            title = " ".join(word for word in names if word.lower() not in written)
+        topic += [term for term in terms(title) if term not in _PLAIN_HEADINGS]
+    return topic
 
 
 def _date_markers(dates: list[Mention]) -> list[str]:

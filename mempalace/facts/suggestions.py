@@ -1,8 +1,8 @@
 """Facts proposed from the values that drawers have given to things over time."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import islice, pairwise
+from collections.abc import Iterator
+from itertools import islice
 
 from mempalace.context import Context
 from mempalace.facts import naming
@@ -13,11 +13,9 @@ from mempalace.language.names import capitalised
 from mempalace.language.terms import terms
 from mempalace.recall.history import lookup
 from mempalace.recall.history.lookup import History
-from mempalace.recall.history.timelines import Timelines, Version
 from mempalace.records import MAX_NAME_CHARACTERS, name_key
-from mempalace.store import facts, figures, passages
+from mempalace.store import facts, passages
 from mempalace.store.facts import Fact
-from mempalace.store.figures import Stated
 from mempalace.store.scope import Scope
 
 _PLANNED = ("subject", "predicate", "object", "valid_from", "valid_to", "source_drawer_id")
@@ -28,21 +26,12 @@ _MOST_UNCLEAR_VERSIONS = 3
 def proposals(ctx: Context, scope: Scope, most_things: int) -> list[Step]:
     """Things whose value clearly changed come first, and then those that were stated on most days."""
     with ctx.db.snapshot():
-        found = sorted(lookup.changes(ctx, scope), key=lambda one: -sum(v.days for v in one.versions))
-        sure = list(_apart(Timelines(ctx.db, scope), (one for one in found if _is_clear(ctx, one))))
+        found = sorted(lookup.changes(ctx.db, scope), key=lambda one: -sum(v.days for v in one.versions))
+        sure = [one for one in found if _is_clear(one)]
         doubtful = [one for one in found if one not in sure and _is_worth_offering(one)]
         taken: set[tuple[str, str, str]] = set()
         news = filter(None, (list(_steps(ctx, one, one in sure, taken)) for one in [*sure, *doubtful]))
         return [step for steps in islice(news, most_things) for step in steps]
-
-
-def _apart(timelines: Timelines, histories: Iterable[History]) -> Iterator[History]:
-    """A figure is the value of one thing. A history that shares any with an earlier one repeats or muddles it."""
-    claimed: set[Stated] = set()
-    for one in histories:
-        if claimed.isdisjoint(own := timelines.of(one.slot)):
-            claimed.update(own)
-            yield one
 
 
 def _is_worth_offering(found: History) -> bool:
@@ -53,21 +42,12 @@ def _is_worth_offering(found: History) -> bool:
     return figure.kind != "weekday" and figure.values[0].lower() not in NUMBER_WORDS
 
 
-def _is_clear(ctx: Context, found: History) -> bool:
+def _is_clear(found: History) -> bool:
     """Each later value came on a later day, was announced or borne out, and none came back."""
     runs = found.versions
     is_distinct = len({run.key for run in runs}) == len({run.first.date for run in runs}) == len(runs)
-    return len(runs) > 1 and is_distinct and all(_follows(ctx, *pair) for pair in pairwise(runs))
-
-
-def _follows(ctx: Context, earlier: Version, later: Version) -> bool:
-    old, new = earlier.first.figure, later.first.figure
-    if new.kind in ("date", "weekday", "name"):
-        # Another of these is usually the next occasion, unless it is said to replace the last.
-        beside = figures.in_passages(ctx.db, ctx.scope, [later.first.passage])
-        return any(one.figure.role == "former" and one.figure.key == old.key for one in beside)
-    is_same_label = old.label == new.label or len(set(old.label) & set(new.label)) > 1
-    return new.role == "change" or (is_same_label and later.days > 1)
+    is_sure = all(run.first.figure.role == "change" or run.days > 1 for run in runs[1:])
+    return len(runs) > 1 and is_distinct and is_sure
 
 
 def _steps(ctx: Context, found: History, is_sure: bool, taken: set[tuple[str, str, str]]) -> Iterator[Step]:
@@ -113,11 +93,13 @@ def _wording(ctx: Context, found: History) -> tuple[str, str]:
     stated = min((v.first for v in found.versions), key=lambda one: not one.figure.owners)
     passage = passages.fetch(ctx.db, ctx.scope, [stated.passage])[stated.passage]
     text = f"{passage.text[stated.figure.start : stated.figure.end]}\n{passage.heading}\n{passage.text}"
-    owners = set(stated.figure.owners)
-    named = [name.text for name in capitalised(text) if owners.intersection(terms(name.text))]
+    owners = set(found.slot.words)
+    names = (
+        name for name in capitalised(text) if name.is_sure or terms(name.text) == [*stated.figure.owners]
+    )
+    named = [name.text for name in names if owners.intersection(terms(name.text))]
     subject = min(named, key=lambda name: not owners.issuperset(terms(name)), default=passage.wing)
     spelt = {term: word for word in reversed(re.findall(r"\w+", text)) for term in terms(word)}
     label = [term for term in dict.fromkeys(stated.figure.label) if term not in terms(subject)]
-    lasting = [term for term in label if all(term in v.first.figure.label for v in found.versions)]
-    words = " ".join(spelt.get(term, term) for term in lasting or label)
+    words = " ".join(spelt.get(term, term) for term in label)
     return subject, name_key(words or stated.figure.kind)

@@ -39,8 +39,8 @@ _IRREGULAR = {
     for form in forms.split(",")
 }
 # Scripts written without spaces (Thai, kana, Han, Hangul) are indexed by characters and their pairs.
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
-_UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_UNSPACED_RUN = re.compile(f"([{UNSPACED}]+)")
 # `\w` leaves out the vowel signs of Indic scripts, Hebrew and Arabic.
 _LETTER = "\\w\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff\u0e30-\u0e4e"
 _TOKEN = re.compile(rf"[{_LETTER}]+(?:(?:[-./:@]|(?<=\d),(?=\d{{3}}\b))[{_LETTER}]+)*")

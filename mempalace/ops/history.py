@@ -15,23 +15,27 @@ _MOST_FACTS = 20
 def history(ctx: Context, topic: Query, wing: str | None = None, as_of: str | None = None) -> TopicHistory:
     """How a value changed, as dated and quoted versions, oldest first.
 
+    `mentions` are other passages that may give it a value in other words: read them by date too.
+
     Args:
         topic: A few words, such as "kitchen budget".
     """
     from mempalace.recall.history.topics import topic_history
 
     scope = ctx.narrowed(wing, as_of=as_of)
-    with ctx.db.snapshot():
-        versions, related = topic_history(ctx, scope, topic)
+    with ctx.resources.background.held_back(), ctx.db.snapshot():
+        versions, mentions, related = topic_history(ctx, scope, topic)
         visible = facts.scope_for(ctx.scope, wing).narrowed(before=scope.before)
         known = relevant_facts.timeline(ctx.db, visible, topic)
     result = TopicHistory(topic=topic, versions=versions[-_MOST_VERSIONS:])
     if len(versions) > _MOST_VERSIONS:
         result["left_out"] = len(versions) - _MOST_VERSIONS
+    if mentions:
+        result["mentions"] = mentions
     if related:
         result["related"] = related
     if known:
         result["facts"] = [fact.report() for fact in known[-_MOST_FACTS:]]
-    if not versions:
+    if not versions and not mentions:
         result["hint"] = place_hint(ctx, wing).get("hint", "No drawer speaks of this. Try search.")
     return result

@@ -1,4 +1,4 @@
-"""The figures that passages state, from which histories and revision notes are drawn."""
+"""The figures that passages plainly state, from which histories and revision notes are drawn."""
 
 import sqlite3
 from collections.abc import Iterable
@@ -7,14 +7,18 @@ from typing import NamedTuple
 from mempalace.language.terms import marker
 from mempalace.records import Figure, Passage
 from mempalace.store.database import Database, listed
-from mempalace.store.scope import Condition, Scope
+from mempalace.store.scope import Scope
 
-# Only this many passages are read for one term, the last that were filed, whatever the palace's size.
-MOST_PASSAGES = 1500
+# The latest this many are read at once, which is a value said daily for thirteen years.
+_MOST_FIGURES = 5000
+_MOST_SLOTS = 200
 # The index holds all that is needed of a passage, in far fewer pages than the table.
-_WITH_PASSAGES = "figures f CROSS JOIN passages p INDEXED BY passage_outlines ON p.id = f.passage"
-# The column `mood` holds a figure's role.
-_ASSERTED = "f.mood IN ('state', 'change')"
+_TABLES = """figures f CROSS JOIN passages p INDEXED BY passage_outlines ON p.id = f.passage
+    CROSS JOIN drawers d ON d.id = p.drawer"""
+# The column `mood` holds a figure's role. Version 1.0.0 also stored figures that state nothing.
+_STATED = "f.mood IN ('state', 'change', 'passing')"
+_MATCHING = "f.passage IN (SELECT rowid FROM keywords WHERE keywords MATCH ?)"
+_WORDS = "trim(f.label || ' ' || f.owners)"
 
 
 class Slot(NamedTuple):
@@ -22,8 +26,8 @@ class Slot(NamedTuple):
 
     wing: str
     kind: str
-    label: tuple[str, ...]
-    owners: tuple[str, ...]
+    words: tuple[str, ...]
+    """Of its label and its owners, sorted: "the Atlas budget" is the "Budget" under the heading "Atlas"."""
 
 
 class Stated(NamedTuple):
@@ -34,21 +38,21 @@ class Stated(NamedTuple):
     drawer_id: str
     wing: str
     date: str
-    order: tuple[str, str, int, int]
-    """Sorts in the order that things were said."""
+    said_at: str
+    is_dated_by_clock: bool
 
     @property
     def slot(self) -> Slot:
-        return Slot(self.wing, self.figure.kind, self.figure.label, self.figure.owners)
+        return Slot(self.wing, self.figure.kind, tuple(sorted(self.figure.label + self.figure.owners)))
 
 
 class Outline(NamedTuple):
-    """One value of one slot, however often it was said."""
+    """A slot, and how much is said of it."""
 
     slot: Slot
-    key: str
-    is_change: bool
-    last_seen: str
+    label: tuple[str, ...]
+    values: int
+    statements: int
 
 
 def insert(db: Database, passages: Iterable[tuple[int, Passage]]) -> None:
@@ -56,104 +60,74 @@ def insert(db: Database, passages: Iterable[tuple[int, Passage]]) -> None:
         (row, position, *_columns(figure))
         for row, passage in passages
         for position, figure in enumerate(passage.figures)
+        if figure.role != "event"
     )
     db.execute_many("INSERT INTO figures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
-
-
-def state(db: Database) -> tuple[object, ...]:
-    """It differs whenever the figures do."""
-    sql = "SELECT seq FROM sqlite_sequence WHERE name IN ('passages', 'removals') UNION ALL SELECT value FROM meta"
-    return tuple(db.column(sql))
 
 
 def in_passages(db: Database, scope: Scope, ids: Iterable[int]) -> list[Stated]:
     return _select(db, scope, "f.passage IN (SELECT value FROM json_each(?))", listed(ids))
 
 
-def near(db: Database, scope: Scope, term: str) -> list[Stated]:
-    """The figures with a term in their label or their clause."""
-    test, parameters = _marked(scope, "of", term, "near")
-    words = "' ' || f.label || ' ' || f.near || ' '"
-    return _select(
-        db, scope, f"{test} AND f.mood != 'former' AND instr({words}, ?)", *parameters, f" {term} "
-    )
+def of_slot(db: Database, scope: Scope, slot: Slot) -> list[Stated]:
+    test = f"{_MATCHING} AND d.wing = ? AND f.kind = ? AND length({_WORDS}) = ?"
+    found = _select(db, scope, test, _match(slot.words), slot.wing, slot.kind, len(" ".join(slot.words)))
+    return [one for one in found if one.slot == slot]
 
 
-def labelled(db: Database, scope: Scope, term: str, labels: Iterable[tuple[str, ...]]) -> list[Stated]:
-    """The asserted figures with one of these labels, all of which hold the term."""
-    test, parameters = _marked(scope, "of", term)
-    test += f" AND {_ASSERTED} AND f.label IN (SELECT value FROM json_each(?))"
-    return _select(db, scope, test, *parameters, listed(map(" ".join, labels)))
-
-
-def outline(db: Database, scope: Scope, term: str) -> list[Outline]:
-    """The values asserted under the labels that hold a term."""
-    test, parameters = _marked(scope, "of", term)
+def outlines(db: Database, scope: Scope, terms: list[str]) -> list[Outline]:
+    """The slots that one of the terms names, in the passages that hold them all. The shortest come first."""
+    visible, parameters = scope.condition()
     rows = db.rows(
-        f"""SELECT s.wing, f.kind, f.label, f.owners, f.key, f.mood, max(s.date)
-        FROM {_WITH_PASSAGES} CROSS JOIN shelves s ON s.id = p.shelf
-        WHERE {test} AND {_ASSERTED} AND instr(' ' || f.label || ' ', ?) GROUP BY 1, 2, 3, 4, 5, 6""",
+        f"""SELECT d.wing, f.kind, f.label, f.owners, count(DISTINCT f.key), count(*) FROM {_TABLES}
+        WHERE {_MATCHING} AND {_STATED} AND {visible}
+        AND EXISTS (SELECT 1 FROM json_each(?) WHERE instr(' ' || f.label || ' ', ' ' || value || ' '))
+        GROUP BY 1, 2, 3, 4 ORDER BY length({_WORDS}) LIMIT {_MOST_SLOTS}""",
+        _match(terms),
         *parameters,
-        f" {term} ",
+        listed(terms),
     )
     return [
-        Outline(Slot(wing, kind, tuple(label.split()), tuple(owners.split())), key, role == "change", last)
-        for wing, kind, label, owners, key, role, last in rows
+        Outline(Slot(wing, kind, tuple(sorted(f"{label} {owners}".split()))), tuple(label.split()), *counts)
+        for wing, kind, label, owners, *counts in rows
     ]
 
 
 def latest(db: Database, scope: Scope, most_drawers: int) -> list[Stated]:
-    """The asserted figures of the drawers with the latest dates."""
+    """The figures of the drawers with the latest dates."""
     visible, parameters = scope.condition()
-    test = f"""{_ASSERTED} AND f.passage IN (SELECT id FROM passages WHERE drawer IN (
+    test = f"""f.passage IN (SELECT id FROM passages WHERE drawer IN (
         SELECT id FROM drawers d WHERE {visible} ORDER BY date DESC, said_at DESC LIMIT ?))"""
     return _select(db, scope, test, *parameters, most_drawers)
 
 
-def _marked(scope: Scope, kind: str, term: str, other_kind: str | None = None) -> Condition:
-    visible, parameters = scope.shelf_condition("s")
-    match = " OR ".join(f'"{marker(one, term)}"' for one in (kind, other_kind) if one)
-    test = f"""f.passage IN (
-        SELECT k.rowid FROM keywords k CROSS JOIN passages p INDEXED BY passage_outlines ON p.id = k.rowid
-        CROSS JOIN shelves s ON s.id = p.shelf WHERE keywords MATCH ? AND {visible}
-        ORDER BY k.rowid DESC LIMIT {MOST_PASSAGES})"""
-    return test, [match, *parameters]
+def _match(terms: Iterable[str]) -> str:
+    """For the passages that hold every term, and have one of them in a label."""
+    labels = {term: f'"{marker("of", term)}"' for term in terms}
+    # A single letter is indexed only as part of a label.
+    held = " AND ".join(f'("{term}" OR {label})' for term, label in labels.items())
+    return f"{held} AND ({' OR '.join(labels.values())})"
 
 
 def _select(db: Database, scope: Scope, test: str, *values: object) -> list[Stated]:
-    """In the order that they were said."""
+    """By date, and then in the order that they were said."""
     visible, parameters = scope.condition()
     rows = db.rows(
-        f"""SELECT f.*, d.drawer_id, d.wing, d.date, d.said_at
-        FROM {_WITH_PASSAGES} CROSS JOIN drawers d ON d.id = p.drawer
-        WHERE {test} AND {visible} ORDER BY d.date, d.said_at, f.passage, f.position""",
+        f"""SELECT f.*, d.drawer_id, d.wing, d.date, d.said_at, d.date_source FROM {_TABLES}
+        WHERE {test} AND {_STATED} AND {visible}
+        ORDER BY d.date DESC, d.said_at DESC, f.passage DESC, f.position DESC LIMIT {_MOST_FIGURES}""",
         *values,
         *parameters,
     )
-    return [_stated(row) for row in rows]
+    return [_stated(row) for row in reversed(rows)]
 
 
 def _stated(row: sqlite3.Row) -> Stated:
-    (
-        passage,
-        position,
-        kind,
-        key,
-        label,
-        clause,
-        owners,
-        role,
-        written,
-        start,
-        end,
-        drawer_id,
-        wing,
-        date,
-        said_at,
-    ) = row
-    words = tuple(label.split()), tuple(clause.split()), tuple(owners.split())
-    figure = Figure(kind, tuple(written.split("\n")), key, *words, role, start, end)
-    return Stated(figure, passage, drawer_id, wing, date, (date, said_at, passage, position))
+    words = tuple(row["label"].split()), tuple(row["near"].split()), tuple(row["owners"].split())
+    values = tuple(row["written"].split("\n"))
+    figure = Figure(row["kind"], values, row["key"], *words, row["mood"], row["start"], row["end"])
+    place = row["passage"], row["drawer_id"], row["wing"], row["date"], row["said_at"]
+    return Stated(figure, *place, row["date_source"] == "filed")
 
 
 def _columns(figure: Figure) -> tuple[object, ...]:

@@ -175,9 +175,9 @@ def test_suggest_follows_a_value_and_then_only_what_is_new(palace, cli):
     first = file("2026-01-05", "Noor's monthly rent is $1,200.")
     second = file("2026-03-01", "Noor's monthly rent was raised to $1,350.")
     file("2026-03-02", "The bicycle budget is $300.")
-    assert "Noor → monthly_rent → $1,200 from 2026-01-05 until 2026-03-01" in cli("kg", "suggest").out
+    assert "Noor → rent → $1,200 from 2026-01-05 until 2026-03-01" in cli("kg", "suggest").out
     plan = Path(palace.kg_suggest()["plan"])
-    plan.write_text(plan.read_text().replace("monthly_rent", "pays"))
+    plan.write_text(plan.read_text().replace('"rent"', '"pays"'))
     assert recorded() == []
     assert palace.kg_suggest(yes=True)["applied"] == 2
     assert [step["doubtful"] for step in palace.kg_suggest()["steps"]] == [True]
@@ -216,7 +216,7 @@ def test_a_plan_for_one_wing_changes_no_other(palace):
     assert sentences(palace, "Bo") == ["Bo works_at Acme", "Bo works_at Acme Inc."]
 
 
-def test_one_figure_is_never_the_source_of_two_sure_histories(palace):
+def test_a_value_without_an_owner_is_nobodys_earlier_one(palace):
     for month, text in enumerate(
         (
             "The travel budget is $400.",
@@ -227,7 +227,7 @@ def test_one_figure_is_never_the_source_of_two_sure_histories(palace):
     ):
         palace.add_drawer(wing="work", content=text, date=f"2026-0{month}-01")
     sure = [step["object"] for step in palace.kg_suggest()["steps"] if not step.get("doubtful")]
-    assert sure.count("$400") == 1
+    assert sure == []
 
 
 def test_a_plan_with_only_doubtful_lines_says_how_to_take_them_in(palace, cli):

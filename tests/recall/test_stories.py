@@ -43,10 +43,14 @@ def filed(open_palace):
 
 @pytest.mark.parametrize(("story", "topic", "values"), HISTORIES)
 def test_history(filed, story, topic, values):
-    versions = filed(story).history(topic=topic)["versions"]
-    assert [version["values"] for version in versions] == [[value] for value in values]
-    for version in versions:
-        assert version["values"][0] in version["quote"] in STORIES[story]["notes"][version["first_seen"]]
+    found, notes = filed(story).history(topic=topic), STORIES[story]["notes"]
+    entries = [(one["first_seen"], one["quote"]) for one in found["versions"]]
+    entries += [(one["date"], one["text"]) for one in found.get("mentions", [])]
+    assert all(text in notes[date] for date, text in entries)
+    rest = iter(sorted(entries))
+    assert all(any(value in text for _, text in rest) for value in values)
+    assert {value for one in found["versions"] for value in one["values"]} <= set(values)
+    assert len(entries) <= 7
 
 
 @pytest.mark.parametrize(("story", "case"), SEARCHES)
@@ -57,6 +61,7 @@ def test_search(filed, story, case):
     else:
         leader = found["results"][0]
         assert leader["date"] == case["leads"]
+        assert "later" not in case or case["later"] in [one["date"] for one in leader["later"]]
         assert leader.get("revised", {"values": [None]})["values"] == [case.get("revised")]
 
 
@@ -64,6 +69,9 @@ def test_search(filed, story, case):
 def test_verify(filed, story, claim, status):
     result = filed(story).verify(**claim)
     [finding] = result["claims"]
+    if status == "warned":  # no rule is sure that it changed, so what came later is shown
+        assert finding["later"]
+        status = "supported"
     assert (finding["status"], result["ok"]) == (status, status == "supported")
     if finding["drawer_id"]:
         assert finding["quote"] in STORIES[story]["notes"][finding["date"]]

@@ -8,18 +8,25 @@ from typing import NamedTuple
 
 from mempalace.language.dates.forms import WEEKDAY
 from mempalace.language.dates.reading import Mention
+from mempalace.language.terms import UNSPACED, fold
 
 _WORDS = """two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-    seventeen eighteen nineteen twenty""".split()  # noqa: SIM905
-NUMBER_WORDS = {word: n for n, word in enumerate(_WORDS, 2)} | {"thirty": 30, "forty": 40, "fifty": 50}
+    seventeen eighteen nineteen""".split()  # noqa: SIM905
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()  # noqa: SIM905
+NUMBER_WORDS = {word: n for n, word in enumerate(_WORDS, 2)} | {w: 10 * n for n, w in enumerate(_TENS, 2)}
+_ONES = {word: n for n, word in enumerate(["one", *_WORDS[:8]], 1)}
 _SCALES = {"k": 3, "thousand": 3, "m": 6, "mm": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
 _CURRENCIES = {
     "$": "usd",
     "dollars": "usd",
+    "dollar": "usd",
+    "bucks": "usd",
     "€": "eur",
     "euros": "eur",
     "euro": "eur",
     "£": "gbp",
+    "pounds": "gbp",
+    "quid": "gbp",
     "¥": "jpy",
 }
 _CURRENCIES |= {"₹": "inr"} | {code: code for code in ("usd", "eur", "gbp", "chf", "cad", "aud", "jpy", "kr")}
@@ -35,7 +42,8 @@ _UNITS = {
         "month=2628e6 yr,year=31536e6",
         "data": "kb,kib=1 mb,mib=1e3 gb,gib=1e6 tb,tib=1e9",
         "multiple": "x,×=1",
-        "temperature": "°c,°f,°,degree=1",
+        "temperature": "°c,°,degree=1",
+        "fahrenheit": "°f=1",
     }.items()
     for unit in units.split()
     for names, size in [unit.split("=")]
@@ -48,16 +56,27 @@ def _any_of(words: Iterable[str]) -> str:
 
 
 _AMOUNT = r"\d{1,3}(?:,\d{3}){1,5}(?:\.\d{1,6})?(?!\d)|\d{1,15}(?:\.\d{1,6}|,\d\d?(?!\d))?"
+# In much of Europe, a point or a space parts the thousands: "1.200,50 €".
+_GROUPED = r"[1-9]\d{0,2}(?:[. \xa0\u202f]\d{3}){1,5}(?:,\d\d?)?(?!\d)"
+_EUROPEAN = r"€|(?:euros?|eur|kr|dollars)\b"
+_IN_WORDS = rf"(?:{_any_of(_TENS)})[- ](?:{_any_of(_ONES)})\b|(?:{_any_of(NUMBER_WORDS)})\b"
+# Chinese and Japanese set a number right against its neighbours.
+_LETTER = rf"[^\W{UNSPACED}]"
 _VALUE = re.compile(
-    rf"""(?<![\w.:/@#])(?<![a-z]-)(?:
-      (?P<hour>[01]?\d|2[0-3])(?::(?P<minute>[0-5]\d)(?!\d)|(?=\ ?[ap]\.?m\b))(?:\ ?(?P<half>[ap])\.?m\b)?
+    rf"""(?<!{_LETTER})(?<![.:/@#])(?<![a-z]-)(?:(?<![^\s(*:=])(?P<minus>[-−])(?=[$€£¥₹\d]))?(?:
+      (?:(?:€|eur)\ ?(?=\d+\.)|(?={_GROUPED}\ ?(?:{_EUROPEAN})))(?P<grouped>{_GROUPED})
+      (?!\ ?(?:{_any_of(_SCALES)})\b)(?:\ ?(?P<european>{_EUROPEAN}))?
+    | (?P<hour>[01]?\d|2[0-3])(?::(?P<minute>[0-5]\d)(?!\d)|(?=\ ?[ap]\.?m\b))(?:\ ?(?P<half>[ap])\.?m\b)?
     | v?(?P<version>\d{{1,4}}(?:\.\d{{1,6}}){{2,3}}|(?<=v)\d{{1,4}}(?:\.\d{{1,6}})?)(?![\w-])
     | (?P<weekday>{WEEKDAY})s?\b
-    | (?P<sign>[$€£¥₹]|usd|eur|gbp|chf)\ ?(?P<sum>{_AMOUNT})(?:\ ?(?P<scale>{_any_of(_SCALES)})\b)?
-    | (?P<number>{_AMOUNT}|(?:{_any_of(NUMBER_WORDS)})\b)(?P<big>k\b|\ (?:thousand|million|billion)\b)?
-      (?:\ ?(?P<currency>{_any_of(_CURRENCIES)})|[\ -]?(?P<unit>{_any_of(_UNITS)})s?)?(?!\w|[.:]\d)
+    | (?P<sign>[$€£¥₹]|usd|eur|gbp|chf)\ ?(?P<less>[-−])?(?P<sum>{_AMOUNT})(?:\ ?(?P<scale>{_any_of(_SCALES)})\b)?
+    | (?P<number>{_AMOUNT}|{_IN_WORDS})(?P<big>k\b|\ (?:thousand|million|billion)\b)?
+      (?:\ ?(?P<currency>{_any_of(_CURRENCIES)})|[\ -]?(?P<unit>{_any_of(_UNITS)})s?)?(?!{_LETTER}|[.:]\d)
     )""",
     re.VERBOSE | re.IGNORECASE,
+)
+_WEIGHING = re.compile(
+    r"\b(?:weigh|los[et]|gain|lift|heav|carr|lbs?\b|ounce|oz\b)|pounds of\b", re.IGNORECASE
 )
 _TWO_DAYS = re.compile(r"(?:from )?(\D*\d.*) to (\D*\d.*)")
 
@@ -81,7 +100,7 @@ def find_values(text: str, dates: list[Mention]) -> list[Value]:
 
 def _date_values(text: str, mention: Mention) -> Iterator[Value]:
     start = mention.start + mention.lead
-    start += 4 * text[start:].lower().startswith("the ")
+    start += 4 * (text[start : start + 4].lower() == "the ")
     words = text[start : mention.end].lower()
     is_relative = re.search(
         rf"\b(?:ago|last|this|next|past|yesterday|to(?:day|night|morrow))\b|^(?:{WEEKDAY})$", words
@@ -111,18 +130,26 @@ def _read(match: re.Match[str]) -> tuple[str, str]:
         return "weekday", found["weekday"]
     if "version" in found:
         return "number", found["version"]
+    sign = -1 if "minus" in found or "less" in found else 1
+    if "grouped" in found:
+        amount = sign * Decimal(re.sub(r"[^\d,]", "", found["grouped"]).replace(",", "."))
+        return "money", f"{amount.normalize():f} {_CURRENCIES[found.get('european', 'eur')]}"
     written = found.get("sum") or found["number"]
-    amount = _amount(written).scaleb(_SCALES.get(found.get("scale") or found.get("big", ""), 0))
+    amount = sign * _amount(written).scaleb(_SCALES.get(found.get("scale") or found.get("big", ""), 0))
+    around = max(match.start() - 60, 0), match.end() + 20
+    if found.get("currency") == "pounds" and _WEIGHING.search(match.string, *around):
+        del found["currency"]
+        found["unit"] = "pound"
     if currency := found.get("sign") or found.get("currency"):
         return "money", f"{amount.normalize():f} {_CURRENCIES[currency]}"
     if "unit" in found:
         kind, size = _UNITS[found["unit"]]
         return kind, f"{(amount * size).normalize():f}"
     # As written, since version 3.10 is not 3.1.
-    return "number", written if "." in written and "big" not in found else f"{amount.normalize():f}"
+    return "number", match[0] if "." in written and "big" not in found else f"{amount.normalize():f}"
 
 
 def _amount(written: str) -> Decimal:
-    if written in NUMBER_WORDS:
-        return Decimal(NUMBER_WORDS[written])
+    if written[0].isalpha():
+        return Decimal(sum((NUMBER_WORDS | _ONES)[word] for word in re.split("[- ]", fold(written))))
     return Decimal(re.sub(r",(?=\d{3})", "", written).replace(",", "."))

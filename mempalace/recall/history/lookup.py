@@ -1,33 +1,23 @@
-"""The history of the value that a topic names."""
+"""The history of the value that a topic names, and of those that changed lately."""
 
 import datetime as dt
-import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import groupby, islice
 
-from mempalace.context import Context
+from mempalace.language.figures import english
 from mempalace.language.terms import terms
-from mempalace.recall.history.timelines import Timelines, Version, is_same_thing, versions, without_namesakes
+from mempalace.recall.history.timelines import Timelines, Version, in_order, versions
 from mempalace.recall.question import without_time_words
 from mempalace.store import figures, passages
 from mempalace.store.database import Database
-from mempalace.store.figures import Slot, Stated
+from mempalace.store.figures import Outline, Slot, Stated
 from mempalace.store.scope import Scope
 
 # Words that ask for a history, and are no part of its topic.
 _ASKING = frozenset(terms("history change much many over project happen take use pay"))
-# Words that only say which kind of value is wanted.
-_KIND_WORDS = {"money": "price cost amount", "time": "time", "date": "date day", "mass": "dose dosage weight"}
-_KIND_WORDS["number"] = "version number count"
-_KINDS = {term: kind for kind, words in _KIND_WORDS.items() for term in terms(words)}
-# A topic's term counts in full in a figure's label, and for less the farther off it is.
-_AS_OWNER_OR_KIND, _IN_CLAUSE, _IN_PASSAGE = 0.95, 0.8, 0.55
-# Whoever announces a change shortens the name: "the opening is postponed".
-_UNDERSTOOD = 0.5
-_LEAST_FIT = 0.6
-_LATEST_DRAWERS, _MOST_SUSPECTS = 60, 10
+_MOST_TERMS, _MOST_OTHERS = 24, 5
+_LATEST_DRAWERS, _MOST_SUSPECTS = 60, 30
 
 
 @dataclass(frozen=True)
@@ -35,66 +25,55 @@ class History:
     slot: Slot
     versions: list[Version]
     others: list[Stated]
-    """One figure for each other thing that fits the topic about as well."""
+    """One figure for each other thing that fits the topic as well."""
 
 
 def topic_terms(topic: str) -> list[str]:
-    own = list(dict.fromkeys(terms(without_time_words(topic))))[:24]
+    own = list(dict.fromkeys(terms(without_time_words(topic))))[:_MOST_TERMS]
     return [term for term in own if term not in _ASKING] or own
 
 
-def value_history(
-    db: Database, scope: Scope, rarity: dict[str, float], kind: str | None = None
-) -> History | None:
-    """`rarity` has the topic's terms."""
-    # A word for the kind is no more telling than the others, even if no drawer has it.
-    usual = min(rarity.values())
-    rarity = {term: usual if term in _KINDS else weight for term, weight in rarity.items()}
-    timelines = Timelines(db, scope)
-    rarest = sorted(rarity, key=lambda term: (term in _KINDS, -rarity[term]))[:3]
-    nearby = {
-        one.order: one for term in rarest for one in timelines.near(term) if kind in (None, one.figure.kind)
-    }
-    fits = _fits(db, [one for _, one in sorted(nearby.items())], rarity)
-    if not fits:
+def value_history(db: Database, scope: Scope, rarity: Mapping[str, float]) -> History | None:
+    """The sure versions of the thing that fits a topic best. `rarity` has the topic's terms."""
+    fitting = _fitting(db, scope, rarity)
+    if not fitting:
         return None
-    uses = Counter(one.slot for one in fits)
-    best = {one.slot: fit for one, fit in sorted(fits.items(), key=lambda pair: pair[1])}
-    slot, *rest = sorted(best, key=lambda slot: -(best[slot] + 0.015 * math.log(uses[slot])))
-    own = without_namesakes(slot, [one for one in fits if _continues(slot, one, rarity)], rarity)
-    asserted = [one for one in own if one.figure.role != "event"] or own
-    latest, rivals = {one.slot: one for one in fits}, list[Slot]()
-    for other in rest:
-        is_known = latest[other] in own or any(is_same_thing(other, rival) for rival in rivals)
-        if best[other] >= best[slot] - 0.1 and not is_known and len(rivals) < 5:
-            rivals.append(other)
-    said = list(_best_of_each_drawer(asserted, fits))
-    # An announced change implies an earlier value, however loosely that was worded.
-    if said and said[0].figure.role == "change":
-        said[:0] = [one for one in timelines.of(said[0].slot) if one.order < said[0].order]
-    return History(slot, versions(said), [latest[rival] for rival in rivals])
+    slot = fitting[0].slot
+    return History(slot, versions(Timelines(db, scope).of(slot)), [])
 
 
-def changes(ctx: Context, scope: Scope, most_drawers: int = 400) -> Iterator[History]:
-    """The histories of what the latest drawers give a value to, newest first. Use it inside a snapshot."""
-    timelines, said = Timelines(ctx.db, scope), figures.latest(ctx.db, scope, most_drawers)
-    return (_history(timelines, slot) for slot in _things(reversed(said)))
+def whole_history(db: Database, scope: Scope, rarity: Mapping[str, float]) -> History | None:
+    """Every value stated of that thing, under any of its names, whether or not a change was announced."""
+    fitting = _fitting(db, scope, rarity)
+    if not fitting:
+        return None
+    timelines = Timelines(db, scope)
+    names = _names(timelines, fitting[0].slot, timelines.outlines(fitting[0].label[-1]))
+    said = in_order({one: None for slot in names for one in timelines.of(slot)})
+    others = [slot for slot in dict.fromkeys(one.slot for one in fitting) if slot not in names]
+    latest = [one for slot in others[:_MOST_OTHERS] for one in timelines.of(slot)[-1:]]
+    return History(names[0], versions(said, loosely=True), latest)
+
+
+def changes(db: Database, scope: Scope, most_drawers: int = 400) -> Iterator[History]:
+    """The histories of what the latest drawers give a value to, newest first."""
+    timelines, said = Timelines(db, scope), figures.latest(db, scope, most_drawers)
+    for slot in dict.fromkeys(one.slot for one in reversed(said)):
+        yield History(slot, versions(timelines.of(slot)), [])
 
 
 def lately_changed(db: Database, scope: Scope, since: dt.date) -> Iterator[History]:
     """It looks only at the likeliest few things, which keeps it quick."""
     said = figures.latest(db, scope.narrowed(since=since), _LATEST_DRAWERS)[::-1]
-    repeats = Counter(one.figure.key for one in said)
-    # What is announced, or said just once, is news. What is said every day is not.
-    suspects = [one for one in said if one.figure.role == "change" and repeats[one.figure.key] <= 5]
-    suspects += [one for one in said if repeats[one.figure.key] == 1]
+    repeats = Counter((one.slot, one.figure.key) for one in said)
+    # What is announced, or seldom said, is news. What is said every day is not.
+    said.sort(key=lambda one: (one.figure.role != "change", repeats[one.slot, one.figure.key]))
+    suspects = dict.fromkeys(one.slot for one in said if one.figure.role != "passing")
     timelines = Timelines(db, scope)
-    for slot in filter(timelines.has_varied, islice(_things(suspects), _MOST_SUSPECTS)):
-        found = _history(timelines, slot)
-        if len(found.versions) > 1 and found.versions[-1].first.date >= str(since):
-            before, now = found.versions[-2:]
-            if timelines.revisions(before.last) and not timelines.revisions(now.first):
-                yield found
+    for slot in list(suspects)[:_MOST_SUSPECTS]:
+        runs = versions(timelines.of(slot))
+        if len(runs) > 1 and runs[-1].first.date >= str(since) and timelines.revisions(runs[0].first):
+            yield History(slot, runs, [])
 
 
 def quote(db: Database, scope: Scope, stated: Stated) -> str:
@@ -102,60 +81,46 @@ def quote(db: Database, scope: Scope, stated: Stated) -> str:
     return passage.text[stated.figure.start : stated.figure.end]
 
 
-def _history(timelines: Timelines, slot: Slot) -> History:
-    return History(slot, versions(without_namesakes(slot, timelines.of(slot))), [])
+def _fitting(db: Database, scope: Scope, rarity: Mapping[str, float]) -> list[Outline]:
+    """The things that most of the topic names, in passages that hold the rest. The plainest comes first."""
+    topic = [term for term in rarity if term not in english.ATTRIBUTES]
+
+    def named(one: Outline) -> float:
+        return sum(rarity[term] for term in topic if term in one.slot.words)
+
+    def is_meant(one: Outline) -> bool:
+        """ "The rent deposit" is not the rent."""
+        return one.label[-1] in topic or (len(topic) > 1 and set(topic) <= set(one.slot.words))
+
+    found = list(filter(is_meant, figures.outlines(db, scope, topic))) if topic else []
+    most = max(map(named, found), default=0)
+    found = [one for one in found if named(one) == most]
+    return sorted(found, key=lambda one: (len(set(one.label) - set(topic)), -one.values, -one.statements))
 
 
-def _things(said: Iterable[Stated]) -> Iterator[Slot]:
-    """One slot for each."""
-    seen: list[Slot] = []
-    for slot in dict.fromkeys(one.slot for one in said):
-        if not any(is_same_thing(slot, one) for one in seen):
-            seen.append(slot)
-            yield slot
+def _names(timelines: Timelines, slot: Slot, nearby: list[Outline]) -> list[Slot]:
+    """The slot, and those that word it a little longer or shorter, as "the monthly spending limit" may."""
+    names = [slot]
+    for other in dict.fromkeys(one.slot for one in nearby):
+        is_nested = all(_is_nested(other, name) for name in names)
+        if is_nested and _agree(timelines.of(slot), timelines.of(other)):
+            names.append(other)
+    return names
 
 
-def _fits(db: Database, said: list[Stated], rarity: dict[str, float]) -> dict[Stated, float]:
-    """How well each figure answers the topic, for those that do."""
-    total = sum(rarity.values()) or 1
-    names = {term for one in said for term in one.figure.owners} & rarity.keys()
-    held = passages.stored_terms(db, {one.passage for one in said})
-    fits = {}
-    for one in said:
-        label, near, owners = one.figure.label, one.figure.near, one.figure.owners
-        extra = [term for term in label if term not in rarity and term not in _KINDS]
-        if names and names.isdisjoint([*owners, *label]) and not set(owners).isdisjoint(extra):
-            continue  # it is someone else's
-        if rarity.keys() - names and (rarity.keys() - names).isdisjoint([*label, *near, *_KINDS]):
-            continue  # it is theirs, but another thing
-        fit = 0.0
-        for term, weight in rarity.items():
-            if term in label or term in owners or _KINDS.get(term) == one.figure.kind:
-                fit += weight * (1 if term in label else _AS_OWNER_OR_KIND)
-            elif term in near:
-                fit += weight * _IN_CLAUSE
-            elif (term in names or not extra) and f" {term} " in held[one.passage]:
-                fit += weight * _IN_PASSAGE
-            elif one.figure.role == "change" and not extra and term not in names:
-                fit += weight * _UNDERSTOOD
-        fit = (
-            fit / total - 0.03 * len(extra) - 0.1 * (label[-1] in extra) - 0.1 * (one.figure.role == "event")
-        )
-        fit -= 0.03 * (one.figure.kind in ("weekday", "date", "number"))
-        if fit >= _LEAST_FIT:
-            fits[one] = fit
-    return fits
+def _is_nested(a: Slot, b: Slot) -> bool:
+    short, long = sorted((set(a.words), set(b.words)), key=len)
+    return (a.wing, a.kind) == (b.wing, b.kind) and short < long and 1 < len(short) >= len(long) - 2
 
 
-def _continues(slot: Slot, stated: Stated, topic: Iterable[str]) -> bool:
-    figure = stated.figure
-    given = {*figure.label, *figure.near, *figure.owners, *slot.owners}.intersection(topic)
-    return is_same_thing(slot, stated.slot, given=given, is_change=figure.role == "change")
-
-
-def _best_of_each_drawer(said: list[Stated], fits: dict[Stated, float]) -> Iterator[Stated]:
-    """Where a drawer has the very thing, its look-alikes are other things."""
-    for _, of_drawer in groupby(said, lambda one: one.drawer_id):
-        own = list(of_drawer)
-        least = max(fits[one] for one in own) - 0.02
-        yield from (one for one in own if fits[one] >= least or one.figure.role == "change")
+def _agree(own: list[Stated], other: list[Stated]) -> bool:
+    """They never differ within a drawer, and share either a value or so long a name that it is no accident."""
+    values = {one.drawer_id: one.figure.key for one in own}
+    if (
+        not own
+        or not other
+        or any(values.get(one.drawer_id, one.figure.key) != one.figure.key for one in other)
+    ):
+        return False
+    is_long = len(set(own[0].slot.words) & set(other[0].slot.words)) > 2
+    return is_long or not set(values.values()).isdisjoint(one.figure.key for one in other)

@@ -1,8 +1,23 @@
 """The shapes in which replies tell of values that changed."""
 
-from typing import NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from mempalace.store.facts import FactReport
+
+
+class Change(TypedDict):
+    date: str
+    values: list[str]
+    drawer_id: str
+
+
+class Revision(Change):
+    """The next value of something that a hit shows."""
+
+    was: list[str]
+    quote: str
+    by: Literal["rule", "agent", "person"]
+    latest: NotRequired[Change]
 
 
 class VersionSummary(TypedDict):

@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from mempalace.recall.history.reports import VersionSummary
+from mempalace.recall.history import lookup
+from mempalace.recall.history.reports import Change, Revision, VersionSummary
 from mempalace.recall.history.timelines import Timelines, Version
 from mempalace.recall.question import Question
 from mempalace.recall.search.ranking import Candidate
 from mempalace.recall.search.rollup import Hit
-from mempalace.records import Json
 from mempalace.store import figures
 from mempalace.store.database import Database
 from mempalace.store.figures import Stated
 from mempalace.store.scope import Scope
 
 _FIGURES_A_HIT = 8
+_AS_WELL = 0.75
 # What tells a later note from a mere later mention, where neither has a value that can be read.
 _ANNOUNCES_CHANGE = re.compile(
     r"\b(?:switch(?:ed|ing)?|mov(?:ed|ing)|migrat\w+|replac\w+|chang(?:ed|ing)|no longer|instead|now|anymore)\b",
@@ -38,22 +39,17 @@ def note_revisions(db: Database, scope: Scope, hits: list[Hit], rarity: Mapping[
             for stated in by_passage.get(one.passage.id, ())
             if any(start < stated.figure.end and stated.figure.start < end for start, end in spans)
         ]
-        asked = _most_asked(shown, rarity)
-        for stated, weight in asked:
-            if later := timelines.revisions(stated):
-                # A change to the figure beside the one asked about must not pass for a change to that one.
-                if "revised" not in hit.notes and weight >= 0.75 * asked[0][1]:
-                    hit.notes["revised"] = _note(stated, later)
-                else:
-                    hit.notes.setdefault("also_revised", []).append(_note(stated, later))
-
-
-def note_versions(hits: list[Hit], versions: list[Version]) -> None:
-    """A hit that stands for an earlier version is revised, even if only the question tied the two together."""
-    for at, version in enumerate(versions[:-1]):
-        for hit in hits:
-            if any(one.passage.id == version.first.passage for one, _ in hit.shown):
-                hit.notes.setdefault("revised", _note(version.first, versions[at + 1 :]))
+        notes = [
+            (_note(db, scope, stated, later), is_asked)
+            for stated, is_asked in _most_asked(shown, rarity)
+            if (later := timelines.revisions(stated))
+        ]
+        for note, is_asked in notes:
+            # A change to the figure beside the one asked about must not pass for a change to that one.
+            if is_asked and "revised" not in hit.notes:
+                hit.notes["revised"] = note
+            else:
+                hit.notes.setdefault("also_revised", []).append(note)
 
 
 def lead_with_latest_word(question: Question, page: list[Candidate]) -> None:
@@ -92,20 +88,25 @@ def summary(version: Version) -> VersionSummary:
     }
 
 
-def _most_asked(shown: Iterable[Stated], rarity: Mapping[str, float]) -> list[tuple[Stated, float]]:
-    """Each with the weight of the query's terms in its label."""
-    distinct = {(one.slot, one.figure.key): one for one in shown if one.figure.role in ("state", "change")}
-    weighed = [
-        (one, sum(rarity.get(term, 0) for term in {*one.figure.label, *one.figure.owners}))
-        for one in distinct.values()
-    ]
-    return sorted(weighed, key=lambda pair: (-pair[1], pair[0].figure.kind == "weekday"))[:_FIGURES_A_HIT]
+def _most_asked(shown: Iterable[Stated], rarity: Mapping[str, float]) -> list[tuple[Stated, bool]]:
+    """Best first, each with whether the query names it about as well as it does any."""
+    distinct = {(one.slot, one.figure.key): one for one in shown}.values()
+    weights = {one: sum(rarity.get(term, 0) for term in one.slot.words) for one in distinct}
+    best = sorted(weights, key=lambda one: -weights[one])[:_FIGURES_A_HIT]
+    return [(one, weights[one] >= _AS_WELL * weights[best[0]]) for one in best]
 
 
-def _note(stated: Stated, later: list[Version]) -> Json:
-    def place(version: Version) -> Json:
-        first = version.first
-        return {"date": first.date, "values": list(first.figure.values), "drawer_id": first.drawer_id}
-
-    note = place(later[0]) | {"was": list(stated.figure.values)}
-    return note | ({"latest": place(later[-1])} if len(later) > 1 else {})
+def _note(db: Database, scope: Scope, stated: Stated, later: list[Version]) -> Revision:
+    first = later[0].first
+    note = Revision(
+        date=first.date,
+        values=list(first.figure.values),
+        drawer_id=first.drawer_id,
+        was=list(stated.figure.values),
+        quote=lookup.quote(db, scope, first),
+        by="rule",
+    )
+    if len(later) > 1:
+        last = later[-1].first
+        note["latest"] = Change(date=last.date, values=list(last.figure.values), drawer_id=last.drawer_id)
+    return note

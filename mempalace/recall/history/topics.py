@@ -1,56 +1,81 @@
-"""A topic's history for a reader: the versions of its value, or else the distinct things said about it."""
+"""A topic's history for a reader: the versions of its value, and the other passages that may give it one."""
+
+from contextlib import suppress
+from typing import NamedTuple
 
 from mempalace.context import Context
-from mempalace.language import layout
-from mempalace.language.sentence import terms_of
-from mempalace.language.terms import terms
+from mempalace.errors import PalaceError
 from mempalace.recall.history import lookup
-from mempalace.recall.history.reports import QuotedVersion, Related
+from mempalace.recall.history.mentions import Said, find_mentions
+from mempalace.recall.history.reports import Mention, QuotedVersion, Related
 from mempalace.recall.history.revisions import summary
-from mempalace.recall.keywords import Keywords, best_rows
+from mempalace.recall.keywords import Keywords
 from mempalace.recall.question import read_question
-from mempalace.store import passages
-from mempalace.store.catalogue import View
+from mempalace.store import vectors
+from mempalace.store.catalogue import Scores, View
 from mempalace.store.scope import Scope
 
-# A statement holds at least this share of the topic's terms, weighed by their rarity.
-_ON_TOPIC = 0.75
-_MOST_PASSAGES = 400
+# Mentions fill a history up to this many entries, and there is always room for a few.
+_ENTRIES, _LEAST_MENTIONS = 6, 3
+_MOST_SENTENCES = 12
 
 
-def topic_history(ctx: Context, scope: Scope, topic: str) -> tuple[list[QuotedVersion], list[Related]]:
-    """The versions, and a quotation for each other thing that the topic might mean."""
-    view = ctx.resources.catalogue.view(ctx.db, scope)
-    keywords = Keywords(view, lookup.topic_terms(read_question(topic, ctx.calendar(scope)).topic))
-    found = lookup.value_history(ctx.db, scope, keywords.rarity) if keywords.rarity else None
-    if found is None:
-        return _statements(view, keywords), []
+class Told(NamedTuple):
+    versions: list[QuotedVersion]
+    mentions: list[Mention]
+    related: list[Related]
+
+
+def topic_history(ctx: Context, scope: Scope, topic: str) -> Told:
+    """Use it inside a snapshot."""
+    view = ctx.resources.catalogue.view(ctx.db, scope, with_vectors=True)
+    topic = read_question(topic, ctx.calendar(scope)).topic
+    keywords = Keywords(view, lookup.topic_terms(topic))
+    found = lookup.whole_history(ctx.db, scope, keywords.rarity)
     versions = [
-        QuotedVersion(**summary(one), quote=lookup.quote(ctx.db, scope, one.first)) for one in found.versions
+        QuotedVersion(**summary(one), quote=lookup.quote(ctx.db, scope, one.first))
+        for one in (found.versions if found else [])
     ]
     related = [
         Related(quote=lookup.quote(ctx.db, scope, one), date=one.date, drawer_id=one.drawer_id)
-        for one in found.others
+        for one in (found.others if found else [])
     ]
-    return versions, related
+    said = find_mentions(view, keywords, _vector(ctx, view, topic), versions)
+    if not versions:  # with no value to follow, each sentence that holds the topic's words stands for one
+        sentences = [one for one in said if one.holds_topic][:_MOST_SENTENCES]
+        versions = [_as_version(one) for one in _oldest_first(sentences)]
+        said = [one for one in said if not one.holds_topic]
+        room = max(_ENTRIES - len(versions), 1)
+    else:
+        room = max(_ENTRIES - len(versions), _LEAST_MENTIONS)
+    mentions = [
+        Mention(date=one.passage.date, drawer_id=one.passage.drawer_id, text=one.text)
+        for one in _oldest_first(said[:room])
+    ]
+    return Told(versions, mentions, related)
 
 
-def _statements(view: View, keywords: Keywords) -> list[QuotedVersion]:
-    """Each drawer's sentence on the topic. One that is said again is listed once."""
-    on_topic = keywords.scores * (keywords.matched >= _ON_TOPIC * keywords.total_rarity)
-    found = passages.fetch(view.db, view.scope, view.id[best_rows(on_topic, _MOST_PASSAGES)].tolist())
-    by_drawer = {passage.drawer_id: passage for passage in reversed(found.values())}
-    statements: dict[tuple[str, ...], QuotedVersion] = {}
-    for passage in sorted(by_drawer.values(), key=lambda passage: (passage.date, passage.said_at)):
-        sentences = [passage.text[start:end] for start, end in layout.sentences(passage.text)]
-        prose = [sentence for sentence in sentences if sentence[0] != "#"] or sentences
-        quote = max(prose, key=lambda one: sum(keywords.rarity.get(term, 0) for term in set(terms_of(one))))
-        first = QuotedVersion(
-            values=[],
-            first_seen=passage.date,
-            last_seen=passage.date,
-            quote=quote,
-            drawer_id=passage.drawer_id,
-        )
-        statements.setdefault(tuple(terms(quote)), first)["last_seen"] = passage.date
-    return list(statements.values())
+def _vector(ctx: Context, view: View, topic: str) -> Scores | None:
+    """None if only keywords can be compared."""
+    if view.vector.shape[1] and topic.strip():
+        with suppress(PalaceError):
+            ctx.indexer.check_model()
+            vector = ctx.indexer.embedder.query(topic)
+            vectors.check_width(ctx.db, len(vector))
+            return vector
+    return None
+
+
+def _oldest_first(said: list[Said]) -> list[Said]:
+    return sorted(said, key=lambda one: (one.passage.date, one.passage.said_at))
+
+
+def _as_version(said: Said) -> QuotedVersion:
+    passage = said.passage
+    return QuotedVersion(
+        values=[],
+        first_seen=passage.date,
+        last_seen=said.last_seen,
+        quote=said.line,
+        drawer_id=passage.drawer_id,
+    )

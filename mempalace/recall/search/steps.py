@@ -166,7 +166,6 @@ def _answer(
     # A later change counts wherever it was filed, short of `as_of`.
     known = Scope(request.scope.wings, before=request.today and request.today + dt.timedelta(1))
     revisions.note_revisions(ctx.db, known, rollup.hits, rarity)
-    revisions.note_versions(rollup.hits, outcome.versions)
 
 
 def _order_versions(

@@ -55,9 +55,9 @@ searches:
   - {query: "How much is the rent now?", leads: 2025-03-01}
   - {query: "What was the original rent?", leads: 2025-01-05, revised: "$1,525"}
   - {query: "How much is the rent?", as_of: 2025-02-01, leads: 2025-01-05}
-  - {query: "What is Mum's current amlodipine dose?", leads: 2025-03-08}
-  - {query: "Who is Noor's pediatrician?", leads: 2025-03-15}
-  - {query: "Who was Noor's pediatrician originally?", leads: 2025-01-15, revised: Dr. Lindgren}
+  - {query: "What is Mum's current amlodipine dose?", leads: 2025-02-02, later: 2025-03-08}
+  - {query: "Who is Noor's pediatrician?", leads: 2025-01-15, later: 2025-03-15}
+  - {query: "Who was Noor's pediatrician originally?", leads: 2025-01-15}
   - {query: when is noor's dentist appointment, leads: 2025-01-28}
   - {query: latest school pickup time, leads: 2025-03-26}
   - {query: "What happened on March 10?", leads: 2025-03-11}
@@ -91,11 +91,12 @@ claims:
     - Mum takes 10 mg of amlodipine.
     - Sami's allowance is $8 a week.
     - Noor's dentist appointment is on February 12.
-    - Noor's pediatrician is Dr. Okafor.
     - Biscuit weighs 14.2 kg.
     - School pickup is at 3:15 pm.
     - Car insurance is $92 a month.
     - Sami attends Elmfield School.
+  warned:
+    - Noor's pediatrician is Dr. Okafor.
   contradicted:
     - The rent is $1,700 a month.
     - Noor's allowance is $10 a week.

@@ -86,7 +86,7 @@ searches:
   - {query: "When is the launch?", as_of: 2025-02-10, leads: 2025-02-03}
   - {query: original Atlas budget, leads: 2025-02-04, revised: "$55,000"}
   - {query: latest Atlas budget, leads: 2025-02-17}
-  - {query: which database does billing use, leads: 2025-03-04}
+  - {query: which database does billing use, leads: 2025-02-05, later: 2025-03-04}
   - {query: current api rate limit, leads: 2025-02-20}
   - {query: what was the rate limit at first, leads: 2025-02-06, revised: "250"}
   - {query: what time is standup now, leads: 2025-03-03}
@@ -123,9 +123,10 @@ claims:
     - The API rate limit is 100 requests per minute.
     - The cache TTL is 300 seconds.
     - Production runs Node 18.19.0.
-    - Billing uses Postgres.
     - The Borealis owner is Tomas Lindqvist.
     - Wen Zhao works on Atlas.
+  warned:
+    - Billing uses Postgres.
   contradicted:
     - The launch is on April 9.
     - The Borealis budget is $55,000.

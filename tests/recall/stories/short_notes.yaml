@@ -76,7 +76,7 @@ searches:
   - {query: "Who is the project lead?", leads: 2025-05-14}
   - {query: "What is my salary?", leads: 2025-05-13}
   - {query: "When is the wedding?", leads: 2025-05-10}
-  - {query: original door code, leads: 2025-05-02, revised: "7750"}
+  - {query: original door code, leads: 2025-05-02}
   - {query: "Where does Maya work?", leads: 2025-05-24}
   - {query: lunch on May 6, leads: 2025-05-06}
 claims:

@@ -37,8 +37,8 @@ history:
 searches:
   - {query: "How much is the membership fee?", leads: 2025-08-12}
   - {query: "Who is the coach?", leads: 2025-08-14}
-  - {query: "When is the tournament?", leads: 2025-08-15}
-  - {query: original Norcott sponsorship, leads: 2025-08-04, revised: "£3,000"}
+  - {query: "When is the tournament?", leads: 2025-08-03, later: 2025-08-15}
+  - {query: original Norcott sponsorship, leads: 2025-08-04}
   - {query: Bexley sponsorship, leads: 2025-08-04}
 claims:
   supported:
@@ -57,6 +57,7 @@ claims:
     - Training is at 6pm.
     - Norcott's sponsorship is £2,000.
     - The tournament is on October 11.
+  warned:
     - We ordered 40 jerseys.
   contradicted:
     - The tournament will be held in Leeds.
