@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from pydantic_core import from_json
 
 from mempalace import __version__
+from mempalace.archive import pins
 from mempalace.errors import PalaceError
 from mempalace.files import private_opener
 from mempalace.records import Drawer, Json, timestamp
@@ -67,6 +68,8 @@ def _drawers(db: Database, scope: Scope) -> Iterator[RevisedDrawer]:
 # forgotten may have been filed again on purpose.
 _KINDS: dict[str, Callable[[Database, Scope], Iterable[object]]] = {
     "drawer": _drawers,
+    "pin": pins.every_pin,
+    "tidied": pins.every_tidied,
     "name": names.everything,
     "fact": facts.everything,
     "tunnel": tunnels.everything,
@@ -86,8 +89,9 @@ def entries(db: Database, scope: Scope) -> Iterator[Entry]:
         for number, record in enumerate(every(db, scope), 1):
             # An event's place in the log is its place in the export.
             fields = {name: value for name, value in vars(record).items() if name != "seq"}
-            if source_text := fields.pop("source_text", None):
-                fields["source_text"] = vars(source_text)
+            for name in ("source_text", "replaces"):
+                if inner := fields.pop(name, None):
+                    fields[name] = vars(inner)
             yield Entry(kind, fields, f"{kind} {number}")
 
 

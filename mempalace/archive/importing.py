@@ -8,6 +8,7 @@ from typing import Any, Literal, NotRequired, TypedDict
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
+from mempalace.archive import pins
 from mempalace.archive.exports import Entry, Mark, RevisedDrawer, read_bound, read_id, read_instant, read_time
 from mempalace.context import Context
 from mempalace.drawers import corrections, filing, tombstones
@@ -51,6 +52,8 @@ class Import:
         """Drawers that this palace already holds under another id."""
         self._kinds: dict[str, tuple[type, Callable[[Any], Step | Outcome]]] = {
             "drawer": (RevisedDrawer, self._drawer),
+            "pin": (pins.PinRecord, self._pin),
+            "tidied": (pins.Tidied, self._tidied),
             "name": (names.Name, self._name),
             "fact": (facts.Fact, self._fact),
             "tunnel": (tunnels.Tunnel, self._tunnel),
@@ -192,6 +195,23 @@ class Import:
         for revision in revisions:
             drawers.add_revision(db, own.drawer_id, revision)
         return "updated"
+
+    def _pin(self, given: pins.PinRecord) -> Step:
+        record = replace(
+            self._cleaned(given, "topic", "subject", "predicate", "object"),
+            pin_id=read_id(given.pin_id),
+            run=given.run and read_id(given.run),
+            made_at=read_instant(given.made_at),
+            due=given.due and str(read_time(given.due).date()),
+        )
+        return lambda: pins.take_pin(self._ctx, record, self._own_id)
+
+    def _tidied(self, given: pins.Tidied) -> Step:
+        record = replace(given, run=read_id(given.run), at=read_instant(given.at))
+        return lambda: pins.take_tidied(self._ctx, replace(record, drawer_id=self._own_id(given.drawer_id)))
+
+    def _own_id(self, drawer_id: str) -> str:
+        return self._twins.get(drawer_id, drawer_id)
 
     def _name(self, given: names.Name) -> Step:
         name = replace(

@@ -37,5 +37,5 @@ def _moved(pin: Pin, drawer: Drawer) -> Pin | None:
 def _found_again(words: Quotation, drawer: Drawer) -> Quotation | None:
     if words.drawer_id != drawer.drawer_id:
         return words
-    found = quotations.places(drawer.content, words.text)
-    return Quotation.of(drawer, *min(found, key=lambda at: abs(at[0] - words.start))) if found else None
+    place = quotations.place_near(drawer.content, words.text, words.start)
+    return place and Quotation.of(drawer, *place)

@@ -24,6 +24,14 @@ def places(text: str, quote: str) -> list[Slice]:
     return [(start, end) for start, end in found if _is_edge(text, start) and _is_edge(text, end)]
 
 
+def place_near(text: str, quote: str, offset: int) -> Slice | None:
+    """Where words that once began at `offset` stand now."""
+    end = offset + len(quote)
+    if offset >= 0 and quote and text[offset:end] == quote and _is_edge(text, offset) and _is_edge(text, end):
+        return offset, end
+    return min(places(text, quote), key=lambda place: abs(place[0] - offset), default=None)
+
+
 def nearest(text: str, quote: str) -> str:
     """The sentence that is most like a quotation that was not found."""
     wanted = _triples(quote)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Literal
 
 from mempalace.context import Context
 from mempalace.errors import NotFoundError, PalaceError
@@ -102,6 +103,28 @@ def propose(ctx: Context, drawer_id: str, proposals: Iterable[Pin]) -> None:
             # The same proposal keeps its id, which someone may be about to confirm.
             same = next((one for one in earlier if _is_same(one, pin)), pin)
             pins.save(ctx.db, replace(pin, by="rule", everywhere=False, pin_id=same.pin_id))
+
+
+def take(ctx: Context, pin: Pin) -> Literal["added", "updated", "already_here"]:
+    """Another palace's pin, whose facts come by themselves. Of two decisions on one pin, the higher stands."""
+    known = pins.get(ctx.db, Scope(), pin.pin_id)
+    there = pins.on_drawers(ctx.db, Scope(), [pin.quote.drawer_id])
+    if known:
+        if known.quote.drawer_id != pin.quote.drawer_id or _standing(pin) <= _standing(known):
+            return "already_here"
+    elif any(
+        _standing(one) >= _standing(pin) and (_is_same(one, pin) or _forbids(one, pin)) for one in there
+    ):
+        return "already_here"
+    pins.save(ctx.db, pin)
+    if known and pin.removed_by:
+        graph.withdraw(ctx, known)
+    ctx.log("import", pin.pin_id, pin.quote.wing)
+    return "updated" if known else "added"
+
+
+def _standing(pin: Pin) -> tuple[int, bool, bool]:
+    return rank(pin.removed_by or pin.by), bool(pin.removed_by), pin.everywhere
 
 
 def _write(ctx: Context, pin: Pin, action: str, earlier: Pin | None = None) -> None:

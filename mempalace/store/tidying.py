@@ -2,6 +2,8 @@
 
 import datetime as dt
 import json
+import sqlite3
+from collections.abc import Iterator
 from typing import NamedTuple, TypedDict, cast
 
 from mempalace.records import timestamp
@@ -70,15 +72,22 @@ def read_rows(db: Database, scope: Scope) -> list[int]:
     return db.column(f"SELECT id FROM drawers d WHERE {visible} AND ({has_mark})", *parameters)
 
 
-def reading_of(db: Database, drawer_id: str) -> tuple[str, str] | None:
-    """The run in which a model read it, and when."""
-    row = db.row(f"SELECT run, at FROM tidied WHERE drawer = {_ROW}", drawer_id)
-    return (row["run"], row["at"]) if row else None
+def every_read(db: Database, scope: Scope) -> Iterator[sqlite3.Row]:
+    """Each drawer's id and wing, the run that read it, and when. Streamed, so use it inside a snapshot."""
+    visible, parameters = scope.condition()
+    return db.stream(
+        f"""SELECT drawer_id, wing_name, run, at FROM tidied t CROSS JOIN named_drawers d ON d.id = t.drawer
+        WHERE {visible} ORDER BY d.date, d.said_at, d.id""",
+        *parameters,
+    )
 
 
-def mark_read(db: Database, drawer_id: str, run: str, at: str | None = None) -> None:
-    db.execute(f"INSERT OR IGNORE INTO tidied VALUES ({_ROW}, ?, ?)", drawer_id, run, at or timestamp())
+def mark_read(db: Database, drawer_id: str, run: str, at: str | None = None) -> bool:
+    """Returns whether it was unread."""
     db.execute(f"DELETE FROM partly_tidied WHERE drawer = {_ROW}", drawer_id)
+    return bool(
+        db.execute(f"INSERT OR IGNORE INTO tidied VALUES ({_ROW}, ?, ?)", drawer_id, run, at or timestamp())
+    )
 
 
 def mark_reached(db: Database, drawer_id: str, run: str, reached: int) -> None:
