@@ -1,5 +1,8 @@
 """Serving one host over standard input and output."""
 
+import io
+import os
+import re
 import threading
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +15,16 @@ from mempalace.server.app import build_server
 
 if TYPE_CHECKING:
     from mempalace.context import Context
+
+
+# An escaped backslash or a whole pair, which stay; or half of a pair.
+_SURROGATES = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
+
+
+class _Requests(io.TextIOWrapper):
+    def readline(self, size: int = -1) -> str:  # type: ignore[override]
+        """A host that cuts a text inside an emoji sends a lone surrogate, for which the SDK refuses the call."""
+        return _SURROGATES.sub(lambda found: found[1] or "\ufffd", super().readline(size))
 
 
 def serve_stdio(settings: Settings, wings: list[str] | None, *, core_only: bool) -> None:
@@ -41,5 +54,13 @@ def serve_stdio(settings: Settings, wings: list[str] | None, *, core_only: bool)
 
 
 async def _converse(server: Server[Any]) -> None:
-    async with stdio_server() as (reader, writer):
+    async with stdio_server(anyio.wrap_file(_requests())) as (reader, writer):
         await server.run(reader, writer, server.create_initialization_options())
+
+
+def _requests() -> _Requests:
+    """Standard input, which no child process may then read."""
+    own = os.fdopen(os.dup(0), "rb")
+    with open(os.devnull, "rb") as nothing:  # noqa: PTH123
+        os.dup2(nothing.fileno(), 0)
+    return _Requests(own, encoding="utf-8", errors="replace")

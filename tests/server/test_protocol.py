@@ -41,11 +41,14 @@ def test_a_server_outlasts_its_surroundings_and_bad_lines_and_leaves_cleanly(ctx
             server.send(line)
         server.process.stdin.write(b"\xff\xfe\n")
         assert not server.request("tools/call", name="mempalace_status", arguments=None).get("isError")
-        with pytest.raises(Refused, match="Parse error"):
-            server.call("add_drawer", wing="shop", content="Half \ud83c")
+        half = server.call("add_drawer", wing="shop", content="Half \ud83c, not \\ud83c")["drawer_id"]
+        assert server.call("get_drawer", drawer_id=half)["content"] == "Half \ufffd, not \\ud83c"
+        pair = {"name": "mempalace_add_drawer", "arguments": {"wing": "🌱", "content": "A whole pair."}}
+        server.send(json.dumps({"jsonrpc": "2.0", "id": "pair", "method": "tools/call", "params": pair}))
         assert server.request("ping") == {}
         server.call("mine", source=str(folder / "chat.jsonl"), mode="convos")
         assert server.call("reconnect", timeout=100)["pending"] == 0
+        assert "🌱" in server.call("list_wings")["wings"]
         assert "\ufffd quince" in server.call("search", query="quince")["results"][0]["text"]
         # It is hung up on while it has vectors to make.
         server.call("add_drawer", wing="shop", content="\n".join(f"# {n}\nCrate {n}." for n in range(2000)))
