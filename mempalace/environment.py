@@ -53,7 +53,7 @@ def read_config() -> "dict[str, Any]":
         written = json.loads(path.read_bytes().strip() or b"{}")
     except FileNotFoundError:
         return {}
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise PalaceError(f"Cannot read {path}: {error}.", "Correct the file, or move it away.") from None
     if not isinstance(written, dict):
         raise PalaceError(f"{path} does not hold a JSON object.", "See config.example.json for its shape.")
@@ -84,7 +84,7 @@ def _read_variable(key: str, value: str) -> object:
             return (
                 json.loads(value) if value.lstrip()[:1] in ("[", "{") else [*map(str.strip, value.split(","))]
             )
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             raise PalaceError(f"{_PREFIX}{key.upper()} is not JSON: {error}.", "Correct it.") from None
     return value
 

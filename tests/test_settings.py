@@ -65,7 +65,12 @@ def test_other_keys_are_let_be_however_the_file_was_saved(config, encoding):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("{,", "Cannot read"), ("[]", "JSON object"), ('{"embedder": {"pooling": "max"}}', "embedder.pooling")],
+    [
+        ("{,", "Cannot read"),
+        pytest.param("[" * 100_000, "Cannot read", id="deep"),
+        ("[]", "JSON object"),
+        ('{"embedder": {"pooling": "max"}}', "embedder.pooling"),
+    ],
 )
 def test_a_faulty_file_is_named_with_its_cause(config, text, cause):
     config.write_text(text)

@@ -58,6 +58,8 @@ def read(path: Path) -> Iterator[tuple[int, Step]]:
         except json.JSONDecodeError as error:
             problem = f"Line {number} of {path} is not JSON at column {error.colno}: {error.msg}."
             raise PalaceError(problem, "Correct it.") from None
+        except RecursionError:
+            raise PalaceError(f"Line {number} of {path} is nested too deeply.", "Correct it.") from None
         if not isinstance(arguments, dict) or "do" not in arguments:
             raise PalaceError(f'Line {number} of {path} has no "do".', "Write it like the other lines.")
         action, why = str(arguments.pop("do")), str(arguments.pop("why", ""))

@@ -92,5 +92,5 @@ def project_settings(root: Path) -> tuple[str | None, list[str]]:
         written = yaml.safe_load(path.read_bytes()) or {}
         wing, patterns = written.get("wing"), written.get("exclude_patterns") or []
         return wing and str(wing), [patterns] if isinstance(patterns, str) else [*map(str, patterns)]
-    except (yaml.YAMLError, AttributeError, TypeError, ValueError) as error:
+    except (yaml.YAMLError, AttributeError, TypeError, ValueError, RecursionError) as error:
         raise PalaceError(f"Cannot read {path}: {error}.", "Correct the file, or remove it.") from None
