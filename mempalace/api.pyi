@@ -765,6 +765,7 @@ class Palace:
         self,
         *,
         wing: _Text | None = None,
+        offset: int | None = 0,
     ) -> list[mempalace.ops.tunnels.TunnelReport]:
         """The stored tunnels, or those with an end in one wing."""
 

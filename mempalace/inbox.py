@@ -22,14 +22,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import BinaryIO
 
-    from mempalace.capture.reports import InboxSummary
     from mempalace.records import Json
 
 MAX_ENTRIES = 5_000
 MAX_NOTES = 100
 MAX_ENTRY_CHARACTERS = 4_000_000
-_OVERDUE_SECONDS = 10
-_OVERDUE = "The palace is busy, or the worker was stopped. Run `mempalace hook drain`."
 
 
 class Inbox:
@@ -104,29 +101,14 @@ class Inbox:
                     if time.time() - path.stat().st_mtime > days * 86_400:
                         path.unlink()
 
-    def summary(self) -> "InboxSummary":
-        """What waits and why, what failed, and when each host was last heard from."""
-        waiting = self.waiting()
+    def failures(self) -> "list[Json]":
+        """The notes of what failed, newest first."""
         notes = (read_record(self.failed / name) for name in _names(self.failed))
-        failures = sorted(filter(None, notes), key=lambda note: note["at"], reverse=True)
+        return sorted(filter(None, notes), key=lambda note: note["at"], reverse=True)
+
+    def last_heard(self) -> dict[str, str | None]:
         heard = sorted(self.state.glob("heard-*"))
-        oldest = read_record(waiting[0]).get("at") if waiting else None
-        is_overdue = isinstance(oldest, float) and time.time() - oldest > _OVERDUE_SECONDS
-        summary: InboxSummary = {
-            "waiting": len(waiting),
-            "failed": len(failures),
-            "last_heard": {path.name.removeprefix("heard-"): instant(path.stat().st_mtime) for path in heard},
-        }
-        if since := instant(oldest):
-            summary["oldest"] = since
-        if waiting and (reason := self.read_state("blocked").get("reason") or (is_overdue and _OVERDUE)):
-            summary["blocked"] = reason
-        if failures:
-            summary["failures"] = [
-                {"at": instant(note["at"]), "host": note["host"], "reason": note["reason"]}
-                for note in failures[:5]
-            ]
-        return summary
+        return {path.name.removeprefix("heard-"): instant(path.stat().st_mtime) for path in heard}
 
     def claim(self) -> "BinaryIO | None":
         """The right to drain, until the file is closed or its process dies. None while another has it.

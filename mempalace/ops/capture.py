@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal, NotRequired, TypedDict, cast
 
 from mempalace.capture.drain import Drain
-from mempalace.capture.reports import InboxSummary
+from mempalace.capture.reports import InboxSummary, inbox_summary
 from mempalace.config import load_settings, save_settings
 from mempalace.context import Context
 from mempalace.errors import PalaceError
@@ -15,6 +15,7 @@ from mempalace.ops.registry import operation
 from mempalace.records import Json, name_key
 
 _WAIT_FOR_WORKER_SECONDS = 60
+_NOT_COUNTED = "Turns are not counted for a caller who is limited to some wings."
 
 
 class HookValues(TypedDict):
@@ -46,23 +47,29 @@ def hook_settings(
         recall_on_prompt: Add strong keyword evidence to each prompt.
     """
     given = {"silent_save": silent_save, "desktop_toast": desktop_toast, "recall_on_prompt": recall_on_prompt}
-    return _change({name: value for name, value in given.items() if value is not None})
+    return _change(ctx, {name: value for name, value in given.items() if value is not None})
 
 
 @operation(writes=True, local=True, runs_here=True, tool=False, command="hook pause")
 def pause_capture(ctx: Context) -> HookReport:
     """Stop capturing turns. Those taken meanwhile are not filed later."""
-    return _change({"auto_save": False})
+    return _change(ctx, {"auto_save": False})
 
 
 @operation(writes=True, local=True, runs_here=True, tool=False, command="hook resume")
 def resume_capture(ctx: Context) -> HookReport:
     """Capture turns again."""
-    return _change({"auto_save": True})
+    return _change(ctx, {"auto_save": True})
 
 
 @operation(
-    writes=True, local=True, runs_here=True, tool=False, command="hook exclude", positional=("project",)
+    writes=True,
+    local=True,
+    runs_here=True,
+    whole_palace=True,
+    tool=False,
+    command="hook exclude",
+    positional=("project",),
 )
 def exclude_project(ctx: Context, project: str, remove: bool = False) -> HookReport:
     """Never capture a project's turns. What is already filed stays.
@@ -76,13 +83,13 @@ def exclude_project(ctx: Context, project: str, remove: bool = False) -> HookRep
     rule = str(path.resolve()) if is_folder else project
     rules = load_settings().hooks.exclude
     if not remove:
-        return _change({"exclude": list(dict.fromkeys([*rules, rule]))})
+        return _change(ctx, {"exclude": list(dict.fromkeys([*rules, rule]))})
     others = [
         one for one in rules if str(Path(one).expanduser()) != rule and name_key(one) != name_key(project)
     ]
     if others == rules:
         raise PalaceError(f"{rule} is not excluded.", "`mempalace hook settings` shows what is.")
-    return _change({"exclude": others})
+    return _change(ctx, {"exclude": others})
 
 
 class Drained(InboxSummary):
@@ -90,7 +97,7 @@ class Drained(InboxSummary):
     filed: int
 
 
-@operation(writes=True, local=True, runs_here=True, tool=False, command="hook drain")
+@operation(writes=True, local=True, runs_here=True, whole_palace=True, tool=False, command="hook drain")
 def drain_inbox(ctx: Context, retry: bool = False) -> Drained:
     """File what hooks have queued. They see to this themselves, unless something stands in the way.
 
@@ -107,7 +114,7 @@ def drain_inbox(ctx: Context, retry: bool = False) -> Drained:
         drain.run()
     if drain.blocked:
         raise drain.blocked
-    summary = inbox.summary()
+    summary = inbox_summary(ctx)
     return {"success": not summary["waiting"], "filed": drain.filed, **summary}
 
 
@@ -124,12 +131,16 @@ class FiledAway(TypedDict):
 def memories_filed_away(ctx: Context) -> FiledAway:
     """How many turns hooks have filed since this was last asked."""
     inbox = Inbox(ctx.settings.palace)
-    unreported = inbox.read_state("unreported")
-    inbox.clear_state("unreported")
-    count, summary = unreported.get("count", 0), inbox.summary()
+    unreported = {}
+    if ctx.scope.wings is None:  # the count is of every wing's turns
+        unreported = inbox.read_state("unreported")
+        inbox.clear_state("unreported")
+    count, summary = unreported.get("count", 0), inbox_summary(ctx)
     report: FiledAway = {
         "status": "ok" if count else "quiet",
-        "message": f"Turns filed since the last check: {count or 'none'}.",
+        "message": f"Turns filed since the last check: {count or 'none'}."
+        if ctx.scope.wings is None
+        else _NOT_COUNTED,
         "count": count,
         "timestamp": instant(unreported.get("at")),
     }
@@ -139,7 +150,7 @@ def memories_filed_away(ctx: Context) -> FiledAway:
     return report
 
 
-def _change(changes: Json) -> HookReport:
+def _change(ctx: Context, changes: Json) -> HookReport:
     before = load_settings().hooks.model_dump()
     if changes:
         save_settings({"hooks": changes})
@@ -151,5 +162,6 @@ def _change(changes: Json) -> HookReport:
                 "Unset the variable.",
             )
     updated = [name for name in changes if before[name] != after[name]]
+    after["exclude"] = list(filter(ctx.scope.allows, after["exclude"]))  # the others name other projects
     report: HookReport = {"success": True, "settings": cast(HookValues, after)}
     return {**report, "updated": updated} if changes else report

@@ -6,9 +6,10 @@ from typing import Annotated, NotRequired, TypedDict
 from pydantic import Field
 
 from mempalace.context import Context
-from mempalace.drawers.finding import place_hint
+from mempalace.drawers.finding import Hinted, place_hint
 from mempalace.errors import UsageError
 from mempalace.ops.arguments import Budget, Query
+from mempalace.ops.bounds import fitting_entries, left_out
 from mempalace.ops.registry import operation
 from mempalace.recall.days import Day, read_days
 from mempalace.store import drawers, shelves
@@ -58,7 +59,7 @@ def read_day(
     return result
 
 
-class Calendar(TypedDict):
+class Calendar(Hinted):
     wings: dict[str, dict[str, int]]
 
 
@@ -68,4 +69,5 @@ def calendar(ctx: Context, wing: str | None = None) -> Calendar:
     wings: dict[str, Counter[str]] = {}
     for shelf in shelves.shelves(ctx.db, ctx.narrowed(wing)):
         wings.setdefault(shelf.wing, Counter())[shelf.date] += shelf.drawers
-    return {"wings": {name: dict(sorted(days.items())) for name, days in wings.items()}}
+    shown = fitting_entries({name: dict(sorted(days.items())) for name, days in wings.items()})
+    return {"wings": shown, **left_out(wings, shown, "Give a wing.")}

@@ -1,12 +1,13 @@
 """An agent's own journal. Each entry is a drawer, so it is dated and searchable."""
 
-from typing import TypedDict, cast
+from typing import NotRequired, TypedDict, cast
 
 from mempalace.context import Context
 from mempalace.drawers import filing
 from mempalace.drawers.diaries import agent_key, diary_draft
 from mempalace.errors import UsageError
 from mempalace.ops.arguments import Limit
+from mempalace.ops.bounds import fitting, left_out
 from mempalace.ops.drawers import FiledDrawer
 from mempalace.ops.registry import operation
 from mempalace.store import drawers
@@ -61,6 +62,7 @@ class Diary(TypedDict):
     entries: list[DiaryEntry]
     total: int
     showing: int
+    hint: NotRequired[str]
 
 
 @operation(command="diary read", positional=("agent_name",))
@@ -82,7 +84,9 @@ def diary_read(ctx: Context, agent_name: str, last_n: Limit = 10, wing: str | No
         }
         for d in latest
     ]
-    return {"agent": agent, "entries": entries, "total": total, "showing": len(entries)}
+    shown = fitting(entries)
+    more = left_out(entries, shown, "list_drawers pages through them.")
+    return {"agent": agent, "entries": shown, "total": total, "showing": len(shown), **more}
 
 
 def _own_wing(ctx: Context, agent_name: str) -> str:

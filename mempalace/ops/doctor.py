@@ -28,7 +28,7 @@ class Diagnosis(TypedDict):
     findings: list[Examined]
 
 
-@operation(writes="fix", local=True, runs_here=True, tool=False, command="doctor")
+@operation(writes="fix", local=True, runs_here=True, whole_palace=True, tool=False, command="doctor")
 def doctor(ctx: Context, fix: bool = False) -> Diagnosis:
     """Check the database, index, model, permissions, hosts and inbox, and name each fault's remedy.
 

@@ -10,10 +10,11 @@ from pydantic import Field
 
 from mempalace.context import Context
 from mempalace.drawers import filing
-from mempalace.drawers.finding import find, preview
+from mempalace.drawers.finding import Hinted, find, preview
 from mempalace.errors import NotFoundError, PalaceError
 from mempalace.language.dates.reading import parse_day
 from mempalace.ops.arguments import Ids, Limit, Offset
+from mempalace.ops.bounds import FULL, fitting, left_out
 from mempalace.ops.registry import operation
 from mempalace.records import Draft, Drawer, Json, name_key
 from mempalace.store import drawers, shelves
@@ -84,9 +85,12 @@ class EarlierText(TypedDict):
     content: str
 
 
-class WholeDrawer(DescribedDrawer):
-    content: str
+class Revisions(Hinted):
     revisions: NotRequired[list[EarlierText]]
+
+
+class WholeDrawer(DescribedDrawer, Revisions):
+    content: str
 
 
 @operation(core=True, command="drawer get", positional=("drawer_id",))
@@ -95,11 +99,13 @@ def get_drawer(ctx: Context, drawer_id: str) -> WholeDrawer:
     with ctx.db.snapshot():
         drawer = find(ctx, drawer_id)
         earlier = drawers.revisions(ctx.db, drawer_id)
-    revisions = [EarlierText(replaced_at=one.replaced_at, content=one.content) for one in earlier]
-    whole: WholeDrawer = {**_described(drawer), "content": drawer.content, "revisions": revisions}
-    if not revisions:
-        del whole["revisions"]
-    return whole
+    return {**_described(drawer), "content": drawer.content, **_latest(earlier)}
+
+
+def _latest(revisions: list[drawers.Revision]) -> Revisions:
+    shown = fitting(EarlierText(replaced_at=r.replaced_at, content=r.content) for r in reversed(revisions))
+    more = left_out(revisions, shown, "They are the oldest revisions. An export has them all.")
+    return {"revisions": shown[::-1], **more} if shown else {}
 
 
 class MissingDrawer(TypedDict):
@@ -116,7 +122,9 @@ class WholeDrawers(TypedDict):
 @operation()
 def get_drawers(ctx: Context, drawer_ids: Ids) -> WholeDrawers:
     """Read up to 500 whole drawers."""
-    results = [_attempt(get_drawer, ctx, drawer_id) for drawer_id in drawer_ids]
+    results = fitting(_attempt(get_drawer, ctx, drawer_id) for drawer_id in drawer_ids)
+    no_room = f"{FULL}, so this one is left out. Ask for it again."
+    results += [MissingDrawer(drawer_id=one, error=no_room) for one in drawer_ids[len(results) :]]
     return {"results": results, "count": len(results), "errors": sum("error" in one for one in results)}
 
 

@@ -10,6 +10,7 @@ from mempalace.errors import NotFoundError
 from mempalace.events import log, waiting
 from mempalace.masking import mask
 from mempalace.ops.arguments import clamped
+from mempalace.ops.bounds import fitting, left_out
 from mempalace.ops.registry import operation
 from mempalace.records import Json, timestamp
 from mempalace.store import artifacts, events
@@ -76,6 +77,7 @@ def event_append(
 class EventPage(TypedDict):
     events: list[log.EventReport]
     count: int
+    hint: NotRequired[str]
 
 
 @operation(command="logstream list", ignored=_READER_NAME, flags=_AUTHOR_FLAG)
@@ -110,7 +112,7 @@ def event_list(
     newest_first = order == "desc" if order else not since_event_id
     found = events.select(ctx.db, ctx.scope, selection, limit, newest_first=newest_first)
     listed = [log.described(ctx, event) for event in found]
-    return {"events": [*map(_preview, listed)] if preview else listed, "count": len(listed)}
+    return _page([*map(_preview, listed)] if preview else listed)
 
 
 class AwaitedEvents(EventPage):
@@ -144,8 +146,7 @@ def event_wait(
     filters = (stream, room, topic, type, to_agent, writer, correlation_id, status)
     selection = _selection(ctx, filters, since_event_id, since_created_at)
     found = waiting.wait(ctx, selection, limit, timeout_ms / 1000)
-    listed = [log.described(ctx, event) for event in found]
-    return {"timed_out": not found, "events": listed, "count": len(listed)}
+    return {"timed_out": not found, **_page([log.described(ctx, event) for event in found])}
 
 
 @operation(writes=True, command="logstream ack", positional=("event_id",))
@@ -281,6 +282,11 @@ def patch_submit(
             artifact_ids=[patch.id],
         )
     return {**appended, "artifact": _summary(patch)}
+
+
+def _page(listed: list[log.EventReport]) -> EventPage:
+    shown = fitting(listed)
+    return {"events": shown, "count": len(shown), **left_out(listed, shown, "Go on from the last of these.")}
 
 
 def _selection(

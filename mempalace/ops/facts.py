@@ -1,8 +1,5 @@
 """The knowledge graph: facts, with when they held and when they were recorded."""
 
-import json
-from bisect import bisect
-from itertools import accumulate
 from typing import Literal, NotRequired, TypedDict, cast
 
 from mempalace.context import Context
@@ -11,6 +8,7 @@ from mempalace.facts import changes, naming, times
 from mempalace.facts.changes import Noop, Triple, arrows, noop_unless
 from mempalace.facts.cleaning import Cleaner, Masked, home, within
 from mempalace.ops.arguments import Limit, Offset, Query
+from mempalace.ops.bounds import fitting
 from mempalace.ops.registry import operation
 from mempalace.records import name_key, timestamp
 from mempalace.store import facts
@@ -84,7 +82,7 @@ def kg_query(
         for fact in found
     ]
     listed.sort(key=lambda fact: not fact["current"])
-    listed = _as_many_as_fit(listed)
+    listed = fitting(listed, _MOST_CHARACTERS)
     extent = _Extent(known_at=known_at) if known_at else _Extent()
     if total > len(listed):
         extent["total"], report["hint"] = total, "kg_timeline pages through all of them."
@@ -299,11 +297,6 @@ def _wing_hint(ctx: Context, wing: str | None) -> Hinted:
     if not wing or facts.last_recorded(ctx.db, ctx.scope.narrowed(wing), 1):
         return {}
     return place_hint(ctx, wing)
-
-
-def _as_many_as_fit(listed: list[DirectedFact]) -> list[DirectedFact]:
-    sizes = accumulate(len(json.dumps(fact, ensure_ascii=False)) for fact in listed)
-    return listed[: max(bisect(list(sizes), _MOST_CHARACTERS), 1)]
 
 
 def _is_other_name(text: str, meant: Entity) -> bool:

@@ -3,10 +3,12 @@
 from typing import TypedDict
 
 from mempalace.context import Context
+from mempalace.drawers.finding import Hinted
 from mempalace.errors import NotFoundError
 from mempalace.facts.changes import Noop, noop_unless
 from mempalace.facts.cleaning import Cleaner, Masked, home, within
 from mempalace.ops.arguments import Query
+from mempalace.ops.bounds import fitting, left_out
 from mempalace.ops.registry import operation
 from mempalace.store import names
 from mempalace.store.names import Name
@@ -54,7 +56,7 @@ class DeclaredName(TypedDict):
     wing: str | None
 
 
-class DeclaredNames(TypedDict):
+class DeclaredNames(Hinted):
     names: list[DeclaredName]
 
 
@@ -62,6 +64,7 @@ class DeclaredNames(TypedDict):
 def kg_names(ctx: Context, wing: Query | None = None) -> DeclaredNames:
     """The declared names, with their aliases."""
     declared = names.everything(ctx.db, within(ctx, wing).scope)
-    return {
-        "names": [{"name": n.name, "kind": n.kind, "aliases": [*n.aliases], "wing": n.wing} for n in declared]
-    }
+    shown = fitting(
+        DeclaredName(name=n.name, kind=n.kind, aliases=[*n.aliases], wing=n.wing) for n in declared
+    )
+    return {"names": shown, **left_out(declared, shown, "Give a wing.")}

@@ -4,15 +4,15 @@ from typing import NotRequired, TypedDict
 
 from mempalace import __version__
 from mempalace.archive.old_palace import not_yet_imported
-from mempalace.capture.reports import InboxSummary
+from mempalace.capture.reports import InboxSummary, inbox_summary
 from mempalace.context import Context
 from mempalace.drawers import deriving
-from mempalace.drawers.finding import place_hint
+from mempalace.drawers.finding import Hinted, place_hint
 from mempalace.errors import PalaceError
-from mempalace.inbox import Inbox
 from mempalace.instructions import PROTOCOL
 from mempalace.language.plurals import counted
 from mempalace.ops.arguments import Limit
+from mempalace.ops.bounds import fitting_entries, left_out
 from mempalace.ops.registry import operation
 from mempalace.store import shelves, vectors, write_log
 
@@ -65,7 +65,7 @@ def status(ctx: Context) -> Status:
         pending = vectors.pending_count(ctx.db, ctx.scope)
     report: Status = {
         "total_drawers": sum(wings.values()),
-        "wings": wings,
+        "wings": fitting_entries(wings),
         "rooms": rooms,
         "vectors": {"pending": pending, "model": ctx.settings.embedder.model},
         "deriving": {"pending": deriving.left(ctx)},
@@ -76,6 +76,8 @@ def status(ctx: Context) -> Status:
     }
     if sum(rooms.values()) < report["total_drawers"]:
         report["rooms_note"] = f"Only the latest {_ROOMS_IN_STATUS} rooms. list_rooms gives them all."
+    if len(report["wings"]) < len(wings):
+        report["hint"] = f"Only {len(report['wings']):,} of {len(wings):,} wings are shown."
     if days:
         report["dates"] = {"first": str(days[0]), "last": str(days[-1]), "days": len(days)}
     if problem := _vector_problem(ctx):
@@ -83,14 +85,16 @@ def status(ctx: Context) -> Status:
     return report if ctx.is_remote else _with_this_machine(ctx, report)
 
 
-class Wings(TypedDict):
+class Wings(Hinted):
     wings: dict[str, int]
 
 
 @operation(command="wings")
 def list_wings(ctx: Context) -> Wings:
     """Each wing, with its number of drawers."""
-    return {"wings": shelves.wing_counts(ctx.db, ctx.scope)}
+    wings = shelves.wing_counts(ctx.db, ctx.scope)
+    shown = fitting_entries(wings)
+    return {"wings": shown, **left_out(wings, shown, "Search names each hit's wing.")}
 
 
 class Rooms(TypedDict):
@@ -103,18 +107,21 @@ class Rooms(TypedDict):
 def list_rooms(ctx: Context, wing: str | None = None) -> Rooms:
     """Each room, with its number of drawers."""
     rooms = shelves.room_counts(ctx.db, ctx.narrowed(wing))
-    report: Rooms = {"wing": wing or "all", "rooms": rooms}
-    return report if rooms else {**report, **place_hint(ctx, wing)}
+    shown = fitting_entries(rooms)
+    hint = left_out(rooms, shown, "Give a wing.") if rooms else place_hint(ctx, wing)
+    return {"wing": wing or "all", "rooms": shown, **hint}
 
 
-class Taxonomy(TypedDict):
+class Taxonomy(Hinted):
     taxonomy: dict[str, dict[str, int]]
 
 
 @operation()
 def get_taxonomy(ctx: Context) -> Taxonomy:
     """Each wing's rooms, with their numbers of drawers."""
-    return {"taxonomy": {wing: dict(rooms) for wing, rooms in shelves.taxonomy(ctx.db, ctx.scope).items()}}
+    wings = {wing: dict(rooms) for wing, rooms in shelves.taxonomy(ctx.db, ctx.scope).items()}
+    shown = fitting_entries(wings)
+    return {"taxonomy": shown, **left_out(wings, shown, "list_rooms gives one wing's.")}
 
 
 class Writes(TypedDict):
@@ -129,7 +136,7 @@ def list_writes(ctx: Context, wing: str | None = None, limit: Limit = 20) -> Wri
 
 def _of_server(ctx: Context, url: str) -> Status:
     """Turns wait on this machine, above all while the server is away."""
-    capture = Inbox(ctx.settings.palace).summary()
+    capture = inbox_summary(ctx)
     try:
         report: Status = ctx.server().call("status", {})
     except PalaceError as error:
@@ -147,8 +154,8 @@ def _vector_problem(ctx: Context) -> str | None:
 
 
 def _with_this_machine(ctx: Context, report: Status) -> Status:
-    report |= {"palace": str(ctx.settings.palace), "capture": Inbox(ctx.settings.palace).summary()}
-    if old := not_yet_imported(ctx):
+    report |= {"palace": str(ctx.settings.palace), "capture": inbox_summary(ctx)}
+    if ctx.scope.wings is None and (old := not_yet_imported(ctx)):
         report["hint"] = (
             f"A MemPalace 3.x palace is at {old}. `mempalace import` on that folder brings it in."
         )

@@ -30,6 +30,8 @@ class Operation:
     """It reaches this machine's files or settings, so remote callers are refused."""
     runs_here: bool = False
     """It runs on this machine even when the memories are on a team server."""
+    whole_palace: bool = False
+    """It sees or changes every wing, so a caller who is limited to some is refused."""
     tool: bool = True
     core: bool = False
     command: str | None = None
@@ -66,6 +68,11 @@ class Operation:
     def __call__(self, ctx: Context, given: Mapping[str, Any]) -> Any:
         if ctx.is_remote and self.local:
             raise PalaceError(f"{self.name} is not offered to remote callers.", "Run it on the server.")
+        if self.whole_palace and ctx.scope.wings is not None:
+            raise PalaceError(
+                f"{self.name} concerns the whole palace, and you see only some wings.",
+                "Open it without a limit on wings.",
+            )
         if self.writes is True:
             self._refuse_if_read_only(ctx)
         arguments = self.arguments.read(given)
@@ -86,6 +93,7 @@ class _Traits(TypedDict, total=False):
     destroys: bool
     local: bool
     runs_here: bool
+    whole_palace: bool
     tool: bool
     core: bool
     command: str

@@ -1,12 +1,14 @@
 """Dropping the drawers of files that are gone."""
 
 from pathlib import Path
-from typing import Literal, TypedDict
+from typing import Literal
 
 from mempalace.context import Context
 from mempalace.drawers import filing
+from mempalace.drawers.finding import Hinted
 from mempalace.ingest.documents import is_blank
 from mempalace.ingest.folders import Folder
+from mempalace.ops.bounds import fitting_entries, left_out
 from mempalace.ops.mining import absolute
 from mempalace.ops.registry import operation
 from mempalace.store import drawers, sources
@@ -14,7 +16,7 @@ from mempalace.store import drawers, sources
 Fate = Literal["kept", "missing", "emptied", "gitignored", "unresolved"]
 
 
-class Synced(TypedDict):
+class Synced(Hinted):
     success: bool
     dry_run: bool
     scanned: int
@@ -75,7 +77,11 @@ def sync(
         if applies and name in report["by_source"]:
             report["removed_drawers"] += _drop(ctx, mirrored[name])
         ctx.progress(done, len(names), Path(name).name)
-    return report
+    named = report["by_source"] | report["unresolved_by_source"]
+    report["by_source"] = fitting_entries(report["by_source"])
+    report["unresolved_by_source"] = fitting_entries(report["unresolved_by_source"])
+    shown = report["by_source"] | report["unresolved_by_source"]
+    return {**report, **left_out(named, shown, "The counts are of them all.")}
 
 
 def _fate(path: Path, mined: sources.Mined | None, folders: dict[str, Folder]) -> Fate:

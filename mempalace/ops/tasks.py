@@ -11,6 +11,7 @@ from mempalace.drawers.filing import writable_wing
 from mempalace.errors import NotFoundError, UsageError
 from mempalace.events import log
 from mempalace.masking import mask
+from mempalace.ops.bounds import fitting
 from mempalace.ops.events import Count, Status
 from mempalace.ops.registry import operation
 from mempalace.records import name_key
@@ -160,9 +161,9 @@ def task_list(
     found = tasks.select(
         ctx.db, ctx.scope, task_id=task_id, stream=stream, to_agent=to_agent, status=status, limit=limit + 1
     )
-    listed = [_described(task) for task in found[-limit:]]
+    listed = fitting(map(_described, reversed(found[-limit:])))[::-1]
     report: TaskList = {"tasks": listed, "count": len(listed)}
-    if len(found) > limit:
+    if len(found) > len(listed):
         report["hint"] = "Older tasks are left out. Filter by project or status."
     return report
 

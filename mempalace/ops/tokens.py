@@ -7,7 +7,7 @@ from pydantic import Field
 
 from mempalace.context import Context
 from mempalace.drawers.filing import checked_name
-from mempalace.errors import NotFoundError, PalaceError, UsageError
+from mempalace.errors import NotFoundError, UsageError
 from mempalace.ops.registry import operation
 from mempalace.records import timestamp
 from mempalace.store import tokens
@@ -25,7 +25,7 @@ class NewToken(TokenReport):
     token: str
 
 
-@operation(writes=True, local=True, runs_here=True, tool=False, positional=("name",))
+@operation(writes=True, local=True, runs_here=True, whole_palace=True, tool=False, positional=("name",))
 def token_create(
     ctx: Context,
     name: str,
@@ -39,7 +39,6 @@ def token_create(
         wings: The only wings that it may see and write. Default: all.
         access: With read, it may not change anything.
     """
-    _require_whole_palace(ctx)
     named = wings and [checked_name("wing", wing) for wing in wings]
     token = tokens.Token(checked_name("token", name), access == "read", named, timestamp())
     secret = f"mpt_{secrets.token_urlsafe(32)}"
@@ -56,10 +55,9 @@ class Tokens(TypedDict):
     tokens: list[TokenReport]
 
 
-@operation(local=True, runs_here=True, tool=False, command="token list")
+@operation(local=True, runs_here=True, whole_palace=True, tool=False, command="token list")
 def token_list(ctx: Context) -> Tokens:
     """The tokens, and what each may do."""
-    _require_whole_palace(ctx)
     return {"tokens": [_described(token) for token in tokens.every(ctx.db)]}
 
 
@@ -73,13 +71,13 @@ class Revoked(TypedDict):
     destroys=True,
     local=True,
     runs_here=True,
+    whole_palace=True,
     tool=False,
     command="token revoke",
     positional=("name",),
 )
 def token_revoke(ctx: Context, name: str) -> Revoked:
     """End a token. A running server refuses it from its next request."""
-    _require_whole_palace(ctx)
     with ctx.db.transaction():
         if not tokens.remove(ctx.db, name.strip()):
             raise NotFoundError(
@@ -96,8 +94,3 @@ def _described(token: tokens.Token) -> TokenReport:
         "wings": token.wings,
         "created_at": token.created_at,
     }
-
-
-def _require_whole_palace(ctx: Context) -> None:
-    if ctx.scope.wings is not None:
-        raise PalaceError("Tokens belong to the whole palace.", "Open it without a limit on wings.")

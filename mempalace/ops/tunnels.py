@@ -6,12 +6,13 @@ from typing import Annotated, Literal, NotRequired, TypedDict
 
 from mempalace.context import Context
 from mempalace.drawers.filing import room_date
-from mempalace.drawers.finding import find, place_hint, preview
+from mempalace.drawers.finding import Hinted, find, place_hint, preview
 from mempalace.errors import NotFoundError, UsageError
 from mempalace.facts.cleaning import Cleaner, Masked
 from mempalace.links import hallways, rooms
 from mempalace.links.rooms import PalaceMap
 from mempalace.ops.arguments import Offset, Query, clamped
+from mempalace.ops.bounds import fitting, left_out
 from mempalace.ops.registry import IF_ALLOWED, operation
 from mempalace.records import Drawer, Json, name_key
 from mempalace.store import drawers, tunnels
@@ -53,7 +54,7 @@ class TunnelEnd(TypedDict):
     drawer_id: NotRequired[str]
 
 
-class TunnelReport(TypedDict):
+class TunnelReport(Hinted):
     id: str
     source: TunnelEnd
     target: TunnelEnd
@@ -117,13 +118,16 @@ def create_tunnel(
 
 
 @operation(command="tunnels list")
-def list_tunnels(ctx: Context, wing: Query | None = None) -> list[TunnelReport]:
+def list_tunnels(ctx: Context, wing: Query | None = None, offset: Offset = 0) -> list[TunnelReport]:
     """The stored tunnels, or those with an end in one wing."""
     scope = ctx.narrowed(wing)
-    return [_described(one) for one in _stored(ctx).values() if any(scope.allows(own) for own, _ in one.ends)]
+    found = [one for one in _stored(ctx).values() if any(scope.allows(own) for own, _ in one.ends)][offset:]
+    shown = fitting(map(_described, found))
+    # The reply is a list, so its last entry says what is left out.
+    return [*shown[:-1], {**shown[-1], **left_out(found, shown, "Give an offset.")}] if shown else []
 
 
-class FarEnd(TypedDict):
+class FarEnd(Hinted):
     direction: Literal["outgoing", "incoming"]
     connected_wing: str
     connected_room: str
@@ -148,7 +152,8 @@ def follow_tunnels(ctx: Context, wing: Query, room: Query) -> list[FarEnd]:
             for tunnel in touching():
                 if tunnel.tunnel_id in reached:
                     tunnels.save(ctx.db, rooms.followed(tunnel))
-    return list(reached.values())
+    shown = fitting(reached.values())
+    return [*shown[:-1], {**shown[-1], **left_out(reached, shown, "list_tunnels has them.")}] if shown else []
 
 
 class DeletedTunnel(TypedDict):

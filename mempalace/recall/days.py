@@ -10,6 +10,8 @@ from mempalace.recall import excerpts
 from mempalace.records import Drawer
 
 _SMALLEST_EXCERPT = 400
+# The keys and punctuation around a drawer's text in a reply.
+_FRAME = 90
 
 
 class DayEntry(TypedDict):
@@ -27,7 +29,7 @@ class Day(TypedDict):
 def read_days(drawers: Iterable[Drawer], query: str | None, budget: int) -> tuple[list[Day], int | None]:
     """The days, and how many drawers were read if more remain."""
     page, more = _page(iter(drawers), budget)
-    sizes = _shares([len(drawer.content) for drawer in page], budget)
+    sizes = _shares([len(drawer.content) for drawer in page], budget - sum(map(_frame, page[1:])))
     rarity = _rarity(page, query) if query else {}
     entries = [(d.date, _entry(d, size, rarity)) for d, size in zip(page, sizes, strict=True)]
     days: list[Day] = [
@@ -41,11 +43,16 @@ def _page(drawers: Iterator[Drawer], budget: int) -> tuple[list[Drawer], bool]:
     """As many as can each have a useful excerpt."""
     page, least = list[Drawer](), 0
     for drawer in drawers:
-        least += min(len(drawer.content), _SMALLEST_EXCERPT)
+        least += min(len(drawer.content), _SMALLEST_EXCERPT) + (_frame(drawer) if page else 0)
         if page and least > budget:
             return page, True
         page.append(drawer)
     return page, False
+
+
+def _frame(drawer: Drawer) -> int:
+    """What one more drawer costs besides its text. With many short ones, that is most of the reply."""
+    return _FRAME + len(drawer.drawer_id) + len(drawer.wing)
 
 
 def _shares(lengths: list[int], budget: int) -> list[int]:

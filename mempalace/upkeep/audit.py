@@ -7,11 +7,11 @@ from itertools import pairwise
 from math import ceil
 from typing import NamedTuple, TypedDict
 
+from mempalace.capture.reports import inbox_summary
 from mempalace.context import Context
 from mempalace.facts import lookalikes
 from mempalace.facts.changes import arrows, dates
 from mempalace.facts.merges import name_uses
-from mempalace.inbox import Inbox
 from mempalace.links.rooms import PalaceMap
 from mempalace.records import name_key
 from mempalace.store import facts, shelves, undated, vectors
@@ -122,12 +122,10 @@ def _of_drawers(ctx: Context) -> Iterator[AuditFinding]:
 
 
 def _of_inbox(ctx: Context) -> Iterator[AuditFinding]:
-    """The inbox holds turns of every wing, so a caller who is limited to some is not told of it."""
-    if ctx.scope.wings is None:
-        queue = Inbox(ctx.settings.palace).summary()
-        reasons = [queue.get("blocked"), *(failure["reason"] for failure in queue.get("failures", []))]
-        stuck = queue["waiting"] + queue["failed"]
-        yield _finding("capture_backlog", list(filter(None, reasons)), count=stuck, out_of=_LONG_BACKLOG)
+    queue = inbox_summary(ctx)
+    reasons = [queue.get("blocked"), *(failure["reason"] for failure in queue.get("failures", []))]
+    stuck = queue["waiting"] + queue["failed"]
+    yield _finding("capture_backlog", list(filter(None, reasons)), count=stuck, out_of=_LONG_BACKLOG)
 
 
 def _pairs(alike: list[lookalikes.Likeness]) -> list[str]:

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from mempalace import environment, hosts
 from mempalace.archive.old_palace import not_yet_imported
+from mempalace.capture.reports import inbox_summary
 from mempalace.context import Context
 from mempalace.errors import PalaceError
-from mempalace.inbox import Inbox
 from mempalace.index.chroma_state import FOLDER, leftovers
 from mempalace.store import erasure, health, vectors
 from mempalace.store.database import FILE_NAME
@@ -179,8 +179,7 @@ def _finds_its_own(ctx: Context, held: vectors.Position) -> bool:
 
 
 def _inbox(ctx: Context) -> Finding:
-    inbox = Inbox(ctx.settings.palace)
-    summary = inbox.summary()
+    summary = inbox_summary(ctx)
     if summary["failed"]:
         message = f"{summary['failed']} captures failed. The latest: {summary['failures'][0]['reason']}"
         return Finding("warning", message, "Run `mempalace hook drain --retry`.")

@@ -15,6 +15,7 @@ from team_support import OWNER, free_port, serving
 
 from mempalace import Palace, hook, inbox
 from mempalace.capture import drain as draining
+from mempalace.capture.reports import inbox_summary
 from mempalace.config import save_settings
 from mempalace.drawers import filing
 from mempalace.errors import PalaceError
@@ -123,7 +124,7 @@ def test_an_entry_stays_until_its_transcript_has_settled(chat, ctx, palace, queu
     assert exchanges(palace) == said("one")
     monkeypatch.setattr(draining, "SETTLE_SECONDS", 0)
     assert not drain.one_pass()
-    assert queue.summary()["failed"] == 0
+    assert inbox_summary(ctx)["failed"] == 0
 
 
 def test_a_deleted_turn_stays_deleted(chat, filed, palace):
@@ -248,7 +249,7 @@ def test_whatever_is_wrong_the_host_gets_json_and_status_shows_it(
 
 
 def test_turns_wait_while_the_palace_refuses_and_bad_entries_are_set_aside(
-    chat, filed, palace, queue, monkeypatch
+    chat, ctx, filed, palace, queue, monkeypatch
 ):
     def locked(*_):
         raise PalaceError("The palace is locked.", "Wait.")
@@ -259,7 +260,7 @@ def test_turns_wait_while_the_palace_refuses_and_bad_entries_are_set_aside(
     with monkeypatch.context() as patch, pytest.raises(PalaceError, match="locked"):
         patch.setattr(filing, "file_all", locked)
         palace.drain_inbox()
-    summary = queue.summary()
+    summary = inbox_summary(ctx)
     assert (summary["waiting"], summary["failed"], summary["blocked"]) == (
         1,
         1,
@@ -273,9 +274,9 @@ def test_turns_wait_while_the_palace_refuses_and_bad_entries_are_set_aside(
 def test_a_server_that_starts_takes_up_what_a_killed_worker_left(chat, ctx, queue, monkeypatch):
     chat.turn("one")
     chat.fire()
-    assert "blocked" not in queue.summary()
-    monkeypatch.setattr(inbox, "_OVERDUE_SECONDS", -1)
-    assert "worker was stopped" in queue.summary()["blocked"]
+    assert "blocked" not in inbox_summary(ctx)
+    monkeypatch.setattr("mempalace.capture.reports._OVERDUE_SECONDS", -1)
+    assert "worker was stopped" in inbox_summary(ctx)["blocked"]
     started = []
     monkeypatch.setattr(Inbox, "wake_worker", WAKE_WORKER)
     monkeypatch.setattr(inbox, "_start_detached", started.append)
@@ -291,7 +292,7 @@ def test_a_failed_entry_can_be_tried_again(chat, palace):
     assert exchanges(palace) == said("one")
 
 
-def test_the_inbox_is_bounded(chat, queue, monkeypatch):
+def test_the_inbox_is_bounded(chat, ctx, queue, monkeypatch):
     monkeypatch.setattr(inbox, "MAX_ENTRIES", 2)
     monkeypatch.setattr(inbox, "MAX_NOTES", 3)
     chat.fire()
@@ -300,7 +301,7 @@ def test_the_inbox_is_bounded(chat, queue, monkeypatch):
         chat.fire()
     for _ in range(5):
         queue.note_failure("codex", "junk")
-    assert queue.summary()["failed"] == 3
+    assert inbox_summary(ctx)["failed"] == 3
 
 
 def test_cursor_is_known_by_its_message_even_through_claude_codes_hooks(tmp_path, palace, queue):

@@ -6,6 +6,7 @@ Every operation in the registry is called on two palaces that differ only in the
 import json
 import re
 import shutil
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -15,8 +16,11 @@ from team_support import OWNER, over_http, serving
 
 from mempalace import Palace
 from mempalace.errors import PalaceError
+from mempalace.inbox import Inbox
 from mempalace.ops.registry import operations
 from mempalace.remote import Remote
+from mempalace.ui.app import OFFERED
+from mempalace.ui.app import _run as in_the_viewer
 from mempalace.upkeep import chores
 
 DAY = "2026-03-02"
@@ -254,3 +258,44 @@ async def test_the_walk_does_see_the_other_wing_with_a_token_for_all(twins):
     calls = [("search", {"query": "Heron budget"}), ("event_list", {})]
     answers = dict(await walk(twins.both, OWNER, calls, twins.hidden))
     assert all("xylophone" in answers[f"{name}({arguments})"] for name, arguments in calls)
+
+
+def test_a_limited_caller_on_this_machine_sees_no_marker_of_another_wing(twins, tmp_path):
+    """Local callers also get health, paths and settings, which remote ones never do."""
+    inbox, project = Inbox(tmp_path / "both"), str(tmp_path / "vault")
+    entry = {"event": "stop", "host": "xylophone", "at": 1.0, "cwd": project, "transcript": f"{project}/t"}
+    inbox.put(entry)
+    inbox.heard("xylophone")
+    inbox.note_failure("xylophone", f"{project}/t: it is damaged", entry)
+    inbox.write_state("blocked", {"reason": f"{project}/t cannot be read"})
+    inbox.write_state("unreported", {"count": 9_087_654_321})
+    twins.both.exclude_project(project)
+    markers = re.compile("vault|xylophone|okonkwo|9087654321|[$]900", re.IGNORECASE)
+    assert markers.search(json.dumps(twins.both.status()["capture"]))
+
+    local = {
+        "ask": [{"question": "What is the Heron budget?"}],
+        "export": [{"file": tmp_path / "shop.jsonl"}],
+        "backup": [{"file": tmp_path / "copy"}],
+        "evaluate": [],
+    }
+    planned, answers = calls_about(twins.own) | local, {}
+    with Palace(tmp_path / "both", wings=["shop"]) as limited:
+        for name, operation in operations().items():
+            if operation.writes is True and name not in ("forget", "hook_settings", "memories_filed_away"):
+                continue
+            run = (
+                partial(in_the_viewer, limited._ctx, name)
+                if name in OFFERED
+                else partial(operation, limited._ctx)
+            )
+            for arguments in planned.get(name, [{}]):
+                if "xylophone" not in str(arguments) and arguments.get("dry_run", True):
+                    try:
+                        answers[f"{name}({arguments})"] = run(arguments)
+                    except PalaceError as refusal:
+                        answers[f"{name}({arguments})"] = str(refusal)
+
+    assert {call: answer for call, answer in answers.items() if markers.search(json.dumps(answer))} == {}
+    assert not markers.search((tmp_path / "shop.jsonl").read_text())
+    assert answers["status({})"]["capture"] == {"waiting": 0, "failed": 0, "last_heard": {}}
