@@ -21,8 +21,8 @@ _PLAIN_HEADINGS = frozenset(
     )
 )
 _SHORT_HEADING = 2
-# Past this many statements a drawer is a table of data, and to read them all would slow every search.
-_MOST_STATEMENTS = 500
+# Past this many values a drawer is a table of data. The rest is found by its words, and slows nothing down.
+_MOST_VALUES = 1500
 
 
 def split(drawer: Drawer) -> list[Passage]:
@@ -30,17 +30,19 @@ def split(drawer: Drawer) -> list[Passage]:
     calendar = Calendar(dt.date.fromisoformat(drawer.date), looks_ahead=True)
     tags = terms(" ".join(drawer.tags))
     written = frozenset(text.split())
-    passages, statements = [], 0
+    passages, values = [], 0
     for section in layout.sections(text):
         heading = section.headings[-1] if section.headings else ""
         speaker, topic = terms(section.speaker or ""), _topic(section.headings, written)
         context = [*tags, *terms(" ".join(section.headings))]
         context += [*(marker("tag", term) for term in tags), *(marker("by", term) for term in speaker)]
         for start, end in layout.pieces(text, section.start, section.end, PASSAGE_CHARACTERS):
-            passage = _read(Passage(start, text[start:end], heading), calendar, speaker, topic)
-            if statements > _MOST_STATEMENTS:
-                passage = passage._replace(figures=())
-            statements += sum(figure.role != "event" for figure in passage.figures)
+            passage = Passage(start, text[start:end], heading)
+            if values < _MOST_VALUES:
+                passage, found = _read(passage, calendar, speaker, topic)
+                values += found
+            else:
+                passage = passage._replace(terms=tuple(terms(passage.text)))
             seen = set(passage.terms)
             inherited = (term for term in dict.fromkeys(context) if term not in seen)
             passages.append(passage._replace(terms=(*passage.terms, *inherited)))
@@ -54,7 +56,8 @@ def first_passage(text: str) -> str:
     )
 
 
-def _read(passage: Passage, calendar: Calendar, speaker: list[str], topic: list[str]) -> Passage:
+def _read(passage: Passage, calendar: Calendar, speaker: list[str], topic: list[str]) -> tuple[Passage, int]:
+    """With its terms, names and figures, and how many values it holds."""
     opening = layout.after_speaker(passage.text) if speaker else 0
     own, names, dates, figures = terms(passage.text[:opening]), [], [], list[Figure]()
     reader = FigureReader(speaker, topic)
@@ -68,7 +71,9 @@ def _read(passage: Passage, calendar: Calendar, speaker: list[str], topic: list[
     labels += [marker("of", term) for figure in figures for term in figure.owners if term not in topic]
     asks = [marker("has", "question")] if speaker and "?" in passage.text else []
     own += dict.fromkeys([*_date_markers(dates), *labels, *asks])
-    return passage._replace(terms=tuple(own), names=tuple(names), figures=tuple(figures))
+    return passage._replace(terms=tuple(own), names=tuple(names), figures=tuple(figures)), max(
+        len(figures), len(dates)
+    )
 
 
 def _topic(headings: tuple[str, ...], written: frozenset[str]) -> list[str]:

@@ -46,6 +46,8 @@ _LETTER = "\\w\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff\u0e30-\u0e4e"
 _TOKEN = re.compile(rf"[{_LETTER}]+(?:(?:[-./:@]|(?<=\d),(?=\d{{3}}\b))[{_LETTER}]+)*")
 _JOINT = re.compile(r"[-./:@_]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
+# Normalising sorts a run of combining marks, in time that grows with its square. No word has this many.
+_RUN_OF_MARKS = re.compile(r"(?:[^\w\s]|[\uff9e\uff9f]){30}")
 _LONGEST_TERM = 80
 # Porter's algorithm is frozen, whereas Snowball's English changes between releases.
 _stemmer = Stemmer.Stemmer("porter", 0)
@@ -56,6 +58,7 @@ def fold(text: str) -> str:
     """Without case, accents or compatibility forms."""
     if text.isascii():
         return text.lower()
+    text = _RUN_OF_MARKS.sub(r"\g<0> ", text)
     return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text))).casefold()
 
 

@@ -1,4 +1,4 @@
-"""Hits, days and histories in a terminal."""
+"""Hits and days in a terminal."""
 
 from rich.text import Text
 
@@ -56,21 +56,6 @@ def _days(result: Json) -> Lines:
         yield hint
     if result["next_cursor"]:
         yield Text(f"More with --cursor {result['next_cursor']}", "dim")
-
-
-@view("history")
-def _history(result: Json) -> Lines:
-    for version in result["versions"]:
-        days = dict.fromkeys([version["first_seen"], version["last_seen"]])
-        yield Text.assemble((" to ".join(days), "bold cyan"), "  ", (" to ".join(version["values"]), "bold"))
-        yield f"  {version['quote']}"
-    for fact in result.get("facts", []):
-        held = f"{fact['valid_from'] or '…'} to {fact['valid_to'] or 'now'}"
-        yield f"Fact, {held}: {fact['subject']} → {fact['predicate']} → {fact['object']}"
-    for other in result.get("related", []):
-        yield Text(f"Something else fits too, on {other['date']}: {other['quote']}", "dim")
-    if hint := result.get("hint"):
-        yield Text(hint, "dim")
 
 
 @view("wake_up")
