@@ -26,7 +26,6 @@ import mempalace.ops.doctor
 import mempalace.ops.drawers
 import mempalace.ops.events
 import mempalace.ops.facts
-import mempalace.ops.forgetting
 import mempalace.ops.indexing
 import mempalace.ops.mining
 import mempalace.ops.names
@@ -42,6 +41,7 @@ import mempalace.ops.tunnels
 import mempalace.ops.wake_up
 import mempalace.recall.history.reports
 import mempalace.recall.verify.reports
+import mempalace.upkeep.forgetting.reports
 
 _Text: TypeAlias = str | PathLike[str] | dt.date
 
@@ -476,12 +476,17 @@ class Palace:
         source_file: _Text | None = None,
         wing: _Text | None = None,
         dry_run: bool | None = True,
-    ) -> mempalace.ops.forgetting.Forgotten:
+        unit: Literal['drawer', 'sentence'] | None = 'drawer',
+        token: _Text | None = None,
+        whole_ids: Sequence[_Text] | Set[_Text] | _Text | None = None,
+        keep_ids: Sequence[_Text] | Set[_Text] | _Text | None = None,
+    ) -> mempalace.upkeep.forgetting.reports.Forgotten:
         """Erase memories and every trace of them, for good. Previews unless dry_run is false.
 
         Args:
             query: Words that stand together in them. In quotes, an exact phrase.
             wing: Alone, the whole wing.
+            token: The preview's, to erase exactly what it showed.
         """
 
     def get_drawer(

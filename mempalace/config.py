@@ -68,6 +68,9 @@ class Settings(Section):
     verify_model: bool = Field(
         default=True, description="Let `verify` fetch and use its model. False leaves it to compare wording."
     )
+    confirm_forget: bool = Field(
+        default=False, description="Ask the person before an agent erases anything with `forget`."
+    )
     auto_backup: bool = Field(default=True, description="Back up this palace on each day with changes.")
     backup_path: str | None = Field(
         default=None, description="Where automatic backups go. Default: `backups` in the config folder."

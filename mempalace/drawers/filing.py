@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from mempalace.context import Context
-from mempalace.drawers import corrections, deriving, repinning
+from mempalace.drawers import corrections, deriving, repinning, tombstones
 from mempalace.drawers.cutting import split
 from mempalace.errors import PalaceError, UsageError
 from mempalace.language.dates.reading import parse_day
@@ -123,6 +123,8 @@ def correct(ctx: Context, earlier: Drawer, corrected: Drawer) -> None:
 
 def foresee(ctx: Context, drawer: Drawer, earlier: Drawer | None, masked: list[str]) -> Filed:
     """What filing a prepared drawer would do. It writes nothing."""
+    if corrections.has_source(drawer):
+        drawer = tombstones.without_labels(ctx.db, drawer)
     content, source = corrections.read(ctx.db, drawer, earlier)
     if not content.strip():
         return Filed(earlier or drawer, "forgotten", 0, masked)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import accumulate, chain, combinations
 
 from mempalace.drawers.sentences import joined, sentences_of, without
@@ -28,6 +29,16 @@ def add_drawer(db: Database, drawer: Drawer) -> None:
 
 def add_text(db: Database, text: str) -> None:
     drawers.add_tombstones(db, [drawers.digest("text", text)])
+
+
+def add_record(db: Database, kind: str, own_id: str) -> None:
+    """For a fact or the like, which an old export would bring back."""
+    drawers.add_tombstones(db, [drawers.digest(kind, own_id)])
+
+
+def add_labels(db: Database, drawer: Drawer, labels: Iterable[str]) -> None:
+    """Each later turn of a chat would bring its title back."""
+    drawers.add_tombstones(db, [_label_digest(drawer, one) for one in labels])
 
 
 def add_sentences(db: Database, drawer: Drawer, sentences: Iterable[str]) -> None:
@@ -78,6 +89,17 @@ def without_forgotten(db: Database, drawer: Drawer, text: str, held: str = "") -
     return joined(without(sentences, forgotten | marked_as("frame"))) if forgotten else text
 
 
+def without_labels(db: Database, drawer: Drawer) -> Drawer:
+    """Less the tags and the title that were forgotten in its wing."""
+
+    def is_forgotten(label: object) -> bool:
+        return erasure.has_tombstone(db, _label_digest(drawer, str(label)))
+
+    tags = tuple(tag for tag in drawer.tags if not is_forgotten(tag))
+    details = {key: one for key, one in drawer.details.items() if key != "title" or not is_forgotten(one)}
+    return replace(drawer, tags=tags, details=details)
+
+
 def text_within(db: Database, text: str) -> str | None:
     """A forgotten text that became this one by gaining some lines in one place.
 
@@ -115,6 +137,10 @@ def _digest(kind: str, place: str, sentence: str) -> bytes:
     """The same once it is ticked off, renumbered or put in bold."""
     words = re.findall(r"\w+", fold(_CHECKBOX.sub("", without_markup(sentence))))
     return drawers.digest(kind, place, " ".join(words) or sentence)
+
+
+def _label_digest(drawer: Drawer, label: str) -> bytes:
+    return drawers.digest("label", _wing_place(drawer), label)
 
 
 def _says_something(sentence: str) -> bool:

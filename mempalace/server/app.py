@@ -15,6 +15,7 @@ from mcp.server.lowlevel import Server
 from mempalace import __version__
 from mempalace.errors import STATUS_KEY, PalaceError
 from mempalace.instructions import PROTOCOL
+from mempalace.server import elicitation
 from mempalace.server.resources import Request, Resources, get_prompt, list_prompts
 
 if TYPE_CHECKING:
@@ -68,8 +69,14 @@ class Tools:
         result: types.ListToolsResult = await self.in_thread(offered)
         return result
 
-    async def call_tool(self, request: Request, call: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(
+        self, request: Request, call: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
         try:
+            if call.name == f"{_PREFIX}forget":
+                ctx = await self.in_thread(partial(self._context_of, request))
+                outcome = await elicitation.forget(request, call, ctx, partial(self.call, request, call.name))
+                return outcome if isinstance(outcome, types.InputRequiredResult) else _result(outcome)
             return _result(await self.call(request, call.name, call.arguments or {}))
         except PalaceError as error:
             failure = error
@@ -78,17 +85,21 @@ class Tools:
             failure = PalaceError(f"Unexpected {type(error).__name__}.", "Run `mempalace doctor`.")
         return _result(failure.report(), is_error=True, _meta={STATUS_KEY: failure.status})
 
-    async def call(self, request: Request, name: str, arguments: dict[str, Any]) -> Any:
-        return await self.in_thread(partial(self.run, request, name, arguments))
+    async def call(
+        self, request: Request, name: str, arguments: dict[str, Any], confirmed: bool = False
+    ) -> Any:
+        """It is `confirmed` if a person has answered for it."""
+        return await self.in_thread(partial(self.run, request, name, arguments, confirmed))
 
     async def in_thread(self, work: Callable[[], Any]) -> Any:
         return await anyio.to_thread.run_sync(work, abandon_on_cancel=True, limiter=self._threads)
 
-    def run(self, request: Request, name: str, arguments: dict[str, Any]) -> Any:
+    def run(self, request: Request, name: str, arguments: dict[str, Any], confirmed: bool) -> Any:
         from mempalace.ops import route
         from mempalace.upkeep import chores
 
         ctx = replace(self._context_of(request), progress=partial(_report_progress, request))
+        ctx = replace(ctx, is_person=ctx.is_person or confirmed)
         operation = self._operations().get(name)
         if operation is None and ctx.url:  # a newer server has more tools
             return ctx.server(core_only=self._core_only).call(name.removeprefix(_PREFIX), arguments)

@@ -25,6 +25,30 @@ def drawers_with(db: Database, scope: Scope, terms: Sequence[str]) -> list[str]:
     return db.column(f"{sql} AND {visible} ORDER BY id", *(f'"{term}"' for term in terms), *parameters)
 
 
+def drawer_texts(db: Database, scope: Scope) -> Iterator[sqlite3.Row]:
+    """Each one's id, its text with its closet, and all that labels it. Use it inside a snapshot."""
+    visible, parameters = scope.condition()
+    sql = f"""SELECT drawer_id, content || ' ' || coalesce(c.lines, ''),
+        printf('%s %s %s %s %s %s', wing_name, room_name, added_by, source_file, tags, details)
+        FROM named_drawers d LEFT JOIN closets c ON c.drawer = d.id WHERE {visible}"""
+    return db.stream(sql, *parameters)
+
+
+def source_files(db: Database, scope: Scope) -> list[str]:
+    visible, parameters = scope.condition()
+    sql = f"SELECT DISTINCT source_file FROM drawers d WHERE source_file IS NOT NULL AND {visible} ORDER BY 1"
+    return db.column(sql, *parameters)
+
+
+def names_on_record(db: Database) -> list[sqlite3.Row]:
+    """What the palace's own bookkeeping holds that someone chose: each kind of record, and a name in it."""
+    return db.rows(
+        """SELECT 'write_log', actor FROM writes UNION SELECT 'write_log', wing FROM writes WHERE wing NOT NULL
+        UNION SELECT 'log_tombstone', wing FROM tombstones WHERE wing NOT NULL
+        UNION SELECT 'token', name || ' ' || wings FROM tokens UNION SELECT 'peer', url FROM peers"""
+    )
+
+
 def revisions(db: Database, scope: Scope) -> Iterator[sqlite3.Row]:
     """Each one's drawer id and text. Use it inside a snapshot."""
     visible, parameters = scope.condition()
@@ -35,6 +59,24 @@ def revisions(db: Database, scope: Scope) -> Iterator[sqlite3.Row]:
 def delete_revision(db: Database, drawer_id: str, content: str) -> None:
     sql = "DELETE FROM revisions WHERE drawer = (SELECT id FROM drawers WHERE drawer_id = ?) AND content = ?"
     db.execute(sql, drawer_id, content)
+
+
+def rewrite_revision(db: Database, drawer_id: str, content: str, shortened: str) -> None:
+    whose = "drawer = (SELECT id FROM drawers WHERE drawer_id = ?)"
+    db.execute(
+        f"UPDATE revisions SET content = ? WHERE {whose} AND content = ?", shortened, drawer_id, content
+    )
+
+
+def blank_event(db: Database, event_id: str) -> None:
+    """Leave only what its task's state is worked out from."""
+    db.execute(
+        """UPDATE events SET body = '', topic = NULL, branch = NULL, metadata = iif(
+            json_type(metadata, '$.lease_seconds') = 'integer',
+            json_object('lease_seconds', json_extract(metadata, '$.lease_seconds')), '{}'
+        ) WHERE id = ?""",
+        event_id,
+    )
 
 
 def tombstones(db: Database, scope: Scope) -> list[bytes]:

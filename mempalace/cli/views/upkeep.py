@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from mempalace.cli.views import Lines, table, view
-from mempalace.language.plurals import counted
+from mempalace.language.plurals import amounts, counted
 from mempalace.records import Json
 
 _COLOURS = {"ok": "green", "fixed": "green", "warning": "yellow", "problem": "bold red"}
@@ -13,7 +13,7 @@ _OUTCOMES = ("read", "added", "updated", "already_here", "forgotten", "other_win
 @view("export")
 def _exported(result: Json) -> Lines:
     if "file" in result:
-        yield f"Exported {_amounts(result['records'])} to {result['file']}."
+        yield f"Exported {amounts(result['records'])} to {result['file']}."
     if "folder" in result:
         yield f"Wrote {counted(result['pages'], 'page')} in {result['folder']}."
     if stale := result.get("stale_pages"):
@@ -38,7 +38,7 @@ def _imported(result: Json) -> Lines:
     ]
     yield table(lines, "", *(_words(name).capitalize() for name in shown)) if records else "It holds nothing."
     if masked := result.get("masked"):
-        yield Text(f"Masked {_amounts(masked)}.", "yellow")
+        yield Text(f"Masked {amounts(masked)}.", "yellow")
     yield from (Text(problem, "yellow") for problem in result.get("problems", []))
     if "hint" in result:
         yield Text(f"{counted(result['problem_count'], 'problem')}. {result['hint']}", "yellow")
@@ -62,10 +62,6 @@ def _findings(result: Json) -> Lines:
         yield Text.assemble((f"{status:9}", _COLOURS[status]), name, finding.get("fixed", finding["message"]))
         if "remedy" in finding:
             yield " " * (width + 11) + finding["remedy"]
-
-
-def _amounts(counts: dict[str, int]) -> str:
-    return ", ".join(counted(count, _words(kind)) for kind, count in counts.items()) or "nothing"
 
 
 def _words(name: str) -> str:

@@ -1,7 +1,7 @@
 // Forgetting by words, source or wing. They never enter the address, since the browser's history would keep them.
 
 import { el, fill } from "../dom.js";
-import { previewForgetting } from "../forgetting.js";
+import { previewForgetting, whatStays } from "../forgetting.js";
 import { status } from "../palace.js";
 import { empty, field, heading, mainField, wingField } from "../parts.js";
 
@@ -14,11 +14,13 @@ export default function () {
     ];
   }
   const outcome = el("p.good", { role: "status" });
+  const stays = el("div");
   const preview = (event) => {
     event.preventDefault();
-    previewForgetting(Object.fromEntries(new FormData(form)), (what) => {
+    previewForgetting(Object.fromEntries(new FormData(form)), (what, result) => {
       form.reset();
-      fill(outcome, `Forgot ${what}.`);
+      fill(outcome, [`Forgot ${what}.`, result.backups?.note].filter(Boolean).join(" "));
+      fill(stays, whatStays(result));
     });
   };
   const form = el(
@@ -27,7 +29,7 @@ export default function () {
     el(
       "div.controls",
       mainField("Words", "query", "", "the old door code"),
-      field("Source file", el("input", { name: "source_file" })),
+      field("Source file", el("input", { name: "source_file", placeholder: "house.md" })),
       wingField(),
     ),
     el(
@@ -36,5 +38,5 @@ export default function () {
     ),
     el("div.row", el("button.primary", "Preview")),
   );
-  return [title, form, outcome];
+  return [title, form, outcome, stays];
 }

@@ -13,7 +13,7 @@ from mempalace.facts import plans
 from mempalace.inbox import Inbox
 from mempalace.store import erasure, vectors
 from mempalace.upkeep import chores
-from mempalace.upkeep.wording import Wording
+from mempalace.upkeep.forgetting.wording import Wording
 
 SECRET = "Zephyrine Quillfeather owes $48,213 to the xylograph dealer."
 TRACES = ("zephyrin", "quillfeath", "xylograph", "48,213", "48213")

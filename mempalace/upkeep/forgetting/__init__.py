@@ -1,0 +1,1 @@
+"""Erasing for good: finding what goes, showing it, and taking exactly that."""

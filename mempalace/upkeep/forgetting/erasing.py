@@ -1,0 +1,49 @@
+"""Carrying out a plan, and removing its traces from the palace's files."""
+
+import datetime as dt
+from pathlib import Path
+
+from mempalace.context import Context
+from mempalace.errors import PalaceError
+from mempalace.facts import plans
+from mempalace.store import erasure, tunnels
+from mempalace.upkeep.backups import clearing
+from mempalace.upkeep.forgetting.plan import Plan
+
+
+def erase(ctx: Context, plan: Plan) -> dt.datetime | None:
+    """Call it in the transaction that made the plan. Gives when the automatic copies are cleared, if they are."""
+    request = plan.request
+    for item in plan.items:
+        item.erase()
+        ctx.log("forget", "a name" if item.kind == "name" else item.id, item.wing)
+    if request.wing and request.is_whole_wing and not request.keep and ctx.scope.allows(request.wing):
+        tunnels.erase_dismissals(ctx.db, request.wing)
+        erasure.unname_wing(ctx.db, request.wing)
+    erasure.begin(ctx.db)
+    # The copies may hold what was merely deleted, but an agent's miss must not cost them.
+    if not (plan.items or ctx.is_person):
+        return None
+    try:
+        return clearing.schedule(ctx, at_once=ctx.is_person)
+    except OSError as error:
+        raise PalaceError(
+            f"Nothing was erased, since the automatic backups cannot be cleared: {error}.",
+            "Check their folder's permissions and the disk's space.",
+        ) from error
+
+
+def remove_traces(ctx: Context) -> list[Path]:
+    """Once that transaction is committed. Gives the copies that were due and could not be removed."""
+    # Proposals quote drawers and facts, and can be made again. An editor may have left copies beside them.
+    for proposal in filter(Path.is_file, (ctx.db.folder / plans.FOLDER).glob("*")):
+        proposal.unlink(missing_ok=True)
+    ctx.progress(0, 0, "Removing traces")
+    try:
+        erasure.finish(ctx.db)
+    except PalaceError as error:
+        raise PalaceError(
+            f"What matched is gone, but traces remain in the database's files. {error.message}",
+            "Once that is put right, run `mempalace doctor --fix`.",
+        ) from error
+    return clearing.clear_due(ctx)
