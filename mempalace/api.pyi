@@ -840,7 +840,7 @@ class Palace:
         include_ignored: Sequence[_Text] | Set[_Text] | _Text | None = None,
         include_subagents: bool | None = False,
     ) -> mempalace.ops.mining.Mined:
-        """Import a project, daily notes or past chats, word for word. A second run reads only what changed.
+        """Import notes, a project, mail, an export or past chats, word for word. A second run reads only what changed.
 
         Args:
             source: A folder, a file or an export's zip.

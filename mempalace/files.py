@@ -1,4 +1,4 @@
-"""Reading a user's text files, and writing private ones. Hooks use this: the standard library alone."""
+"""Reading a user's text files, and writing private ones. Hooks use this: import nothing heavy."""
 
 import os
 import sys
@@ -17,13 +17,22 @@ _PARTIAL = ".mempalace-{process}-{nonce}.partial"
 _LONGEST_WRITE_SECONDS = 86_400
 
 
+def decode(data: bytes) -> str:
+    """Text as people save it: UTF-8, UTF-16 with its byte order mark, or Windows-1252."""
+    try:
+        # The library would garble UTF-8 that holds half an emoji, and is too slow to load for a hook.
+        return data.decode("utf-8-sig", "surrogatepass")
+    except UnicodeDecodeError:
+        from bs4 import UnicodeDammit
+
+        return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+
+
 def read_text(path: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
+        return decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
     except OSError as error:
         raise PalaceError(f"Cannot read {path}: {error.strerror}.", "Check the path.") from None
-    except UnicodeDecodeError:
-        raise PalaceError(f"{path} is not UTF-8.", "Save it as UTF-8.") from None
 
 
 def private_folder(path: Path) -> Path:

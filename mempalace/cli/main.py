@@ -16,6 +16,7 @@ from mempalace.config import load_settings
 from mempalace.context import Context
 from mempalace.drawers import deriving
 from mempalace.errors import PalaceError, UsageError
+from mempalace.files import decode
 from mempalace.ops import route
 from mempalace.ops.registry import Operation
 from mempalace.store import health, vectors
@@ -85,10 +86,11 @@ def _run(ctx: Context, operation: Operation, options: argparse.Namespace) -> int
 
 
 def _piped_text() -> str:
-    try:
-        return sys.stdin.buffer.read().decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise UsageError(f"Standard input is not UTF-8: {error}.", "Save it as UTF-8.") from None
+    data = sys.stdin.buffer.read()
+    text = decode(data)
+    if "\0" in text and text.encode(errors="replace") not in data:
+        raise UsageError("Standard input is not text.", "Save it as UTF-8.")
+    return text
 
 
 def _fail(error: PalaceError, options: argparse.Namespace) -> int:

@@ -3,7 +3,7 @@
 import argparse
 import difflib
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, NoReturn
@@ -12,6 +12,7 @@ import shtab
 
 from mempalace import __version__
 from mempalace.discovery import modules_of
+from mempalace.files import decode
 from mempalace.ops.registry import Operation, operations
 from mempalace.records import Json
 
@@ -156,19 +157,25 @@ def _add_flag(parser: argparse.ArgumentParser, name: str, schema: Json, second: 
     if second.endswith("-file"):
         either = parser.add_mutually_exclusive_group(required=required)
         either.add_argument(flag, **common)
+        reading = _exact_file_text if second == "--file" else _file_text
         either.add_argument(
-            second, dest=_ARGUMENT + name, type=_file_text, metavar="FILE", help="The same, from a file."
+            second, dest=_ARGUMENT + name, type=reading, metavar="FILE", help="The same, from a file."
         )
     else:
         parser.add_argument(*filter(None, [flag, second]), required=required, **common)
 
 
-def _file_text(path: str) -> str:
-    """Exactly as saved, since a patch needs its line ends. "-" is left for standard input."""
+def _file_text(path: str, as_text: Callable[[bytes], str] = decode) -> str:
+    """With its line ends as saved. "-" is left for standard input."""
     try:
-        return path if path == "-" else Path(path).expanduser().read_bytes().decode()
+        return path if path == "-" else as_text(Path(path).expanduser().read_bytes())
     except (OSError, UnicodeDecodeError) as error:
         raise argparse.ArgumentTypeError(f"cannot read {path} as UTF-8: {error}") from None
+
+
+def _exact_file_text(path: str) -> str:
+    """An artifact may be a patch, which would no longer apply in another encoding."""
+    return _file_text(path, bytes.decode)
 
 
 def _kind(name: str, schema: Json) -> Json:

@@ -6,12 +6,17 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from mempalace.ingest.skips import Skipped
+from mempalace.language import properties
 from mempalace.language.dates.reading import find_dates
 from mempalace.language.dates.spans import Calendar, Order
 from mempalace.records import DateSource
 
-_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
-_HEAD_CHARACTERS = 20_000
+_DATE = "date|day"
+_CREATED = "created(?: ?(?:at|on|time|date))?|date ?created|creation ?date"
+_EDITED = "last edited(?: time)?"
+_UTC = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]+Z")
+_QUARTER_OR_WEEK = re.compile(r"(?i)[ _-]?(?<![a-z])(?:q[1-4]|w(?:eek)?[ _-]?\d\d?)$")
+_MONTH_BETWEEN_NUMBERS = re.compile(r"(?<!\d)(\d\d?)([a-z]{3,9})((?:19|20)\d\d)(?!\d)")
 # As names have them: 20260304, IMG_20260304_0915, 202603040915, "2026 03 04", notes2026-03-04.
 _RUN_TOGETHER = re.compile(r"(?<!\d)((?:19|20)\d\d)([ :._-]?)([01]\d)\2([0-3]\d)(?:\d{4}|\d{6})?(?!\d)")
 _HASH = re.compile(r"(?<![0-9a-z])(?=[0-9]*[a-f])[0-9a-f]{12,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -48,6 +53,7 @@ def ambiguous(words: str, days: list[dt.date]) -> Skipped:
 def readings(words: str, order: Order | None) -> list[dt.date]:
     """The first full date in a few words: no day, one, or two when 03/04/2026 can be read both ways."""
     plain = " ".join(_RUN_TOGETHER.sub(r" \1-\3-\4 ", _HASH.sub(" ", words[:200].lower())).split())
+    plain = _MONTH_BETWEEN_NUMBERS.sub(r" \1 \2 \3 ", plain)
     plain = "on " + re.sub(r"(?<!\d)_|_(?!\d)", " ", plain).replace("_", "-")
     if not re.search(r"\d", plain):
         return []
@@ -56,31 +62,45 @@ def readings(words: str, order: Order | None) -> list[dt.date]:
     return [span.first for span in next(fixed, ())]
 
 
+def noted_day(text: str, order: Order | None, warnings: set[str]) -> dt.date | None:
+    """The day in the `Created: March 14, 2026` lines that Notion, and people, put under a title."""
+    labelled = properties.under_title(text)
+    for keys in (_DATE, _CREATED, _EDITED):
+        for words in _values(labelled, keys):
+            days = readings(words.partition("→")[0], order)
+            if len(days) == 1:
+                return days[0]
+            if days:
+                warnings.add(ambiguous(words, days).message)
+    return None
+
+
 def _statements(path: PurePath, text: str) -> Iterator[tuple[str, DateSource]]:
-    front = _FRONT_MATTER.match("\n".join(text[:_HEAD_CHARACTERS].splitlines()))
-    yield from _field(front, "date|day")
+    front = properties.front_matter(text)
+    yield from ((words, "front_matter") for words in _values(front, _DATE))
     name = path.stem if path.suffix[1:2].isalpha() else path.name
     yield name, "filename"
     # Folders hold the rest, as in 2026/03/04.md and 2026/03-March/04.md, or all, as in 2026-03-04/notes.md.
-    folders = [re.sub(r"^(\d\d)[ ._-]+[^\W\d]+$", r"\1", folder) for folder in path.parts[-4:-1]]
+    folders = [folder for part in path.parts[-6:-1] if (folder := _QUARTER_OR_WEEK.sub("", part))][-3:]
+    folders = [re.sub(r"^(\d\d)[ ._-]+[^\W\d]+$", r"\1", folder) for folder in folders]
     for depth in range(1, len(folders) + 1):
         if re.match(r"(?:19|20)\d\d(?:\D|\d{4}\b|$)", folders[-depth]):
             yield "-".join([*folders[-depth:], name]), "filename"
             yield f"{name} {folders[-depth][:4]}", "filename"
     # After the name, since a daily note is often created on another day than its own.
-    yield from _field(front, "created|created[ _-]?(?:at|on)|(?:date[ _-]?created)|creation[ _-]?date")
+    yield from ((words, "front_matter") for words in _values(front, _CREATED))
 
 
-def _field(front: re.Match[str] | None, keys: str) -> Iterator[tuple[str, DateSource]]:
-    line = front and re.search(rf"""(?im)^["']?(?:{keys})["']?[ \t]*[:=](.*)""", front[2])
-    if line and (value := line[1].strip(" \t\"'[]")):
-        if re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:.]+Z", value):
-            value = _local(value)
-        yield value, "front_matter"
+def _values(found: properties.Properties, keys: str) -> Iterator[str]:
+    for key, written in found.items():
+        if re.fullmatch(keys, key) and (value := written[0].strip(" \t\"'[]<>")):
+            yield _local(value) if _UTC.fullmatch(value) else value
 
 
 def _local(utc: str) -> str:
+    """Programs write a bare date as midnight UTC, which is the evening before in America."""
     try:
-        return str(dt.datetime.fromisoformat(utc).astimezone().date())
+        moment = dt.datetime.fromisoformat(utc)
+        return str((moment if moment.time() == dt.time() else moment.astimezone()).date())
     except (ValueError, OverflowError, OSError):
         return utc

@@ -3,19 +3,30 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
+from mempalace.files import decode
 from mempalace.ingest.skips import cannot_read
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 IGNORED = "ignored by .gitignore"
+APPS_COPY = "an app's own copy, index or settings"
 
-_NEVER_CHATS = {"a tool's own folder": ".git .hg .svn __MACOSX node_modules"}
+_APPS_COPIES = (
+    ".stversions .stfolder .smart-env .smart-connections .makemd .history .dropbox.cache .Trash* "
+    "*.sync-conflict-* *[Cc]onflicted?copy* *.msf"
+)
+_IN_LOGSEQ = "bak .recycle version-files *.edn custom.css custom.js export.css"
+_NEVER_CHATS = {
+    "a tool's own folder": ".git .hg .svn __MACOSX node_modules",
+    "tools' output, which is not conversation": "tool-results",
+}
+_TOOLS_FOLDERS = ".git .hg .svn .idea .obsidian .trash .mempalace .ssh .gnupg .aws __MACOSX"
 _FOLDERS = {
-    "a tool's own folder": ".git .hg .svn .idea .obsidian .trash .mempalace .ssh .gnupg .aws __MACOSX",
+    "a tool's own folder": _TOOLS_FOLDERS,
     "a build or dependency folder": "node_modules target build dist coverage venv .venv site-packages "
     "__pycache__ *.egg-info .*_cache .cache .tox .gradle .next .nuxt .terraform",
 }
@@ -54,8 +65,9 @@ class Folder:
             yield path, reason
 
     def ignores(self, path: Path) -> bool:
-        """Whether a `.gitignore` covers this file, or a folder between it and the root."""
-        return any(self._is_ignored(step) for step in (path, *path.parents) if self.root in step.parents)
+        """Whether a `.gitignore` covers this file or a folder between it and the root, or it is an app's copy."""
+        steps = (step for step in (path, *path.parents) if self.root in step.parents)
+        return any(is_apps_copy(step) or self._is_ignored(step) for step in steps)
 
     def is_included(self, path: Path) -> bool:
         return any(path.is_relative_to(self.root / included) for included in self.include)
@@ -70,6 +82,8 @@ class Folder:
             return "not an ordinary file"
         if self.is_included(path):
             return None
+        if is_apps_copy(path):
+            return APPS_COPY
         if self.for_chats:
             return _by_name(path, _NEVER_CHATS)
         by_name = _by_name(path, _FOLDERS if path.is_dir() else _FILES)
@@ -89,17 +103,29 @@ class Folder:
 
         if folder not in self._specs:
             rules = folder / ".gitignore"
-            written = rules.read_text("utf-8-sig", "replace") if self.gitignore and rules.is_file() else ""
+            written = decode(rules.read_bytes()) if self.gitignore and rules.is_file() else ""
             lines = [*written.splitlines(), *(self.exclude if folder == self.root else ())]
             self._specs[folder] = GitIgnoreSpec.from_lines(filter(_is_pattern, lines))
         return self._specs[folder]
 
 
-def _by_name(path: Path, rules: dict[str, str]) -> str | None:
-    matching = (
-        why for why, names in rules.items() if any(fnmatch(path.name, name) for name in names.split())
-    )
-    return next(matching, None)
+def is_apps_copy(path: PurePath) -> bool:
+    """Filed beside the live note, an old copy would seem to revise it."""
+    is_logseqs = path.parent.name == "logseq" and _is_named(path, _IN_LOGSEQ)
+    return is_logseqs or _is_named(path, _APPS_COPIES)
+
+
+def is_left_out(member: PurePath) -> bool:
+    """For a file in a zip, where no walk has passed its folders."""
+    return any(is_apps_copy(step) or _is_named(step, _TOOLS_FOLDERS) for step in (member, *member.parents))
+
+
+def _by_name(path: PurePath, rules: dict[str, str]) -> str | None:
+    return next((why for why, names in rules.items() if _is_named(path, names)), None)
+
+
+def _is_named(path: PurePath, names: str) -> bool:
+    return any(fnmatch(path.name, name) for name in names.split())
 
 
 def _is_pattern(line: str) -> bool:

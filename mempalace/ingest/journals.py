@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from itertools import groupby
-from pathlib import PurePath
 
 from mempalace.ingest.dating import ambiguous, readings
 from mempalace.language import layout
@@ -17,10 +16,10 @@ from mempalace.records import Draft
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
-def by_day(draft: Draft, order: Order | None) -> Iterator[Draft]:
+def by_day(draft: Draft, name: str, order: Order | None) -> Iterator[Draft]:
     """The draft or, if most of it stands under dated headings, several whose texts add up to it."""
     sections = list(layout.sections(draft.content))
-    days = _days(sections, _YEAR.findall(PurePath(draft.source_file or "").stem)[:1], order)
+    days = _days(sections, _YEAR.findall(name)[:1], order)
     if not days:
         yield draft
         return

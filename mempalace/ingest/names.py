@@ -14,6 +14,8 @@ from mempalace.config import LlmSettings
 from mempalace.errors import PalaceError
 from mempalace.ingest.folders import Folder
 from mempalace.ingest.projects import project_wing
+from mempalace.ingest.skips import Skipped
+from mempalace.ingest.transcripts.source import Source
 from mempalace.language.names import capitalised
 from mempalace.masking import mask
 from mempalace.models.llm import complete
@@ -57,9 +59,8 @@ def prose_in(folder: Path) -> Iterator[str]:
     notes = (path for path, skipped in found if not skipped and path.suffix.lower() in _PROSE)
     for path in islice(notes, _MOST_FILES):
         try:
-            with path.open(encoding="utf-8-sig") as file:
-                yield mask(file.read(_CHARACTERS_A_FILE))[0]
-        except (OSError, UnicodeError):
+            yield mask("\n".join(Source(path).text()[:_CHARACTERS_A_FILE].splitlines()))[0]
+        except (OSError, Skipped):
             continue  # Mining reports these; a guess can do without them.
 
 

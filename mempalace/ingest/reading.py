@@ -1,19 +1,25 @@
-"""How one run of `mine` reads a file: as a chat, or as a project's file."""
+"""How one run of `mine` reads a file: as an app's export, a chat or a note."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from mempalace.errors import PalaceError
-from mempalace.ingest.project_files import file_drafts
+from mempalace.ingest import claude_memory, documents, exports, notes
+from mempalace.ingest.archives import MOST_LEVELS, is_archive
+from mempalace.ingest.folders import APPS_COPY, is_left_out
+from mempalace.ingest.parts import in_parts
 from mempalace.ingest.projects import lies_in, project_wing
 from mempalace.ingest.skips import Skipped
 from mempalace.ingest.tags import tags_of
-from mempalace.ingest.transcripts import exchanges_in, format_of
+from mempalace.ingest.transcripts import exchanges_in, format_of, whatsapp
 from mempalace.ingest.transcripts.source import Source, sources_in
 from mempalace.language.dates.spans import Order
 from mempalace.records import Draft, name_key
+
+VERSION = 2
+"""Raise it when a reader changes what it makes of a file, so that the next `mine` reads every file again."""
 
 Remark = Callable[[str, str], None]
 """Takes a file's name and what to say about it."""
@@ -24,35 +30,56 @@ class Reader:
     wing: str | None
     """The one that was asked for. Without it, each exchange goes to its own project's."""
     files_wing: str | None
-    """For all that is not a chat. Without it, only chats are read."""
+    """For notes, documents and code. Without it, only chats and exports are read."""
     added_by: str
     date_order: Order | None
     subagents: bool
     tags: bool
     excluded: list[str]
     """Folders and wings whose chats are not wanted."""
+    opens_zips: bool = True
 
     def drafts(self, path: Path, skip: Remark, warn: Remark) -> Iterator[Draft]:
         """A zip's members are skipped one by one. Where the whole file is, this raises `Skipped`."""
-        if self.files_wing and not _is_transcript(path):
-            warnings: set[str] = set()
-            yield from file_drafts(
-                path, wing=self.files_wing, added_by=self.added_by, order=self.date_order, warnings=warnings
-            )
-            for warning in sorted(warnings):
-                warn(str(path), warning)
-            return
+        if not self.opens_zips and is_archive(path):
+            raise Skipped("an archive, which is opened only when it is mined by its own name")
         with closing(sources_in(path)) as sources:
             for source in sources:
                 source.date_order = self.date_order
                 try:
-                    yield from self._exchanges(source)
+                    yield from self._read(source)
                 except Skipped as skipped:
                     if not source.member:
                         raise
                     skip(str(source.name), skipped.message)
+                for entry, reason in source.skipped:
+                    skip(f"{source.name} ({entry})", reason)
                 for warning in sorted(source.warnings):
                     warn(str(source.name), warning)
+
+    def _read(self, source: Source) -> Iterator[Draft]:
+        if source.member:
+            _check_member(PurePosixPath(source.member.at))
+        if export := exports.export_of(source):
+            wing = self.wing or (not source.member and self.files_wing) or export.NAME
+            entries = export.drafts(source, notes.blank_draft(source, wing, self.added_by))
+            found = (replace(entry, details={**entry.details, "app": export.NAME}) for entry in entries)
+            return (part for draft in found for part in in_parts(draft))
+        if not (notes_wing := self._wing_as_a_note(source)):
+            return self._exchanges(source)
+        drafts = notes.drafts(source, notes.blank_draft(source, notes_wing, self.added_by))
+        return (part for draft in drafts for part in in_parts(draft))
+
+    def _wing_as_a_note(self, source: Source) -> str | None:
+        """None for what is read as a chat."""
+        if self.files_wing:
+            return None if _is_chat(source) else self.files_wing
+        if not (folder := claude_memory.project_folder(source.path)):
+            return None
+        own_wing = project_wing(folder) or "claude-code"
+        if self._is_excluded(folder, own_wing):
+            raise Skipped("its project is in hooks.exclude: name a --wing to import it anyway")
+        return self.wing or own_wing
 
     def _exchanges(self, source: Source) -> Iterator[Draft]:
         has_speech = False
@@ -74,11 +101,22 @@ class Reader:
         return name_key(wing) in map(name_key, self.excluded) or bool(cwd and lies_in(cwd, self.excluded))
 
 
-def _is_transcript(path: Path) -> bool:
-    """Among a project's files, a host's transcript is still read as a chat, never as raw JSON."""
-    with suppress(Skipped):
-        return path.suffix.lower() in (".json", ".jsonl", ".zst", ".zstd") and bool(format_of(Source(path)))
+def _is_chat(source: Source) -> bool:
+    """Among a project's files, a transcript is still read as a chat. In a zip, all is but notes and documents."""
+    suffix = source.name.suffix.lower()
+    if source.member and suffix not in (*notes.SUFFIXES, *documents.readers()):
+        return True
+    if source.member or suffix in (".json", ".jsonl", ".zst", ".zstd") or whatsapp.is_export(source):
+        with suppress(Skipped):
+            return bool(format_of(source))
     return False
+
+
+def _check_member(name: PurePosixPath) -> None:
+    if is_left_out(name):
+        raise Skipped(APPS_COPY)
+    if name.suffix.lower() == ".zip":
+        raise Skipped(f"a zip that is damaged, or lies inside {MOST_LEVELS} others")
 
 
 def project_settings(root: Path) -> tuple[str | None, list[str]]:

@@ -2,15 +2,16 @@
 
 from mempalace.errors import PalaceError
 
+WHAT_CAN_BE_READ = "docs/importing.md lists what can be read."
 EMPTY = "empty"
-NOT_UTF8 = "binary, or text in another encoding such as UTF-16 or Windows-1252: save that as UTF-8"
+NOT_TEXT = "binary, or UTF-16 without a byte order mark: save that as UTF-8"
 
 
 class Skipped(PalaceError):
     """A file that is not read. The message is the reason, in a few words that many files can share."""
 
     def __init__(self, reason: str) -> None:
-        super().__init__(reason, "docs/importing.md lists what can be read.")
+        super().__init__(reason, WHAT_CAN_BE_READ)
 
 
 def cannot_read(error: OSError) -> str:

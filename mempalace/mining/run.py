@@ -4,26 +4,26 @@ import datetime as dt
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from mempalace import __version__, environment
 from mempalace.context import Context
 from mempalace.drawers import filing
 from mempalace.errors import PalaceError, UsageError
 from mempalace.ingest import media
-from mempalace.ingest.folders import Folder
+from mempalace.ingest.archives import is_archive
+from mempalace.ingest.folders import APPS_COPY, Folder
+from mempalace.ingest.reading import VERSION, Reader
 from mempalace.ingest.skips import EMPTY, Skipped, cannot_read
+from mempalace.mining import misread
 from mempalace.mining.tally import Tally
 from mempalace.records import Draft, Drawer, name_key, timestamp
 from mempalace.store import drawers, sources
 
-if TYPE_CHECKING:
-    from mempalace.ingest.reading import Reader
-
 # Other writers wait for each batch. This much text is stored in a fraction of a second.
 _BATCH_CHARACTERS = 100_000
 _BATCH_DRAFTS = 100
-_EMPTIED = "now empty: `mempalace sync` offers to drop the text that it had"
+_REREAD_BYTES = 10_000_000
+_READER = f"{VERSION}:"
 _STATED = ("filename", "front_matter")
 _CORRECTED = ("given", "room")
 
@@ -32,7 +32,7 @@ _CORRECTED = ("given", "room")
 class Run:
     ctx: Context
     folder: Folder
-    reader: "Reader"
+    reader: Reader
     dry_run: bool
     moves: bool
     """The caller named the wing, so files that were mined into another move to it."""
@@ -53,11 +53,15 @@ class Run:
                     raise Skipped(reason or "mempalace's own file")
                 self._mine(path, is_past_limit=0 < limit <= self.tally.files["read"])
             except (Skipped, UsageError) as error:
-                was_emptied = error.message == EMPTY and self._drawers_of(str(path))
-                self.tally.skip(str(path), _EMPTIED if was_emptied else error.message)
+                self.tally.skip(str(path), self._explained(error.message, str(path)))
             except OSError as error:
                 self.tally.skip(str(path), cannot_read(error))
         self.ctx.progress(len(entries), len(entries), "Mined")
+
+    def _explained(self, reason: str, name: str) -> str:
+        if reason in (EMPTY, APPS_COPY) and sources.has_mirrors_under(self.ctx.db, self.ctx.scope, name):
+            return f"{reason}, but filed earlier: `mempalace sync` offers to drop that text"
+        return reason
 
     def _report_progress(self) -> None:
         if self.ctx.resources.closing.is_set():
@@ -68,28 +72,53 @@ class Run:
         name = str(path)
         if name.encode(errors="replace").decode() != name:
             raise Skipped("its name is not UTF-8")
-        mined = self._as_it_is_now(path)
-        if sources.get(self.ctx.db, name) == mined:
+        mined, last = self._as_it_is_now(path), sources.get(self.ctx.db, name)
+        if last == mined:
             self.tally.files["unchanged"] += 1
             return
         if is_past_limit:
             raise Skipped("past the limit on files")
-        earlier = {} if self.folder.for_chats else self._drawers_of(name)
-        warnings_before, is_first = self.tally.warning_count, True
+        if not self.dry_run and not (last and last.stamp.startswith(_READER)):
+            misread.drop_exchanges(self.ctx, path, self.reader.drafts(path, _ignore, _ignore))
+        earlier, warnings_before = self._drawers_of(name), self.tally.warning_count
+        first = self._file_all(path, earlier)
+        if self.dry_run:
+            return
+        with self.ctx.db.transaction():
+            # A note that also reads as a chat stays a note, and a zip may have lost a member to damage.
+            is_also_chat = self.folder.for_chats and first and first.kind == "exchange"
+            if first and not is_also_chat and not is_archive(path):
+                self._retire(name, earlier)
+            # A file with a warning is read, and warns, again, unless that would take long.
+            is_done = warnings_before == self.tally.warning_count or path.stat().st_size > _REREAD_BYTES
+            sources.record(self.ctx.db, mined if is_done else mined._replace(stamp=_READER))
+
+    def _file_all(self, path: Path, earlier: dict[str | None, Drawer]) -> Draft | None:
+        """Takes from `earlier` each drawer that the file still has. Returns the first draft."""
+        name, first = str(path), None
         drafts = self._allowed(self.reader.drafts(path, self.tally.skip, self.tally.warn))
-        for batch in _batches(self._following(draft, earlier.pop(draft.origin, None)) for draft in drafts):
-            if is_first:
+        for batch in _batches(self._with_their_past(drafts, earlier)):
+            if not first:
+                first = batch[0]
+                if not str(first.origin).startswith("file:"):
+                    misread.refuse_if_forgotten(self.ctx, path)
                 self.tally.files["read"] += 1
-                is_first = False
             for draft, filed in zip(batch, self._file(batch), strict=True):
                 self.tally.add(name, draft, filed.drawer.wing, filed.outcome, filed.masked)
             self._report_progress()
-        if not self.dry_run:
-            with self.ctx.db.transaction():
-                self._retire(name, earlier)
-                # A file with a warning is read, and warns, again.
-                is_whole = warnings_before == self.tally.warning_count
-                sources.record(self.ctx.db, mined if is_whole else mined._replace(stamp=""))
+        return first
+
+    def _with_their_past(self, drafts: Iterable[Draft], earlier: dict[str | None, Drawer]) -> Iterator[Draft]:
+        for draft in drafts:
+            drawer = earlier.pop(draft.origin, None)
+            if "app" in draft.details:  # Another export may have brought it.
+                drawer = drawers.with_origin(self.ctx.db, self.ctx.scope, str(draft.origin))
+            if drawer and drawer.details.get("edited", "") > draft.details.get("edited", ""):
+                self.tally.skip(
+                    str(draft.source_file), "the palace has a later version of some of its entries"
+                )
+            else:
+                yield self._following(draft, drawer)
 
     def _retire(self, name: str, gone: dict[str | None, Drawer]) -> None:
         """Parts and days that a file no longer has stay as revisions of one that it has."""
@@ -110,7 +139,7 @@ class Run:
         how = (__version__, self.reader, self.moves, sorted(self.ctx.scope.wings or ()))
         root = self.folder.root
         obeys = self.folder.gitignore and not self.folder.is_included(path)
-        stamp = drawers.digest(repr((states, how))).hex()
+        stamp = _READER + drawers.digest(repr((states, how))).hex()
         return sources.Mined(str(path), stamp, str(root), str(root.stat().st_dev), obeys)
 
     def _drawers_of(self, name: str) -> dict[str | None, Drawer]:
@@ -133,7 +162,9 @@ class Run:
         room = None if earlier.room == earlier.date else earlier.room
         if earlier.date_source in _CORRECTED:
             draft = replace(draft, date=dt.date.fromisoformat(earlier.date), date_source=earlier.date_source)
-        return replace(draft, wing=wing, room=room, tags=earlier.tags, importance=earlier.importance)
+        return replace(
+            draft, wing=wing, room=room, tags=earlier.tags or draft.tags, importance=earlier.importance
+        )
 
     def _file(self, batch: list[Draft]) -> list[filing.Filed]:
         if self.dry_run:
@@ -157,9 +188,7 @@ class Run:
         drawer = amended = filed.drawer
         if draft.kind == "exchange":
             amended = replace(drawer, tags=drawer.tags or draft.tags)
-        elif name_key(draft.wing) != name_key(drawer.wing) or (
-            drawer.date_source in _STATED and str(draft.date) != drawer.date
-        ):
+        elif name_key(draft.wing) != name_key(drawer.wing) or _is_dated_anew(drawer, draft):
             fresh = filing.prepare(self.ctx, draft)[0]
             amended = replace(fresh, drawer_id=drawer.drawer_id, content=drawer.content)
         if filed.outcome != "already_exists" or amended == drawer:
@@ -169,6 +198,16 @@ class Run:
                 if drawers.get(self.ctx.db, self.ctx.scope, drawer.drawer_id) == drawer:
                     filing.store(self.ctx, replace(amended, filed_at=drawer.filed_at), "update")
         return replace(filed, drawer=amended, outcome="revised")
+
+
+def _is_dated_anew(drawer: Drawer, draft: Draft) -> bool:
+    if drawer.date_source == "mtime":
+        return draft.date_source in _STATED
+    return drawer.date_source in _STATED and str(draft.date) != drawer.date
+
+
+def _ignore(name: str, remark: str) -> None:
+    pass
 
 
 def _batches(drafts: Iterable[Draft]) -> Iterator[list[Draft]]:

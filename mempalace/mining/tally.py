@@ -37,6 +37,7 @@ class TallyReport(TypedDict):
     wings: NotRequired[dict[str, int]]
     changed_files: NotRequired[list[str]]
     dates_guessed: NotRequired[int]
+    undated_files: NotRequired[list[str]]
     masked: NotRequired[dict[str, int]]
     skipped: NotRequired[list[Remark]]
     warnings: NotRequired[list[Remark]]
@@ -54,6 +55,7 @@ class Tally:
         self._guessed = 0
         # Dicts, as sets that keep their order.
         self._changed: dict[str, None] = {}
+        self._undated: dict[str, None] = {}
         self._skipped: dict[str, dict[str, None]] = {}
         self._warnings: dict[str, dict[str, None]] = {}
 
@@ -75,14 +77,15 @@ class Tally:
             self._wings[wing] += 1
             self._masked.update(masked)
             self._days.add(str(draft.date))
-            self._guessed += draft.date_source == "mtime"
+            if draft.date_source == "mtime":
+                self._guessed += 1
+                self._undated[self.shown(name)] = None
 
-    def report(self) -> TallyReport:
+    def report(self, hint: str) -> TallyReport:
+        """`hint` is for when nothing could be read."""
         if self._skipped and not self.files.total():
-            raise PalaceError(
-                f"Nothing could be mined from {self.root}. {' '.join(_in_words('Skipped', self._skipped))}",
-                "Chats take --mode convos. Notes, code and documents take --mode projects.",
-            )
+            why = " ".join(_in_words("Skipped", self._skipped))
+            raise PalaceError(f"Nothing could be mined from {self.root}. {why}", hint)
         skipped = sum(map(len, self._skipped.values()))
         report: TallyReport = {
             "output": "\n".join(self._lines()),
@@ -94,6 +97,7 @@ class Tally:
             report["changed_files"] = [self.shown(name) for name in list(self._changed)[:_NAMED_PER_REASON]]
         if self._guessed:
             report["dates_guessed"] = self._guessed
+            report["undated_files"] = list(self._undated)[:_NAMED_PER_REASON]
         if self._masked:
             report["masked"] = dict(self._masked)
         if self._skipped:
@@ -117,10 +121,12 @@ class Tally:
             (self.files["unchanged"], "Unchanged since the last run: {}.", "file"),
             (self._drawers["already_exists"], "Already in the palace: {}.", "drawer"),
             (self._drawers["forgotten"], "Forgotten earlier, and not filed again: {}.", "drawer"),
-            (self._guessed, "Dated by the file's last change, which is a guess: {}.", "drawer"),
             (self._masked.total(), f"Masked {{}}: {', '.join(self._masked)}.", "secret"),
         )
         yield from (words.format(counted(count, noun)) for count, words, noun in counts if count)
+        if self._guessed:
+            guessed = f"{counted(self._guessed, 'drawer')}, from {_some(self._undated)}"
+            yield f"Dated by the file's last change, which is a guess: {guessed}."
         yield from _in_words("Skipped", self._skipped)
         yield from _in_words("Check", self._warnings)
 

@@ -10,7 +10,7 @@ from mempalace.drawers import filing
 from mempalace.errors import PalaceError
 from mempalace.ingest.folders import Folder
 from mempalace.ingest.projects import as_name
-from mempalace.mining.run import Run
+from mempalace.ingest.skips import WHAT_CAN_BE_READ
 from mempalace.mining.tally import TallyReport
 from mempalace.ops.registry import operation
 
@@ -35,7 +35,7 @@ def mine(
     include_ignored: list[str] | None = None,
     include_subagents: bool = False,
 ) -> Mined:
-    """Import a project, daily notes or past chats, word for word. A second run reads only what changed.
+    """Import notes, a project, mail, an export or past chats, word for word. A second run reads only what changed.
 
     Args:
         source: A folder, a file or an export's zip.
@@ -49,31 +49,37 @@ def mine(
         include_ignored: Paths in the folder to read whatever the ignore rules say.
         include_subagents: Also read subagents' transcripts.
     """
+    from mempalace.ingest import vaults
+    from mempalace.ingest.archives import is_archive
     from mempalace.ingest.reading import Reader, project_settings
+    from mempalace.mining.run import Run
 
     path = absolute(source)
     if not (path.is_dir() or path.is_file()):
         raise PalaceError(f"There is no file or folder {str(path)[:200]!r}.", "Give its full path.")
     root = path if path.is_dir() else path.parent
-    chats_only = mode == "convos" or (path.is_file() and path.suffix.lower() == ".zip")
-    own_wing, exclude = (None, []) if chats_only else project_settings(root)
+    chats_only, is_zip = mode == "convos", path.is_file() and is_archive(path)
+    own_wing, exclude = (None, []) if chats_only or is_zip else project_settings(root)
     named = wing or own_wing
-    files_wing = None if chats_only else named or as_name(root.name) or "files"
+    files_wing = None if chats_only else named or as_name(path.stem if is_zip else root.name) or "files"
     reader = Reader(
         wing=named and filing.writable_wing(ctx, named),
-        files_wing=files_wing and filing.writable_wing(ctx, files_wing),
+        # A zip may hold only chats, which have wings of their own.
+        files_wing=files_wing if is_zip else files_wing and filing.writable_wing(ctx, files_wing),
         added_by=filing.checked_name("author", agent),
-        date_order=ctx.settings.date_order,
+        date_order=ctx.settings.date_order or vaults.date_order(root),
         subagents=include_subagents,
         tags=extract == "general",
         excluded=[] if wing else ctx.settings.hooks.exclude,
+        opens_zips=chats_only or path.is_file(),
     )
     include = [part.strip() for paths in include_ignored or () for part in paths.split(",") if part.strip()]
     # A file that is named is wanted, whatever the rules say.
     folder = Folder(root, chats_only, gitignore, include if path.is_dir() else [path.name], exclude)
     run = Run(ctx, folder, reader, dry_run=dry_run, moves=bool(wing))
     run.read(list(folder.walk()) if path.is_dir() else [(path, None)], limit)
-    return {"success": True, "mode": mode, "dry_run": dry_run, **run.tally.report()}
+    hint = "Notes, code and documents take --mode projects." if chats_only else WHAT_CAN_BE_READ
+    return {"success": True, "mode": mode, "dry_run": dry_run, **run.tally.report(hint)}
 
 
 @operation(writes=True, local=True, tool=False, command="sweep", positional=("target",))

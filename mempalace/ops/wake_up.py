@@ -5,6 +5,7 @@ from typing import TypedDict
 from mempalace import environment
 from mempalace.context import Context
 from mempalace.errors import PalaceError
+from mempalace.files import decode
 from mempalace.masking import mask
 from mempalace.ops.arguments import Budget
 from mempalace.ops.registry import operation
@@ -29,8 +30,7 @@ def wake_up(ctx: Context, wing: str | None = None, budget: Budget = 3200) -> Wak
 def _identity(most: int) -> str:
     path = environment.identity_path()
     try:
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            return mask(file.read(most))[0]
+        return mask("\n".join(decode(path.read_bytes())[:most].splitlines()))[0]
     except FileNotFoundError:
         return ""
     except OSError as error:

@@ -70,6 +70,10 @@ def duplicate_of(db: Database, scope: Scope, drawer: Drawer) -> Drawer | None:
     return next(_select(db, scope, "d.identity = ?", identity(drawer)), None)
 
 
+def with_origin(db: Database, scope: Scope, origin: str) -> Drawer | None:
+    return next(_select(db, scope, "d.identity = ?", digest("origin", origin)), None)
+
+
 def in_written_order(db: Database, scope: Scope, offset: int = 0) -> Iterator[Drawer]:
     """Streamed, so use it inside a snapshot."""
     visible, parameters = scope.condition()

@@ -1,5 +1,6 @@
 """The files that drawers were mined from."""
 
+import os
 from typing import NamedTuple
 
 from mempalace.store.database import Database
@@ -32,13 +33,35 @@ def record(db: Database, mined: Mined) -> None:
 
 
 def mirrored(db: Database, scope: Scope) -> dict[str, list[str]]:
-    """For each file, the drawers that stand for it. Exchanges do not: they outlive their transcripts."""
+    """For each file, the drawers that stand for it. Exchanges and an export's entries do not: they outlive it."""
     visible, parameters = scope.condition()
     found: dict[str, list[str]] = {}
     for path, drawer_id in db.rows(
         f"""SELECT source_file, drawer_id FROM drawers d
-        WHERE source_file IS NOT NULL AND kind IN ('file', 'media') AND {visible} ORDER BY source_file""",
+        WHERE source_file IS NOT NULL AND kind IN ('file', 'media')
+        AND json_extract(details, '$.app') IS NULL AND {visible} ORDER BY source_file""",
         *parameters,
     ):
         found.setdefault(path, []).append(drawer_id)
     return found
+
+
+def with_origins_like(db: Database, scope: Scope, path: str, pattern: str) -> list[str]:
+    visible, parameters = scope.condition()
+    sql = f"SELECT drawer_id FROM drawers d WHERE source_file = ? AND origin LIKE ? AND {visible}"
+    return db.column(sql, path, pattern, *parameters)
+
+
+def has_mirrors_under(db: Database, scope: Scope, path: str) -> bool:
+    """Whether a drawer stands for this file, or for one in this folder."""
+    visible, parameters = scope.condition()
+    inside = (path + os.sep, path + chr(ord(os.sep) + 1))
+    return bool(
+        db.value(
+            f"""SELECT 1 FROM drawers d WHERE (source_file = ? OR source_file BETWEEN ? AND ?)
+            AND kind IN ('file', 'media') AND {visible}""",
+            path,
+            *inside,
+            *parameters,
+        )
+    )

@@ -14,29 +14,13 @@ from support import ROOT
 from mempalace import Palace
 from mempalace.config import save_settings
 from mempalace.errors import PalaceError
-from mempalace.ingest.skips import NOT_UTF8
+from mempalace.ingest.skips import NOT_TEXT
 from mempalace.ops.registry import operations
-from mempalace.store import drawers
 from mempalace.store.scope import Scope
 
 SHARED = ROOT.with_name("shared") / "data"
 PAIRS = [("Use SQLite.", "Agreed."), ("continue", "Half."), ("continue", "Done."), ("Thanks.", "Welcome.")]
 SECRET = "ghp_" + "q7Lm2Xc9" * 5
-
-
-@pytest.fixture
-def shop(tmp_path):
-    (tmp_path / "shop").mkdir()
-    return tmp_path / "shop"
-
-
-@pytest.fixture
-def filed(ctx):
-    def every():
-        with ctx.db.snapshot():
-            return list(drawers.in_written_order(ctx.db, Scope()))
-
-    return every
 
 
 def reasons(result):
@@ -97,15 +81,22 @@ def test_sync_takes_more_folders_as_roots(palace, cli, shop):
 
 
 @pytest.mark.parametrize("mode", ["projects", "convos"])
-@pytest.mark.parametrize(("encoding", "cause"), [("utf-16", "UTF-16"), ("cp1252", "Windows-1252")])
-def test_another_encoding_is_named_as_the_cause(palace, shop, mode, encoding, cause):
-    write(shop, {"a.txt": "Zoë: Café?\nTom: Yes.".encode(encoding)})
-    with pytest.raises(PalaceError, match=f"a.txt: .*{cause}.*as UTF-8"):
-        palace.mine(shop, mode=mode)
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_text_is_read_as_windows_saves_it(palace, shop, filed, mode, encoding):
+    text = "Zoë: “Café” at €4?\n\nTom: Yes."
+    write(shop, {"a.txt": text.encode(encoding)})
+    palace.mine(shop, mode=mode)
+    assert [d.content for d in filed()] == [text]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_so_is_the_identity(palace, home, encoding):
+    write(home, {".mempalace/identity.txt": "I am Zoë.\r\nI run a café.".encode(encoding)})
+    assert "I am Zoë.\nI run a café." in palace.wake_up()["text"]
 
 
 def test_a_caption_may_be_in_capitals_and_a_bad_one_does_not_lose_its_file(palace, shop, filed):
-    write(shop, {"a.mp3": b"", "a.TXT": "A heron.", "b.mp3": b"", "b.txt": "Café".encode("cp1252")})
+    write(shop, {"a.mp3": b"", "a.TXT": "A heron.", "b.mp3": b"", "b.txt": "Café".encode("utf-16-le")})
     (warning,) = palace.mine(shop)["warnings"]
     assert warning["paths"] == ["b.mp3"] and "caption" in warning["reason"]
     described = [d.content for d in filed() if d.kind == "media"]
@@ -168,7 +159,7 @@ def test_a_small_note_and_a_large_chat_are_stored_and_each_skip_has_a_reason(pal
     assert reasons(palace.mine(shop)) == {
         "target": "a build or dependency folder",
         "uv.lock": "a lockfile",
-        "tool.exe": NOT_UTF8,
+        "tool.exe": NOT_TEXT,
         "03-04-2026.md": "'03-04-2026' could be 2026-03-04 or 2026-04-03: set date_order in config.json",
     }
     *parts, note = [drawer.content for drawer in filed()]

@@ -10,7 +10,7 @@ from mempalace.records import Json
 @view("mine", "sweep")
 def _mined(result: Json) -> Lines:
     for line in result["output"].splitlines():
-        yield Text(line, "yellow" if line.startswith(("Skipped", "Check", "Masked")) else "")
+        yield Text(line, "yellow" if line.startswith(("Skipped", "Check", "Masked", "Dated")) else "")
     if result["dry_run"]:
         yield from (Text(f"  {name}", "dim") for name in result.get("changed_files", []))
         yield "This was a dry run. Nothing was changed."

@@ -1,32 +1,37 @@
-"""A file, or a member of a zip, as a stream of JSON records or of lines."""
+"""A file, or a member of a zip, as text, or as a stream of JSON records or of lines."""
 
 import codecs
 import datetime as dt
 import io
 import json
 import re
-import shutil
-import tempfile
 import zipfile
-import zlib
 from collections.abc import Generator, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from pathlib import Path, PurePath
 from typing import IO, Any, Literal, cast
 
-from mempalace.ingest.skips import NOT_UTF8, Skipped, cannot_read
+from mempalace.files import decode
+from mempalace.ingest import archives
+from mempalace.ingest.skips import NOT_TEXT, Skipped, cannot_read
 from mempalace.language.dates.spans import Order
 from mempalace.records import Json
 
 MAX_RECORD_BYTES = 64_000_000
+_TOO_LARGE = "over 64 MB"
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
-_ZIP = b"PK\x03\x04"
-_MAX_NESTING = 3
-_CANNOT_UNPACK = "cannot be unpacked: damaged or encrypted"
-_LIST = re.compile(rb'(?:\{\s*"conversations"\s*:\s*)?\[\s*[{\]]')
+_UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+# A list, alone or as the one thing of any size in an object.
+_LIST = re.compile(
+    rb'(?:\{\s*(?:"metadata"\s*:\s*\{[^{}\[]*\}\s*,\s*)?"(?:conversations|entries)"\s*:\s*)?\[\s*[{\]]'
+)
+# What Windows-1252 makes of another script, or of UTF-8 with a broken character in it.
+_GARBLED = re.compile("[\xc0-\xff][\xa1-\xff]{5}|[ÂÃ][\xa0-\xbf]|â€")
+_NO_YEAR = 1980  # What a zip says when it does not know.
+_SMALL_BYTES = 8_000_000
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 _CHUNK = 1 << 18
 
@@ -41,6 +46,8 @@ class Source:
     """Of a growing transcript, only rows that start before `end` are read, and `rows` skips to `start`."""
     date_order: Order | None = None
     warnings: set[str] = field(default_factory=set)
+    skipped: list[tuple[str, str]] = field(default_factory=list)
+    """The entries that were left out, each with the reason."""
 
     @property
     def name(self) -> PurePath:
@@ -48,16 +55,26 @@ class Source:
 
     @cached_property
     def modified(self) -> dt.datetime:
+        if self.member and (packed := self.member.root.getinfo(self.member.at).date_time)[0] > _NO_YEAR:
+            with suppress(ValueError):
+                return dt.datetime(*packed).astimezone()
         return dt.datetime.fromtimestamp(self.path.stat().st_mtime, dt.UTC)
+
+    @cached_property
+    def size(self) -> int:
+        return self.member.root.getinfo(self.member.at).file_size if self.member else self.path.stat().st_size
 
     def relative(self, levels_up: int, name: str) -> object:
         """The JSON in a companion file, such as an export's list of users, or None."""
         folder: Any = self.member or self.path
         for _ in range(levels_up + 1):
             folder = folder.parent
+        companion = folder / name
         try:
-            return json.loads((folder / name).read_bytes())
-        except (OSError, ValueError, KeyError):
+            return json.loads(
+                Source(self.path, companion).text() if self.member else Source(companion).text()
+            )
+        except (Skipped, OSError, ValueError, KeyError, RecursionError):
             return None
 
     def speaker(self, role: str, speakers: Mapping[str, str | None]) -> str | None:
@@ -68,7 +85,7 @@ class Source:
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        """Its bytes, decompressed and past any byte order mark. Damage becomes `Skipped`."""
+        """Its bytes, decompressed, past any byte order mark and never UTF-16. Damage becomes `Skipped`."""
         import zstandard
 
         try:
@@ -82,22 +99,44 @@ class Source:
                     stream = io.BufferedReader(cast(io.RawIOBase, frames))
                 if stream.peek(3).startswith(codecs.BOM_UTF8):
                     stream.read(3)
+                elif stream.peek(2).startswith(_UTF16):
+                    recoded = decode(_whole(stream)).encode(errors="surrogatepass")
+                    stream = cast(io.BufferedReader, io.BytesIO(recoded))
                 yield stream
         except OSError as error:
             raise Skipped(cannot_read(error)) from None
         except UnicodeDecodeError:
-            raise Skipped(NOT_UTF8) from None
+            raise Skipped("over 8 MB, and not UTF-8: save it as UTF-8") from None
         except (json.JSONDecodeError, RecursionError):
             raise Skipped("its JSON is damaged or cut short") from None
-        except (zipfile.BadZipFile, zlib.error, zstandard.ZstdError, EOFError, RuntimeError):
-            raise Skipped(_CANNOT_UNPACK) from None
+        except (*archives.DAMAGE, zstandard.ZstdError):
+            raise Skipped(archives.CANNOT_UNPACK) from None
+
+    def opening(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(16_384)
+
+    def data(self) -> bytes:
+        if self.size > MAX_RECORD_BYTES:
+            raise Skipped(_TOO_LARGE)
+        with self.open() as stream:
+            return _whole(stream)
+
+    def text(self) -> str:
+        data = self.data()
+        # An early NUL is git's test for a binary file. A note is allowed a stray one.
+        if b"\0" in data[: 4 if self.name.suffix.lower() in (".md", ".txt") else 8000]:
+            raise Skipped(NOT_TEXT)
+        text = decode(data)
+        if (garbled := _GARBLED.search(text)) and garbled[0].encode() not in data:
+            raise Skipped("its text is not all UTF-8, UTF-16 or Windows-1252: save it as UTF-8")
+        return text
 
     @cached_property
     def shape(self) -> Literal["list", "document", "rows", "text"]:
-        with self.open() as stream:
-            opening = stream.read(16_384).lstrip()
+        opening = self.opening().lstrip()
         if b"\0" in opening:
-            raise Skipped(NOT_UTF8)
+            raise Skipped(NOT_TEXT)
         if _LIST.match(opening):
             return "list"
         if re.search(rb'^\{".*\}\r?$', opening, re.MULTILINE) and ".jsonl" in self.name.suffixes:
@@ -127,19 +166,30 @@ class Source:
         return (record for _, record in self._read(0, self.end))
 
     def lines(self) -> Iterator[str]:
-        with self.open() as stream:
-            for line in io.TextIOWrapper(stream, "utf-8", errors="surrogatepass"):
+        with self._characters() as text:
+            for line in text:
                 yield line.removesuffix("\n")
+
+    @contextmanager
+    def _characters(self) -> Iterator[IO[str]]:
+        """Only programs write large files, so those are streamed as UTF-8."""
+        with self.open() as stream:
+            if self.size > _SMALL_BYTES or self.name.suffix.startswith(".zst"):
+                yield io.TextIOWrapper(stream, "utf-8", errors="surrogatepass")
+            else:
+                yield io.StringIO(self.text(), newline=None)
 
     def _read(self, start: int, end: int | None) -> Iterator[tuple[int, Json]]:
         shape = self.shape
+        if shape == "list":
+            with self._characters() as text:
+                yield from ((0, item) for item in _items(text) if isinstance(item, dict))
+            return
         with self.open() as stream:
             if shape == "rows":
                 yield from self._rows(stream, start, end)
             elif shape == "document":
-                yield 0, json.loads(_whole(stream))
-            elif shape == "list":
-                yield from ((0, item) for item in _items(stream) if isinstance(item, dict))
+                yield 0, json.loads(decode(_whole(stream)))
 
     def _rows(self, stream: IO[bytes], start: int, end: int | None) -> Iterator[tuple[int, Json]]:
         plain = stream.seekable() and not self.member
@@ -148,22 +198,22 @@ class Source:
         offset = stream.tell() if plain else 0
         while (not plain or end is None or offset < end) and (line := stream.readline(MAX_RECORD_BYTES)):
             try:
-                if isinstance(record := json.loads(line), dict):
+                if isinstance(record := json.loads(decode(line)), dict):
                     yield offset, record
             except (ValueError, RecursionError):
                 # A last line without its newline is still being written.
                 if line.endswith(b"\n") and line.strip():
-                    self.warnings.add("lines that are not UTF-8 JSON, or are over 64 MB, were left out")
+                    self.warnings.add("lines that are not JSON, or are over 64 MB, were left out")
             if plain:
                 offset += len(line)
 
 
-def _items(stream: IO[bytes]) -> Iterator[object]:
+def _items(text: IO[str]) -> Iterator[object]:
     """The items of the first JSON list, one in memory at a time.
 
     ijson would do this, but it gives up on a whole export at half an emoji, which chat apps do write.
     """
-    text, decoder = io.TextIOWrapper(stream, "utf-8", errors="surrogatepass"), json.JSONDecoder()
+    decoder = json.JSONDecoder()
     buffer, position = text.read(_CHUNK).partition("[")[2], 0
     while True:
         if gap := _BETWEEN_ITEMS.match(buffer, position):
@@ -183,36 +233,17 @@ def _items(stream: IO[bytes]) -> Iterator[object]:
 
 
 def _whole(stream: IO[bytes]) -> bytes:
-    data = stream.read(MAX_RECORD_BYTES)
-    if stream.read(1):
-        raise Skipped("one JSON object of over 64 MB")
-    return data
+    data = bytearray()
+    while chunk := stream.read(_CHUNK):
+        data += chunk
+        if len(data) > MAX_RECORD_BYTES:
+            raise Skipped(_TOO_LARGE)
+    return bytes(data)
 
 
 def sources_in(path: Path) -> Generator[Source]:
     """The file itself, or each file in it if it is a zip."""
-    try:
-        with path.open("rb") as file:
-            if file.read(4) == _ZIP:
-                yield from _members(path, file, _MAX_NESTING)
-                return
-    except OSError as error:
-        raise Skipped(cannot_read(error)) from None
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
-        raise Skipped(_CANNOT_UNPACK) from None
-    yield Source(path)
-
-
-def _members(path: Path, file: IO[bytes], depth: int) -> Iterator[Source]:
-    with zipfile.ZipFile(file) as archive:
-        root = zipfile.Path(archive)
-        for name in sorted(archive.namelist()):
-            if name.endswith("/") or name.startswith("__MACOSX/"):
-                continue
-            if depth and name.lower().endswith(".zip"):
-                # Seeking inside a compressed member would unpack it again from its start each time.
-                with archive.open(name) as inner, tempfile.TemporaryFile() as copy:
-                    shutil.copyfileobj(inner, copy)
-                    yield from _members(path, copy, depth - 1)
-            else:
-                yield Source(path, root / name)
+    if archives.is_archive(path):
+        yield from (Source(path, member) for member in archives.members(path))
+    else:
+        yield Source(path)

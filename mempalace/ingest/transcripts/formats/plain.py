@@ -5,8 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise
+from typing import NamedTuple
 
 from mempalace.ingest.dating import ambiguous, readings, stated_day
+from mempalace.ingest.transcripts import whatsapp
 from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import (
     ASSISTANT,
@@ -28,7 +30,6 @@ _ROLES = {
     "chatgpt said": ASSISTANT,
 }
 _TIME = r"(\d\d?):(\d\d)(?::(\d\d))?(?:\s?([AaPp])\.?[Mm]\.?)?"
-# WhatsApp puts a left-to-right mark before some stamps.
 _LABEL = re.compile(
     rf"\u200e?(?:\[(?P<before>[^\]]{{4,40}})\]|(?P<bare>(?:\d[\d./-]{{5,9}}[, T]{{1,2}})?{_TIME}[\d.:+Z-]*))?"
     r"(?: -)?[ \t]*(?:\*\*)?(?P<name>[^\W\d_][\w.'’-]{0,30}(?: [^\W\d_][\w.'’-]{0,30}){0,2})(?:\*\*)?"
@@ -38,9 +39,17 @@ _DAY_AND_MONTH = re.compile(r"(\d\d?)[./-](\d\d?)[./-]\d")
 _TITLE_LINES = 8
 
 
+class _Label(NamedTuple):
+    name: str
+    stamp: str
+    end: int
+
+
 def recognises(source: Source) -> bool:
     if source.shape != "text" or source.name.suffix.lower() not in ("", ".txt", ".md", ".log"):
         return False
+    if whatsapp.is_export(source):
+        return True
     opening = list(islice(source.lines(), 400))
     speakers = _speakers(opening)
     labels = (label for line, label in _labelled(opening) if line.strip())
@@ -61,7 +70,7 @@ def turns(source: Source) -> Iterator[Turn]:
     for (label, lines), (following, _) in pairwise(chain(blocks, [(None, [])])):
         assert label
         heading = _take_heading(lines, source) if following else None
-        at = _moment(_stamp(label), day, source)
+        at = _moment(label.stamp, day, source)
         if at and at.date() != day:
             day, how = at.date(), "timestamp"
         speaker, text = speakers[_key(label)], "\n".join(lines)
@@ -77,31 +86,39 @@ def turns(source: Source) -> Iterator[Turn]:
             day, how = heading, "timestamp"
 
 
-def _labelled(lines: Iterable[str]) -> Iterator[tuple[str, re.Match[str] | None]]:
-    """Each line after any front matter, with its label unless it is code."""
-    fenced = in_front_matter = False
+def _labelled(lines: Iterable[str]) -> Iterator[tuple[str, _Label | None]]:
+    """Each line after any front matter, with its label unless it is code. WhatsApp's notices are left out."""
+    fenced = in_front_matter = is_whatsapp = False
     for number, line in enumerate(lines):
+        is_whatsapp |= number < _TITLE_LINES and not fenced and bool(whatsapp.opening_of(line))
         if line.strip() == "---" and (number == 0 or in_front_matter):
             in_front_matter = number == 0
         elif not in_front_matter:
-            label = None if fenced or line.startswith(("  ", "\t")) else _LABEL.match(line)
-            yield line, label
-            rest = line[label.end() :] if label else line
-            fenced ^= rest.lstrip().startswith("```") and rest.count("```") == 1
+            label = _label(line, fenced, is_whatsapp)
+            if not label or label.name:
+                yield line, label
+            rest = line[label.end :] if label else line
+            fenced = (fenced and not label) ^ (rest.lstrip().startswith("```") and rest.count("```") == 1)
 
 
-def _key(label: re.Match[str] | None) -> str:
-    return label["name"].casefold() if label else ""
+def _label(line: str, fenced: bool, is_whatsapp: bool) -> _Label | None:
+    # In WhatsApp, a message that leaves its fence open does not hide the next.
+    if is_whatsapp and (opening := whatsapp.opening_of(line)):
+        return _Label(*opening)
+    found = None if fenced or line.startswith(("  ", "\t")) else _LABEL.match(line)
+    if not found:
+        return None
+    return _Label(found["name"], found["before"] or found["bare"] or found["after"] or "", found.end())
 
 
-def _stamp(label: re.Match[str]) -> str:
-    return label["before"] or label["bare"] or label["after"] or ""
+def _key(label: _Label | None) -> str:
+    return label.name.casefold() if label else ""
 
 
 def _own_order(lines: Iterable[str]) -> Order | None:
     """One program wrote all the stamps, so 14/03/2026 shows how to read 01/04/2026."""
     for _, label in _labelled(lines):
-        if label and (numbers := _DAY_AND_MONTH.match(_stamp(label))):
+        if label and (numbers := _DAY_AND_MONTH.match(label.stamp)):
             if int(numbers[1]) > 12:
                 return "day-first"
             if int(numbers[2]) > 12:
@@ -115,11 +132,11 @@ def _speakers(lines: Iterable[str]) -> dict[str, str]:
     names: dict[str, str] = {}
     only_labels = True
     for line, label in _labelled(lines):
-        only_labels &= not line.strip() or bool(label and not _stamp(label))
+        only_labels &= not line.strip() or bool(label and not label.stamp)
         if label:
-            names.setdefault(_key(label), label["name"])
+            names.setdefault(_key(label), label.name)
             # A time marks a speaker as surely as speaking twice does.
-            counts[_key(label)] += 2 if _stamp(label) else 1
+            counts[_key(label)] += 2 if label.stamp else 1
     roles = {key: _ROLES[key] for key in names if key in _ROLES}
     if {USER, ASSISTANT} <= set(roles.values()):
         return roles
@@ -128,16 +145,14 @@ def _speakers(lines: Iterable[str]) -> dict[str, str]:
     return {key: name for key, name in names.items() if counts[key] > 1 or (all_names and key != "date")}
 
 
-def _blocks(
-    lines: Iterable[str], speakers: dict[str, str]
-) -> Iterator[tuple[re.Match[str] | None, list[str]]]:
+def _blocks(lines: Iterable[str], speakers: dict[str, str]) -> Iterator[tuple[_Label | None, list[str]]]:
     """What stands before the first turn, and then each turn's label and lines."""
-    current: re.Match[str] | None = None
+    current: _Label | None = None
     body: list[str] = []
     for line, label in _labelled(lines):
         if label and _key(label) in speakers:
             yield current, body
-            current, body = label, [line[label.end() :]]
+            current, body = label, [line[label.end :]]
         else:
             body.append(line)
     yield current, body

@@ -1,6 +1,7 @@
 import datetime as dt
 import os
 import subprocess
+import time
 from pathlib import PurePath
 from shutil import which
 
@@ -9,20 +10,21 @@ from chats import write
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mempalace.ingest import parts
+from mempalace.files import decode
+from mempalace.ingest import notes, parts
 from mempalace.ingest.dating import stated_day
 from mempalace.ingest.folders import IGNORED, Folder
-from mempalace.ingest.project_files import file_drafts
 from mempalace.ingest.projects import project_wing
 from mempalace.ingest.skips import Skipped
 from mempalace.ingest.tags import tags_of
+from mempalace.ingest.transcripts.source import Source
 from mempalace.records import Draft
 
 DAY = dt.date(2026, 3, 14)
 
 
 def draft_of(path):
-    (draft,) = file_drafts(path, wing="w", added_by="test", order=None, warnings=set())
+    (draft,) = notes.drafts(Source(path), notes.blank_draft(Source(path), "w", "test"))
     return draft
 
 
@@ -40,6 +42,7 @@ def draft_of(path):
         *("March 14, 2026.md", "Saturday, 14th March 2026.md", "mar_14_2026.md", "2026年3月14日.md"),
         *("2026/03/14.md", "2026/03-March/14.md", "2026/March/14.md", "2026-03/14.md", "2026/03-14.md"),
         *("2026/March 14.md", "2026-03-14/notes.md", "2026/03/14/notes.md", "2026-03-14 Trip/day/notes.md"),
+        *("14Mar2026.md", "log 14march2026.txt", "2026/Q1/03/14.md", "2026-Q1/03/W11/14.md"),
     ],
 )
 def test_a_day_is_read_from_a_name_or_its_folders(name):
@@ -73,10 +76,42 @@ def test_a_name_without_a_full_date_states_none(name):
         "---\rdate: 14 Mar 2026\r---\r",
         "+++\ndate = 2026-03-14T23:30:00-08:00\n+++\n",
         "---\ncreated: 2020-01-01\ndate: '[[14/03/2026]]'\n---",
+        "---\ntags: [daily]\ndate:\n---\n\n---\ndate: 2026-03-14\n---\n",
+        "title:: Standup\ndate:: [[Mar 14th, 2026]]\n\n- date:: 2020-01-01",
+        "#+TITLE: Standup\n#+DATE: <2026-03-14 Sat>\n",
     ],
 )
 def test_front_matter_outranks_the_name(front):
     assert stated_day(PurePath("2025-01-01.md"), front, None, set()) == (DAY, "front_matter")
+
+
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="needs a way to set the zone")
+@pytest.mark.parametrize(("clock", "day"), [("00:00:00.000", DAY), ("03:00:00", dt.date(2026, 3, 13))])
+def test_midnight_utc_stands_for_a_bare_date(clock, day):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "PST8PDT")
+        time.tzset()
+        stated = stated_day(PurePath("a.md"), f"---\ndate: 2026-03-14T{clock}Z\n---\n", None, set())
+    time.tzset()
+    assert stated == (day, "front_matter")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "Owner: Ines\nCreated: March 14, 2026 9:28 AM\nLast edited time: April 2, 2026 5:00 PM",
+        "Created time: January 2, 2026\nDate: March 14, 2026 → March 16, 2026",
+        "- **Date:** 14 March 2026",
+    ],
+)
+def test_a_day_is_read_from_the_lines_under_a_title(tmp_path, lines):
+    write(tmp_path, {"trip.md": f"# Trip\n\n{lines}\n\nPack early.\n\nDate: 2020-01-01"})
+    assert draft_of(tmp_path / "trip.md").date == DAY
+
+
+@given(st.text(min_size=1).filter(lambda text: text.strip() and text[0] != "\ufeff" and "\0" not in text))
+def test_utf8_and_utf16_come_back_unchanged(text):
+    assert decode(text.encode()) == decode(text.encode("utf-8-sig")) == decode(text.encode("utf-16")) == text
 
 
 def test_an_ambiguous_day_follows_the_setting_or_the_name_or_is_reported():
@@ -121,7 +156,8 @@ def test_a_note_is_verbatim_and_its_time_of_change_is_only_a_guess(tmp_path):
     ("name", "data", "reason"),
     [
         ("a.txt", " \n", "empty"),
-        ("a.txt", "café".encode("cp1252"), "UTF-8"),
+        ("a.txt", "Привет, Нина".encode("cp1251"), "save it as UTF-8"),
+        ("a.txt", "Café crème".encode() + b"\xc3", "save it as UTF-8"),
         ("a.txt", "note".encode("utf-16-le"), "UTF-8"),
         ("a.pdf", "%PDF-1.4 and no more", "damaged"),
         ("a.docx", "not a zip", "damaged"),
