@@ -1006,7 +1006,8 @@ class Palace:
     ) -> mempalace.ops.search.SearchResult:
         """Find what was said, as dated verbatim passages. Ask in plain words, with any names and dates.
 
-        `evidence` is strong, weak or none. `revised` on a hit means that its value later changed.
+        `evidence` is strong, weak or none. `revised` on a hit means that its value later changed. `later` holds
+        passages that came after a hit and may be unrelated: if one changes the answer, go by the newest that does.
 
         Args:
             since: First day to include.

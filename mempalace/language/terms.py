@@ -48,6 +48,8 @@ _JOINT = re.compile(r"[-./:@_]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 # Normalising sorts a run of combining marks, in time that grows with its square. No word has this many.
 _RUN_OF_MARKS = re.compile(r"(?:[^\w\s]|[\uff9e\uff9f]){30}")
+# As terms have them: 10:30, 3.5, 500mg, 1990s.
+_FIGURE = re.compile(r"\d+(?:_\d+)?[a-z]{0,3}")
 _LONGEST_TERM = 80
 # Porter's algorithm is frozen, whereas Snowball's English changes between releases.
 _stemmer = Stemmer.Stemmer("porter", 0)
@@ -69,7 +71,12 @@ def terms(text: str) -> list[str]:
 
 def is_identifier(term: str) -> bool:
     """Whether a term is a code, path or version, which is found exactly or not at all."""
-    return "_" in term or (len(term) >= 5 and not term.isdigit() and any(c.isdigit() for c in term))
+    if _FIGURE.fullmatch(term):
+        return False
+    if any(map(str.isdigit, term)):
+        return "_" in term or len(term) >= 5
+    # Neither "a.m." nor "and/or" is one.
+    return "_" in term and any(len(part) > 2 and part not in STOP_WORDS for part in term.split("_"))
 
 
 def is_past_tense(word: str) -> bool:

@@ -1,6 +1,5 @@
 """Searching."""
 
-import datetime as dt
 import time
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, Literal, NotRequired, TypedDict, cast
@@ -9,10 +8,11 @@ from mempalace.context import Context
 from mempalace.drawers.finding import place_hint
 from mempalace.ops.arguments import Budget, Limit, Query
 from mempalace.ops.registry import operation
-from mempalace.recall.history.reports import Mention, VersionSummary
+from mempalace.recall.history.reports import Mention, Revision, VersionSummary
 from mempalace.recall.search import telemetry
 from mempalace.records import Json
-from mempalace.store import facts, relevant_facts
+from mempalace.store import facts
+from mempalace.store.facts import FactReport
 from mempalace.store.passages import tags_of
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from mempalace.recall.search.steps import Outcome
 
 _NO_EVIDENCE = "Say that you have no record, or try other words, a name or a date."
+_MOST_VERSIONS = 10
 _IGNORED = {"max_distance": "number", "candidate_strategy": "string", "cli_compatible": "boolean"}
 _IGNORED |= {"include_media": "boolean", "query_task": "string", "context": "string"}
 
@@ -38,8 +39,8 @@ class SearchHit(TypedDict):
     text: str
     similarity: float
     later: NotRequired[list[Mention]]
-    revised: NotRequired[Json]
-    also_revised: NotRequired[list[Json]]
+    revised: NotRequired[Revision]
+    also_revised: NotRequired[list[Revision]]
     source_file: NotRequired[str]
     source_path: NotRequired[str]
     heading: NotRequired[str]
@@ -59,7 +60,7 @@ class SearchResult(TypedDict):
     dates: NotRequired[list[list[str]]]
     dates_read: NotRequired[str]
     versions: NotRequired[list[VersionSummary]]
-    facts: NotRequired[list[Json]]
+    facts: NotRequired[list[FactReport]]
     terms: NotRequired[list[str]]
     hint: NotRequired[str]
 
@@ -80,7 +81,8 @@ def search(
 ) -> SearchResult:
     """Find what was said, as dated verbatim passages. Ask in plain words, with any names and dates.
 
-    `evidence` is strong, weak or none. `revised` on a hit means that its value later changed.
+    `evidence` is strong, weak or none. `revised` on a hit means that its value later changed. `later` holds
+    passages that came after a hit and may be unrelated: if one changes the answer, go by the newest that does.
 
     Args:
         since: First day to include.
@@ -92,41 +94,55 @@ def search(
     from mempalace.recall.search.steps import Request, search
 
     started = time.perf_counter()
-    filters = {"wing": wing, "room": room, "source_file": source_file, "since": since, "before": before}
-    filters = {name: value for name, value in (filters | {"as_of": as_of}).items() if value}
-    scope = ctx.narrowed(**filters)
-    today = ctx.span(as_of, wing).last if as_of else None
-    outcome = search(ctx, Request(query, scope, limit, budget, today=today), by_meaning=ctx.by_meaning)
-    result = {"query": query, "filters": filters} | report(ctx, outcome, explain=explain)
-    if known := _facts(ctx, outcome, wing, today):
-        result["facts"] = known
-    if outcome.evidence == "none":
-        result |= place_hint(ctx, wing, room)
+    given = {"wing": wing, "room": room, "source_file": source_file, "since": since, "before": before}
+    filters = {name: value for name, value in (given | {"as_of": as_of}).items() if value}
+    request = Request(
+        query,
+        ctx.narrowed(**filters),
+        limit,
+        budget,
+        today=ctx.span(as_of, wing).last if as_of else None,
+        fact_scope=facts.scope_for(ctx.scope, wing),
+    )
+    outcome = search(ctx, request)
+    result = SearchResult(
+        query=query, filters=filters, evidence=outcome.evidence, results=_hits(ctx, outcome, explain)
+    )
+    _add_notes(result, outcome, explain)
+    if outcome.evidence == "none" and (misspelt := place_hint(ctx, wing, room)):
+        result["hint"] = misspelt["hint"]
     telemetry.note_search(ctx, outcome, time.perf_counter() - started)
-    return cast(SearchResult, result)
+    return result
 
 
-def report(ctx: Context, outcome: "Outcome", *, explain: bool = False) -> Json:
+def _add_notes(result: SearchResult, outcome: "Outcome", explain: bool) -> None:
     from mempalace.recall.history.revisions import summary
 
-    periods = outcome.question.periods
-    results, ceiling = [], 1.0
+    if periods := outcome.question.periods:
+        result["dates"] = [[str(period.span.first), str(period.span.end)] for period in periods]
+        result["dates_read"] = "; ".join(period.as_read for period in periods)
+    if outcome.versions:
+        result["versions"] = [summary(version) for version in outcome.versions[-_MOST_VERSIONS:]]
+    if outcome.facts:
+        result["facts"] = [fact.report() for fact in outcome.facts]
+    if explain and outcome.question.terms:
+        result["terms"] = list(outcome.question.terms)
+    if hints := [*outcome.hints, _NO_EVIDENCE] if outcome.evidence == "none" else outcome.hints:
+        result["hint"] = " ".join(hints)
+
+
+def _hits(ctx: Context, outcome: "Outcome", explain: bool) -> list[SearchHit]:
+    hits, ceiling = [], 1.0
     for hit in outcome.hits:
+        score = max(hit.best.score, 0.01)
         # Clients sort by it, so it must fall with rank.
-        ceiling = min(ceiling, round(max(hit.best.score, 0.01) / (max(hit.best.score, 0.01) + 1), 3))
-        results.append(_hit(ctx, hit, explain) | {"similarity": max(ceiling, 0)})
+        ceiling = min(ceiling, round(score / (score + 1), 3))
+        hits.append(_hit(ctx, hit, max(ceiling, 0), explain))
         ceiling = round(ceiling - 0.001, 3)
-    optional = {
-        "dates": [[str(period.span.first), str(period.span.end)] for period in periods],
-        "dates_read": "; ".join(f'"{period.words}" is {period.span.in_words}' for period in periods),
-        "versions": [summary(version) for version in outcome.versions[-10:]],
-        "terms": list(outcome.question.terms) if explain else None,
-        "hint": " ".join([*outcome.hints, *([_NO_EVIDENCE] if outcome.evidence == "none" else [])]),
-    }
-    return {"evidence": outcome.evidence, "results": results} | {k: v for k, v in optional.items() if v}
+    return hits
 
 
-def _hit(ctx: Context, hit: "Hit", explain: bool) -> Json:
+def _hit(ctx: Context, hit: "Hit", similarity: float, explain: bool) -> SearchHit:
     from mempalace.recall.later import as_mentions
 
     passage, source = hit.best.passage, hit.best.passage.source_file
@@ -138,8 +154,9 @@ def _hit(ctx: Context, hit: "Hit", explain: bool) -> Json:
         "heading": passage.heading,
         "date_guessed": passage.date_source == "mtime",
         "tags": tags_of(passage),
-        "also_on": {"first": days[0], "last": days[-1], "days": len(days)} if len(days) > 1 else None,
+        "also_on": Repeats(first=days[0], last=days[-1], days=len(days)) if len(days) > 1 else None,
         "speaks_of": hit.speaks_of(),
+        **hit.notes,
         "later": as_mentions(hit.later),
         "explain": explain and {name: round(part, 3) for name, part in hit.best.signals.items() if part},
     }
@@ -148,15 +165,10 @@ def _hit(ctx: Context, hit: "Hit", explain: bool) -> Json:
         "wing": passage.wing,
         "room": passage.room,
         "date": passage.date,
+        "text": hit.text,
+        **{key: value for key, value in optional.items() if value},
+        "similarity": similarity,
     }
-    result |= {"text": hit.text} | {key: value for key, value in optional.items() if value} | hit.notes
-    is_media = passage.kind == "media" and source and not ctx.is_remote
-    return result | ({"file_exists": Path(str(source)).is_file()} if is_media else {})
-
-
-def _facts(ctx: Context, outcome: "Outcome", wing: str | None, as_of: dt.date | None) -> list[Json]:
-    """Those in force at the query's date."""
-    days = [period.span.last for period in outcome.question.periods if not period.is_open][-1:]
-    day = min([*days, *filter(None, [as_of])], default=None)
-    scope = facts.scope_for(ctx.scope, wing)
-    return [fact.report() for fact in relevant_facts.in_force(ctx.db, scope, outcome.question.text, day)]
+    if passage.kind == "media" and source and not ctx.is_remote:
+        result["file_exists"] = Path(source).is_file()
+    return cast(SearchHit, result)

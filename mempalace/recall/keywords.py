@@ -6,8 +6,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from mempalace.language.terms import marker, terms
 from mempalace.store.catalogue import Mask, Rows, Scores, View
 
+BY_ASSISTANT = marker("by", terms("assistant")[0])
 # BM25's constants (Robertson and Zaragoza, 2009). A passage is short, so a term counts once in it.
 _K1 = 1.2
 _B = 0.4
@@ -54,11 +56,15 @@ class Keywords:
 
     def holding(self, term: str, rows: Rows) -> Mask:
         """Which of `rows` hold a term, whether or not it is one of the query's."""
-        holders = self.rows[term] if term in self.rows else self._view.rows_with(term)
-        if not len(holders):
-            return np.zeros(len(rows), bool)
-        found: Mask = holders.take(np.searchsorted(holders, rows), mode="clip") == rows
-        return found
+        return holding(self.rows[term] if term in self.rows else self._view.rows_with(term), rows)
+
+
+def holding(holders: Rows, rows: Rows) -> Mask:
+    """Which of `rows` are among `holders`, which are in order."""
+    if not len(holders):
+        return np.zeros(len(rows), bool)
+    found: Mask = holders.take(np.searchsorted(holders, rows), mode="clip") == rows
+    return found
 
 
 def best_rows(scores: Scores, count: int) -> Rows:

@@ -2,26 +2,30 @@
 
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from mempalace.language.terms import marker, terms
+from mempalace.language.names import capitalised
+from mempalace.language.terms import terms
 from mempalace.recall import excerpts, nearness
 from mempalace.recall.history.reports import Mention
-from mempalace.recall.keywords import Keywords, best_rows
+from mempalace.recall.keywords import BY_ASSISTANT, Keywords, best_rows, holding
 from mempalace.store import passages
 from mempalace.store.catalogue import Rows, Scores, View
 from mempalace.store.passages import Found
 
 MOST_LATER = 3
 CHARACTERS = 240
-# Up to this many later passages are all compared. Of more, only those that the query brings up.
+# Up to this many later passages are all compared. Of more, only those that the query or a rare name brings up.
 _ALL_COMPARED = 1500
 _SHORTLIST = 16
-_SHARED_TERMS = 0.5
+_MOST_NAMES, _RARE = 8, 30
+# Weights beside the two cosines, tuned on the worlds of docs/benchmarks.md.
+_SHARED_NAMES = 0.3
+_SHARED_WORDS = 0.1
 _SAID_BY_ASSISTANT = 0.3
-_BY_ASSISTANT = marker("by", terms("assistant")[0])
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ class Asked:
 class Later(NamedTuple):
     passage: Found
     score: float
-    """Its cosine to the earlier passage plus that to the query, and a little for words in common."""
+    """Its cosine to the earlier passage plus that to the query, and a little for names in common."""
     text: str
     """An exact slice of the passage."""
 
@@ -61,7 +65,7 @@ def later_passages(
     own = view.rows_of([earlier.id])
     if not len(own):
         return []
-    scores = _scores(asked, int(own[0]), view.shelves_of(earlier.wing))
+    scores = _scores(asked, earlier, int(own[0]))
     ids = [passage for passage, score in scores.items() if score >= least]
     found = passages.fetch(view.db, view.scope, ids)
     chosen: list[Later] = []
@@ -93,21 +97,36 @@ def _moment(passage: Found) -> tuple[str, str, int]:
     return passage.date, passage.said_at, passage.id
 
 
-def _scores(asked: Asked, own: int, wing: Rows) -> dict[int, float]:
-    """By passage id, best first."""
+def _scores(asked: Asked, earlier: Found, own: int) -> dict[int, float]:
+    """Of the likeliest few, by passage id, best first. `own` is the earlier passage's row."""
     view, keywords = asked.view, asked.keywords
-    days = np.zeros_like(view.shelf_day)
-    days[wing] = view.shelf_day[wing]
-    day = days[view.shelf[own]]
-    is_few = view.shelf_sizes[days >= day].sum() <= _ALL_COMPARED
-    rows = view.rows[(days >= day)[view.shelf[view.rows]]] if is_few else asked.rows
-    rows = rows[(days[view.shelf[rows]] >= day) & (view.drawer[rows] != view.drawer[own])]
-    scores = _SHARED_TERMS * keywords.matched[rows] / keywords.total_rarity
-    if asked.vector is not None:
+    days = view.days_of(earlier.wing)
+    is_later = days >= days[view.shelf[own]]
+    names = _rare_names(view, earlier.text)
+    is_few = view.shelf_sizes[is_later].sum() <= _ALL_COMPARED
+    rows = view.rows if is_few else np.unique(np.concatenate([asked.rows, *names]))
+    rows = rows[is_later[view.shelf[rows]] & (view.drawer[rows] != view.drawer[own])]
+
+    shared = sum(holding(holders, rows) / (len(holders) - 1) for holders in names)
+    scores = np.zeros(len(rows), np.float32)
+    scores += _SHARED_NAMES * np.minimum(shared, 1)
+    scores -= _SAID_BY_ASSISTANT * keywords.holding(BY_ASSISTANT, rows)
+    coverage = keywords.matched[rows] / keywords.total_rarity
+    if asked.vector is None:
+        scores += coverage
+    else:
         scores += view.cosines(view.vectors(np.array([own]))[0] + asked.vector, rows)
-    scores -= _SAID_BY_ASSISTANT * keywords.holding(_BY_ASSISTANT, rows)
+        # Words stand in for meaning while a passage has no vector.
+        scores += np.where(view.serial[rows] > 0, _SHARED_WORDS, 1) * coverage
     best = best_rows(scores, _SHORTLIST)
     return dict(zip(view.id[rows[best]].tolist(), scores[best].tolist(), strict=True))
+
+
+def _rare_names(view: View, text: str) -> list[Rows]:
+    """The rows that hold each of a text's capitalised words, where those are few."""
+    own = dict.fromkeys(term for name in capitalised(text) for term in terms(name.text))
+    holders = (view.rows_with(term) for term in islice(own, _MOST_NAMES))
+    return [rows for rows in holders if 1 < len(rows) <= _RARE]
 
 
 def _quote(asked: Asked, text: str, size: int) -> str:

@@ -1,4 +1,4 @@
-"""Reading a query: its dates, names and terms, and whether it wants the newest or the oldest value."""
+"""Reading a query: its dates, names and terms, the time that it asks about, and whether it wants a list."""
 
 import datetime as dt
 import re
@@ -11,13 +11,39 @@ from mempalace.language.names import capitalised
 from mempalace.language.terms import terms
 
 Lean = Literal["newest", "oldest"]
+Bound = Literal["as_of", "since"]
 
 _OLDEST = re.compile(
-    r"\b(?:original(?:ly)?|initial(?:ly)?|at first|at the start|to begin with|earliest|used to"
+    r"\b(?:original(?:ly)?|initial(?:ly)?|at first|at the (?:start|beginning|outset)|to (?:begin|start) with"
+    r"|earliest|used to|(?<!the )first (?=\w+ed\b|meant|set|due|going)"
     r"|before (?:it|they|that|the \w+) (?:was |were |got )?(?:revised|changed|corrected|updated|raised|moved))\b"
 )
 _NEWEST = re.compile(
     r"\b(?:current(?:ly)?|latest|newest|most recent(?:ly)?|(?:right )?now|these days|nowadays)\b"
+)
+_RECENT = re.compile(r"\b(?:recent(?:ly)?|lately)\b")
+_AS_OF = re.compile(r"as (?:of|at) ")
+_UP_TO_TODAY = re.compile(r"(?:last|past) .+ \w+|past \w+")
+_PLURAL = r"(?!(?:does|was|has)\b)\w+[^\Wsiu]s"
+_NOT_PRESENT = r"(?!.*\b(?:is|are|am|does|do)\b)"
+_LIST = re.compile(
+    rf"""^\W*(?:please\ )?(?:list|name|enumerate)\b | \b(?:list\ of|all\ (?:of\ )?(?:the|my|our))\b
+    | \b(?:in\ total|altogether|how\ many\ (?:times|total|different))\b | ^{_NOT_PRESENT}.*\btotal\b
+    | ^\W*{_NOT_PRESENT}(?:
+        how\ many\b
+        | (?:what|which)\ (?:(?!was\b|did\b)\w+\ ){{0,2}}{_PLURAL}\ \w
+        | (?:what|which|who|where|how\ much)\ (?:\w+\ )?(?:have|has)\ (?:i|we|been|gone)\b
+        | (?:what|which|who)\ (?!was\b).*\b(?:this\ year|so\ far)\b
+    )""",
+    re.VERBOSE,
+)
+_HOW_MANY = re.compile(r"how many (\w+)(?=[\w -]* did\b)(?!.*\b(?:total|altogether)\b)", re.IGNORECASE)
+# Ways to ask, which say nothing of what is asked about.
+_FRAME = re.compile(
+    r"\b(?:(?:what )?(?:did|have) (?:i|we|you) (?:ever )?(?:(?:talk|speak|spoken|say|said)(?:ed)?"
+    r"(?: anything)? about|(?:discuss|mention)(?:ed)?)|(?:what )?do you (?:know about|remember|recall)"
+    r"|tell me about)(?= \w)|\b(?:e\.g|i\.e)\b\.?",
+    re.IGNORECASE,
 )
 _PRESENT = re.compile(r"\b(?:is|are|does|do)\b|\b(?:what|who|when|where)['’]s\b")
 _PAST = re.compile(r"\b(?:was|were|did|had)\b")
@@ -25,11 +51,15 @@ _PAST = re.compile(r"\b(?:was|were|did|had)\b")
 _ANYTHING = frozenset(
     terms(
         """happen go say talk discuss work note log record write day week month anything everything show tell
-        give list summary summarise summarize recap remember recall entry please can up new"""
+        give list summary summarise summarize recap remember recall entry please can up new save file add
+        recent lately latest newest most now"""
     )
 )
 ASKING_TERMS = frozenset(
-    terms("much many long often current currently latest newest now original originally initial")
+    terms(
+        """much many long often current currently latest newest now original originally initial recent lately
+        list total altogether"""
+    )
 )
 """They shape a question, so that no drawer has them is no sign of a miss."""
 _AS_PERSON = re.compile(
@@ -46,6 +76,13 @@ class Period:
     span: Span
     is_open: bool
     """It runs to one end of the palace, as "since March" does."""
+    bound: Bound | None
+    """The argument that it stands for, as "as of March 1" and "in the last 3 days" do."""
+
+    @property
+    def as_read(self) -> str:
+        reading = f"up to {self.span.last}" if self.bound == "as_of" else self.span.in_words
+        return f'"{self.words}" is {reading}'
 
 
 @dataclass(frozen=True)
@@ -64,15 +101,39 @@ class Question:
     lean: Lean | None
     is_about_now: bool
     """It is in the present tense, and names no date."""
+    is_about_lately: bool
+    wants_list: bool
+    """It asks for several items, or for their number or sum."""
 
     @property
     def wants_whole_days(self) -> bool:
         return bool(self.periods) and _ANYTHING.issuperset(self.terms)
 
     @property
-    def is_about_the_past(self) -> bool:
-        """It asks how things were at first, or at some date. What came after is then no answer."""
-        return self.lean == "oldest" or bool(self.periods)
+    def wants_the_latest(self) -> bool:
+        """It asks for whatever was filed last, on any subject."""
+        is_newest = self.is_about_lately or self.lean == "newest"
+        return is_newest and not self.periods and _ANYTHING.issuperset(self.terms)
+
+    @property
+    def bounding(self) -> Period | None:
+        """The period that limits the search. Of several, as in a comparison, none does."""
+        return self.periods[0] if len(self.periods) == 1 and self.periods[0].bound else None
+
+    @property
+    def names_a_time(self) -> bool:
+        """It asks about some date, and not about how things stand at the end of what it can see."""
+        return bool(self.periods) and not self.bounding
+
+    def is_about_the_past(self, today: dt.date) -> bool:
+        """It asks how things were at first, or at a time that is over. What came after is then no answer."""
+        is_over = self.names_a_time and all(period.span.last < today for period in self.periods)
+        return is_over or self.lean == "oldest"
+
+    @property
+    def bare_words(self) -> str:
+        """The topic, without the words that only make a question of it."""
+        return " ".join(word for word in self.topic.split() if set(terms(word)) - ASKING_TERMS).rstrip("?")
 
     def in_first_person(self, speakers: list[str]) -> str:
         """People say "my dog", and a name in the query would draw every turn that merely addresses them."""
@@ -82,6 +143,16 @@ class Question:
             return ("my" if word[2] else "I") if is_speaker else word[0]
 
         return re.sub(r"(\w+)(['’]s)?", as_they_would, self.topic) if speakers else self.topic
+
+    def is_counted_in(self, text: str) -> bool:
+        """Whether a text states the number that "how many crates did we order?" asks for: "12 crates"."""
+        asked = _HOW_MANY.search(self.topic)
+        return bool(asked and re.search(rf"\d {re.escape(asked[1])}\b", text, re.IGNORECASE))
+
+    @property
+    def asks_how_it_was(self) -> bool:
+        """It asks about a state, which may have begun long before its date, and not about an event."""
+        return bool(re.search(r"\b(?:was|were|how much|how many)\b", self.topic[:80].lower()))
 
     @property
     def asks_when(self) -> bool:
@@ -98,6 +169,7 @@ def read_question(text: str, calendar: Calendar) -> Question:
     edges = [0, *(edge for mention in mentions for edge in (mention.start, mention.end)), len(text)]
     topic = " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     lowered = topic.lower()
+    topic = _FRAME.sub(" ", topic)
     lean: Lean | None = "oldest" if _OLDEST.search(lowered) else "newest" if _NEWEST.search(lowered) else None
     sequence = tuple(terms(topic)[: 4 * _MOST_TERMS])
     # In A Title Or In Shouting, capitals say nothing.
@@ -117,6 +189,8 @@ def read_question(text: str, calendar: Calendar) -> Question:
         periods=tuple(period for mention in mentions[:8] for period in _periods(text, mention, calendar)),
         lean=lean,
         is_about_now=not mentions and bool(_PRESENT.search(lowered)) and not _PAST.search(lowered),
+        is_about_lately=not mentions and bool(_RECENT.search(lowered)),
+        wants_list=bool(_LIST.search(text[:300].lower())),
     )
 
 
@@ -134,7 +208,12 @@ def _periods(text: str, mention: Mention, calendar: Calendar) -> list[Period]:
     spans = [span for span in mention.spans if calendar.has_drawers(span)] or mention.spans
     words = text[mention.start : mention.end]
     is_open = mention.relation in ("before", "after", "since")
-    return [Period(words, _opened(span, mention, calendar), is_open) for span in spans]
+    bound: Bound | None = None
+    if _AS_OF.match(words.lower()):
+        bound = "as_of"
+    elif _UP_TO_TODAY.fullmatch(words.lower()) and spans[0].last == calendar.today:
+        bound = "since"
+    return [Period(words, _opened(span, mention, calendar), is_open, bound) for span in spans]
 
 
 def _opened(span: Span, mention: Mention, calendar: Calendar) -> Span:

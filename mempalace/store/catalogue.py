@@ -4,7 +4,6 @@ It follows the database by reading only what is new. A passage is known here by 
 """
 
 import datetime as dt
-import sqlite3
 import threading
 from collections import OrderedDict
 from dataclasses import dataclass, field
@@ -14,7 +13,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mempalace.records import name_key
 from mempalace.store import vectors
 from mempalace.store.database import Database
 from mempalace.store.scope import Scope
@@ -22,6 +20,7 @@ from mempalace.store.scope import Scope
 Rows = NDArray[np.intp]
 Scores = NDArray[np.float32]
 Mask = NDArray[np.bool_]
+Days = NDArray[np.int32]
 
 _CACHED_POSTINGS = 4_000_000
 _CACHED_VIEWS = 8
@@ -49,9 +48,7 @@ class Catalogue:
             contents.follow(db, position, newest, with_vectors)
             count = int(np.searchsorted(contents.columns["id"][: contents.count], newest, "right"))
             columns = {name: column[:count] for name, column in contents.columns.items()}
-        days = np.zeros(int(columns["shelf"].max(initial=0)) + 1, np.int32)
-        shelf, day = map(_numbers, _shelf_days(db, scope))
-        days[shelf[shelf < len(days)]] = day[shelf < len(days)]
+        days = _shelf_days(db, scope, int(columns["shelf"].max(initial=0)) + 1)
         visible = (days > 0)[columns["shelf"]] & columns.pop("alive")
         if scope.source_file:
             test, parameters = scope.condition()
@@ -75,7 +72,7 @@ class View:
     newest: int
     contents: "_Contents"
     visible: Mask
-    shelf_day: NDArray[np.int32]
+    shelf_day: Days
     """Each visible shelf's date as an ordinal, and 0 for the others."""
     id: NDArray[np.int64]
     drawer: NDArray[np.int32]
@@ -85,7 +82,7 @@ class View:
     """Of its vector, or 0 while it has none."""
     scale: Scores
     vector: NDArray[np.int8]
-    _wings: dict[str, Rows] = field(default_factory=dict)
+    _wing_days: dict[str, Days] = field(default_factory=dict)
 
     @cached_property
     def rows(self) -> Rows:
@@ -112,12 +109,11 @@ class View:
         rows = _rows_of(self.id, np.array(passages, np.int64))
         return rows[self.visible[rows]]
 
-    def shelves_of(self, wing: str) -> Rows:
-        """The shelves of one wing, whether visible or not."""
-        if wing not in self._wings:
-            sql = "SELECT group_concat(id) FROM shelves WHERE wing = ? AND id < ?"
-            self._wings[wing] = _numbers(self.db.value(sql, name_key(wing), len(self.shelf_day)))
-        return self._wings[wing]
+    def days_of(self, wing: str) -> Days:
+        """As `shelf_day`, for the shelves of one wing alone."""
+        if wing not in self._wing_days:
+            self._wing_days[wing] = _shelf_days(self.db, self.scope.within([wing]), len(self.shelf_day))
+        return self._wing_days[wing]
 
     def vectors(self, rows: Rows) -> Scores:
         """Of unit length, and all zeros for a row that has none."""
@@ -220,12 +216,14 @@ class _Contents:
             after = serials[-1]
 
 
-def _shelf_days(db: Database, scope: Scope) -> sqlite3.Row:
+def _shelf_days(db: Database, scope: Scope, count: int) -> Days:
     visible, parameters = scope.shelf_condition("s")
     ordinal = "CAST(julianday(date) - 1721424.5 AS INTEGER)"
-    return db.rows(
-        f"SELECT group_concat(id), group_concat({ordinal}) FROM shelves s WHERE {visible}", *parameters
-    )[0]
+    sql = f"SELECT group_concat(id), group_concat({ordinal}) FROM shelves s WHERE {visible}"
+    shelf, day = map(_numbers, db.rows(sql, *parameters)[0])
+    days = np.zeros(count, np.int32)
+    days[shelf[shelf < count]] = day[shelf < count]
+    return days
 
 
 def _numbers(text: str | None) -> NDArray[np.int64]:

@@ -13,6 +13,8 @@ from mempalace.recall.question import ASKING_TERMS, Question
 from mempalace.recall.search.meaning import nearest_rows
 from mempalace.store.catalogue import Rows, Scores, View
 
+PAGE = 80
+"""How many passages are read and put in order at a time."""
 _FROM_EACH_LIST = 120
 _FROM_A_WHOLE_PLACE = 1200
 # An event is often written down a day or two after it happens, and seldom just before.
@@ -31,7 +33,10 @@ class Candidates:
         """Of each shelf to a date in the query, from 0 to 1."""
         self.mentions = self._mentions()
         """The rows that speak of such a date."""
-        self.rows = self._whole_days() if question.wants_whole_days else self._gather(ctx)
+        if question.wants_the_latest:
+            self.rows = self._latest()
+        else:
+            self.rows = self._whole_days() if question.wants_whole_days else self._gather(ctx)
 
     @property
     def asked(self) -> Asked:
@@ -65,6 +70,11 @@ class Candidates:
             lists.append(view.rows[best_rows(scores[view.rows] + 1, _FROM_A_WHOLE_PLACE)])
         lists += [rows for rows in self.keywords.rows.values() if len(rows) <= 10]
         return np.unique(np.concatenate(lists))
+
+    def _latest(self) -> Rows:
+        rows = self.view.rows
+        by_day = np.argsort(self.view.shelf_day[self.view.shelf[rows]], kind="stable")
+        return np.sort(rows[by_day[-PAGE:]])
 
     def _whole_days(self) -> Rows:
         """Their own passages, or failing that those that speak of them."""

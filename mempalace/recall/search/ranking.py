@@ -9,7 +9,7 @@ import numpy as np
 from mempalace.language.terms import is_identifier, marker, terms
 from mempalace.recall import nearness
 from mempalace.recall.question import Question
-from mempalace.recall.search.candidates import Candidates
+from mempalace.recall.search.candidates import PAGE, Candidates
 from mempalace.store import passages
 from mempalace.store.catalogue import Rows, Scores, View
 from mempalace.store.passages import Found
@@ -35,7 +35,8 @@ SIGNALS = {
     "importance": 0.6,
     "closet": 0.1,
 }
-_PAGE = 80
+# An item counts however briefly it is told, whatever stands beside it, and whatever date it speaks of.
+_NOT_FOR_LISTS = frozenset({"substance", "surroundings", "mentions_date"})
 _ROLES = terms("user assistant")
 
 
@@ -68,6 +69,7 @@ class Ranking:
         self._found, self._view, self._question = candidates, candidates.view, candidates.question
         self.keywords, self.rows = candidates.keywords, candidates.rows
         self.asked = candidates.asked
+        without |= _NOT_FOR_LISTS if self._question.wants_list else frozenset()
         self._weights = np.array([0 if name in without else w for name, w in SIGNALS.items()], np.float32)
         cosines = candidates.cosines(self.rows)
         # From an ordinary passage's cosine up to the best one's, since models spread them differently.
@@ -81,8 +83,8 @@ class Ranking:
         """Best first. Pages have a fixed size, so that asking for more never reorders what came before."""
         signals = self._signals(self.rows)
         order = np.argsort(signals @ self._weights, kind="stable")[::-1]
-        for start in range(0, len(order), _PAGE):
-            places = order[start : start + _PAGE]
+        for start in range(0, len(order), PAGE):
+            places = order[start : start + PAGE]
             yield self._page(self.rows[places], signals[places])
 
     def candidates_for(self, ids: list[int]) -> list[Candidate]:

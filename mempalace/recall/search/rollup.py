@@ -7,11 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
+from typing import Literal
 
 from mempalace.language.dates.reading import find_dates
 from mempalace.language.dates.spans import Calendar
 from mempalace.language.terms import is_marker
 from mempalace.recall import excerpts
+from mempalace.recall.keywords import BY_ASSISTANT
 from mempalace.recall.later import Later, wording
 from mempalace.recall.search.ranking import Candidate
 from mempalace.records import Json
@@ -26,7 +28,16 @@ _MERELY_RELATED = 0.15
 # long passage or two the days nearby get a place, whereas a conversation's short turns stay together.
 _CROWDING = 0.45 / 600**2
 _SMALLEST_HIT = 60
+# A hit may be this long, however many share the budget. For an item of a list, less will do.
+_ALLOWANCE, _ITEM_ALLOWANCE = 400, 200
+_LONGEST_ITEM = 300
+# A drawer's further passage is another item if it has this share of the first one's score.
+_ANOTHER_ITEM = 0.65
 _RELATIVE = re.compile(r"(?:[Yy]esterday|[Tt]omorrow| ago|[Ll]ast |[Nn]ext )")
+
+
+Layout = Literal["varied", "items", "whole"]
+"""Hits that each add something; one short hit for each item of a list; or every passage, in its order."""
 
 
 @dataclass
@@ -77,11 +88,12 @@ class Rollup:
     """Nothing here looks at `limit` before the last hit is opened, so a larger one keeps the order."""
 
     def __init__(
-        self, rarity: Mapping[str, float], limit: int, budget: int, *, held_back: int, folds: bool
+        self, rarity: Mapping[str, float], layout: Layout, limit: int, budget: int, held_back: int = 0
     ) -> None:
         """`held_back` is the part of the budget that is spent on something else."""
-        self._rarity, self._limit, self._budget, self._folds = rarity, limit, budget - held_back, folds
-        self._allowance = max(budget // limit, min(budget, 400))
+        self._rarity, self._layout, self._limit, self._budget = rarity, layout, limit, budget - held_back
+        least = _ITEM_ALLOWANCE if layout == "items" else _ALLOWANCE
+        self._allowance = max(budget // limit, min(budget, least))
         self._used = 0
         self._by_words: dict[str | None, Hit] = {}
         self._by_drawer: dict[str, list[Hit]] = {}
@@ -92,7 +104,7 @@ class Rollup:
 
     def fill(self, pages: Iterable[list[Candidate]]) -> None:
         for page in pages:
-            for candidate in self._varied(page) if self._folds else page:
+            for candidate in page if self._layout == "whole" else self._varied(page):
                 self.ranked.append(candidate)
                 self._place(candidate)
             if len(self.hits) >= self._limit or self._budget - self._used < _SMALLEST_HIT:
@@ -117,14 +129,22 @@ class Rollup:
 
     def _place(self, candidate: Candidate) -> None:
         passage = candidate.passage
-        words = wording(passage.text) if self._folds else None
+        words = wording(passage.text) if self._layout != "whole" else None
         if words and (twin := self._by_words.get(words)):
             twin.also_on.add(passage.date)
             if twin.drawer_id == passage.drawer_id or not (candidate.closeness >= 1 or candidate.is_pinned):
                 return
+        if self._layout == "items" and self._adds_no_item(candidate):
+            return
         if hit := self._join(candidate) or self._open(candidate):
             self._by_words.setdefault(words, hit)
             self._shown.append(candidate)
+
+    def _adds_no_item(self, candidate: Candidate) -> bool:
+        """Once a drawer has given an item, an assistant's remark on it is no other, nor is what fits far worse."""
+        own = self._by_drawer.get(candidate.passage.drawer_id)
+        is_remark = f" {BY_ASSISTANT} " in candidate.passage.terms
+        return bool(own and (is_remark or candidate.score < _ANOTHER_ITEM * own[0].best.score))
 
     def _joinable(self, candidate: Candidate) -> Hit | None:
         """A drawer's first hit keeps to its allowance. A later one may use what others left over."""
@@ -145,6 +165,9 @@ class Rollup:
         if len(self.hits) >= self._limit or (self.hits and room < min(len(text), _SMALLEST_HIT)):
             return None
         spans = [(0, len(text))]
+        # A passage of several lines may be the whole list, so it is not cut short.
+        if self._layout == "items" and "\n" not in text:
+            room = min(room, _LONGEST_ITEM)
         if len(text) > room:
             spans = excerpts.excerpt(text, excerpts.weigh(text, self._rarity), room)
         self.hits.append(Hit(candidate, [(candidate, spans)]))

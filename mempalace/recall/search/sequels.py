@@ -15,27 +15,22 @@ def of_leader(asked: Asked, leader: Candidate, budget: int) -> list[Later]:
     """Chosen before the other hits are, so that those cannot use up the room."""
     room = int(budget * _SHARE)
     each = min(max(room // MOST_LATER, _SHORTEST), CHARACTERS)
-    return _within(later_passages(asked, leader.passage, size=each), room)
+    found = later_passages(asked, leader.passage, size=each)
+    return [one for count, one in enumerate(found, 1) if size(found[:count]) <= room]
 
 
-def attach(asked: Asked, hits: list[Hit], of_first: list[Later], budget: int) -> None:
-    """The hits below the first get one passage each, if it is very near and the reply shows it nowhere."""
-    hits[0].later = of_first
-    room = budget - sum(len(hit.text) for hit in hits) - size(of_first)
+def add_sparingly(asked: Asked, hits: list[Hit], budget: int) -> None:
+    """One for each of the top hits that has none, if it is very near and the reply shows it nowhere."""
+    room = budget - sum(len(hit.text) + size(hit.later) for hit in hits)
     shown = {wording(one.passage.text) for hit in hits for one, _ in hit.shown}
-    shown |= {wording(one.passage.text) for one in of_first}
-    for hit in hits[1:_HITS_FOLLOWED]:
-        if room < _SHORTEST:
-            return
-        found = later_passages(asked, hit.best.passage, least=nearness.LATER_FOR_THE_REST, shown=shown)
-        hit.later = _within(found[:1], room)
-        room -= size(hit.later)
-        shown |= {wording(one.passage.text) for one in hit.later}
+    shown |= {wording(one.passage.text) for hit in hits for one in hit.later}
+    for hit in hits[:_HITS_FOLLOWED]:
+        if room >= _SHORTEST and not hit.later:
+            least, most = nearness.LATER_FOR_THE_REST, min(room, CHARACTERS)
+            hit.later = later_passages(asked, hit.best.passage, least=least, size=most, shown=shown)[:1]
+            room -= size(hit.later)
+            shown |= {wording(one.passage.text) for one in hit.later}
 
 
 def size(later: list[Later]) -> int:
     return sum(len(one.text) for one in later)
-
-
-def _within(later: list[Later], room: int) -> list[Later]:
-    return [one for count, one in enumerate(later, 1) if size(later[:count]) <= room]

@@ -1,33 +1,31 @@
-"""A search, from end to end: question, candidates, ranking, rollup, revision notes and verdict."""
+"""A search, from end to end: question, candidates, ranking, verdict, order, rollup, and what came after."""
 
 import datetime as dt
 import threading
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from mempalace.context import Context
 from mempalace.errors import PalaceError
-from mempalace.language.dates.spans import Calendar
-from mempalace.language.terms import terms
-from mempalace.recall.history import lookup, revisions
+from mempalace.language.dates.spans import DAY, Calendar
+from mempalace.recall.history import revisions
 from mempalace.recall.history.timelines import Version
 from mempalace.recall.question import Question, read_question
-from mempalace.recall.search import sequels
+from mempalace.recall.search import ordering, owners, sequels
 from mempalace.recall.search.candidates import Candidates
 from mempalace.recall.search.ranking import Candidate, Ranking, speakers
-from mempalace.recall.search.rollup import Hit, Rollup
-from mempalace.recall.search.verdict import Evidence, Verdict, judge
-from mempalace.store import shelves, vectors
+from mempalace.recall.search.rollup import Hit, Layout, Rollup
+from mempalace.recall.search.verdict import Evidence, Verdict, judge, judge_facts
+from mempalace.store import relevant_facts, vectors
 from mempalace.store.catalogue import Scores, View
+from mempalace.store.facts import Fact
 from mempalace.store.scope import Scope
 
 CHARACTERS_A_HIT = 800
-# A longer question is seldom about just one value.
-_LONGEST_TOPIC = 5
 # SQLite gives up the interpreter at every row, so answers made side by side mostly wait for each other.
 _ONE_AT_A_TIME = threading.Lock()
-STEPS = ("folding", "versions", "later", "verdict")
+STEPS = ("bounds", "owner", "folding", "versions", "later", "verdict")
 """Like each of `ranking.SIGNALS`, these can be left out, to measure what they add."""
 
 
@@ -40,18 +38,21 @@ class Request:
     without: frozenset[str] = frozenset()
     today: dt.date | None = None
     """The day that "yesterday" counts from, if it is not the real one."""
+    fact_scope: Scope | None = None
+    """Where to look for facts, if they are wanted."""
 
 
 @dataclass
 class Outcome:
     question: Question
+    ranking: Ranking
     evidence: Evidence
     hints: list[str]
+    facts: list[Fact]
     hits: list[Hit] = field(default_factory=list)
     versions: list[Version] = field(default_factory=list)
     """Of the value that was asked about, if it changed."""
     considered: list[Candidate] = field(default_factory=list)
-    ranking: Ranking | None = None
 
     @property
     def ranked(self) -> list[str]:
@@ -60,31 +61,50 @@ class Outcome:
 
     @property
     def candidates(self) -> set[str]:
-        return self.ranking.drawer_ids() if self.ranking else set()
+        return self.ranking.drawer_ids()
 
 
-def search(ctx: Context, request: Request, *, by_meaning: bool = True) -> Outcome:
-    """Unless `by_meaning`, it loads neither the model nor the index."""
-    by_meaning = by_meaning and "meaning" not in request.without
+def search(ctx: Context, request: Request) -> Outcome:
+    """Unless `ctx.by_meaning`, it loads neither the model nor the index."""
+    by_meaning = ctx.by_meaning and "meaning" not in request.without
     with ctx.resources.background.held_back(), ctx.db.snapshot():
         view = ctx.resources.catalogue.view(ctx.db, request.scope, with_vectors=by_meaning)
         calendar = Calendar(request.today or dt.date.today(), ctx.settings.date_order, view.filled_days)
         question = read_question(request.text, calendar)
+        request = _bounded(request, question)
+        if request.scope != view.scope:
+            view = ctx.resources.catalogue.view(ctx.db, request.scope, with_vectors=by_meaning)
+
         hints: list[str] = []
         vector = _query_vector(ctx, view, question, hints) if by_meaning else None
         ranking = Ranking(Candidates(ctx, view, question, vector), request.without)
         pages = ranking.pages()
-        first = next(pages, [])
-        verdict = _verdict(ctx, request, question, ranking, first, by_meaning=vector is not None)
-        outcome = Outcome(
-            question, verdict.evidence, [*filter(None, [verdict.reason]), *hints], ranking=ranking
-        )
-        if verdict.evidence == "none":
-            outcome.considered = first
-        else:
+        best = next(pages, [])
+        if "owner" not in request.without:
+            owners.lower_what_is_anothers(question, ranking.keywords.rarity, best)
+
+        facts = _facts(ctx, request, question)
+        of_drawers = _verdict(ctx, request, question, ranking, best)
+        verdict = judge_facts(question, facts, of_drawers)
+        hints = [*filter(None, [verdict.reason]), *hints]
+        outcome = Outcome(question, ranking, verdict.evidence, hints, facts, considered=best)
+        if of_drawers.evidence != "none":
             with _ONE_AT_A_TIME:
-                _answer(ctx, request, outcome, ranking, first, pages)
+                _put_in_order(ctx, request, outcome, best)
+                _gather_hits(ctx, request, outcome, best, pages)
+                _note_revisions(ctx, request, outcome)
         return outcome
+
+
+def _bounded(request: Request, question: Question) -> Request:
+    """With "as of March 1" or "in the last 3 days" taken as the argument that it stands for."""
+    period = question.bounding
+    if period is None or "bounds" in request.without:
+        return request
+    if period.bound == "since":
+        return replace(request, scope=request.scope.narrowed(since=period.span.first, before=period.span.end))
+    today = min(period.span.last, request.today or dt.date.max)
+    return replace(request, scope=request.scope.narrowed(before=period.span.end), today=today)
 
 
 def _query_vector(ctx: Context, view: View, question: Question, hints: list[str]) -> Scores | None:
@@ -107,87 +127,69 @@ def _query_vector(ctx: Context, view: View, question: Question, hints: list[str]
     return vector
 
 
+def _facts(ctx: Context, request: Request, question: Question) -> list[Fact]:
+    """Those in force at the query's date."""
+    if request.fact_scope is None:
+        return []
+    days = [period.span.last for period in question.periods if not period.is_open][-1:]
+    day = min([*days, *filter(None, [request.today])], default=None)
+    return relevant_facts.in_force(ctx.db, request.fact_scope, question.text, day)
+
+
 def _verdict(
-    ctx: Context,
-    request: Request,
-    question: Question,
-    ranking: Ranking,
-    best: list[Candidate],
-    *,
-    by_meaning: bool,
+    ctx: Context, request: Request, question: Question, ranking: Ranking, best: list[Candidate]
 ) -> Verdict:
-    if question.wants_whole_days:
-        if any(one.closeness >= 1 for one in best):
-            return Verdict("strong")
-        return Verdict("weak" if best else "none", "Nothing is filed under that date.")
-    held = ranking.keywords.rows
-    unknown_names = [
-        name for name, own in question.names.items() if not any(len(held.get(t, [t])) for t in own)
-    ]
-    if unknown_names:  # a log seldom names its own wing
-        wings = set(terms(" ".join(shelves.wing_counts(ctx.db, request.scope))))
-        unknown_names = [name for name in unknown_names if wings.isdisjoint(question.names[name])]
-    unknown_share = ctx.indexer.embedder.unknown_share(question.topic) if by_meaning else None
-    verdict = judge(question, ranking.keywords, best, unknown_names, unknown_share=unknown_share)
+    verdict = judge(ctx, question, ranking.asked, best)
     must_answer = best and (request.scope.room or "verdict" in request.without)
     return Verdict("weak", verdict.reason) if verdict.evidence == "none" and must_answer else verdict
 
 
-def _answer(
-    ctx: Context,
-    request: Request,
-    outcome: Outcome,
-    ranking: Ranking,
-    first: list[Candidate],
-    rest: Iterator[list[Candidate]],
+def _put_in_order(ctx: Context, request: Request, outcome: Outcome, page: list[Candidate]) -> None:
+    question = outcome.question
+    if question.wants_the_latest:
+        ordering.newest_first(page, page)
+    elif question.names_a_time or question.wants_whole_days:
+        ordering.lead_with_named_day(page)
+        ordering.lead_with_last_word_before(question, page)
+    elif request.scope.room or question.wants_list or "versions" in request.without:
+        return
+    elif question.is_about_lately and not question.lean:
+        ordering.lead_with_recent(page)
+    else:
+        outcome.versions = ordering.lead_with_versions(ctx, request.scope, question, outcome.ranking, page)
+        if not outcome.versions and (question.lean or question.is_about_now or request.today):
+            ordering.lead_with_latest_word(question, page)
+
+
+def _gather_hits(
+    ctx: Context, request: Request, outcome: Outcome, best: list[Candidate], rest: Iterable[list[Candidate]]
 ) -> None:
-    question, rarity = outcome.question, ranking.keywords.rarity
-    is_whole = bool(request.scope.room) or question.wants_whole_days
-    if question.periods:
-        revisions.lead_with_named_day(first)
-    elif not is_whole and "versions" not in request.without:
-        outcome.versions = _order_versions(ctx, request.scope, question, ranking, first)
+    question, asked = outcome.question, outcome.ranking.asked
+    layout = _layout(request, question, best[0])
+    is_past = question.is_about_the_past(request.today or dt.date.today())
+    shows_later = layout != "whole" and not is_past and "later" not in request.without
     budget = request.budget or CHARACTERS_A_HIT * request.limit
-    looks_on = not (is_whole or question.is_about_the_past or "later" in request.without)
-    sequel = sequels.of_leader(ranking.asked, first[0], budget) if looks_on else []
-    rollup = Rollup(
-        rarity,
-        request.limit,
-        budget,
-        held_back=sequels.size(sequel),
-        folds=not is_whole and "folding" not in request.without,
-    )
-    rollup.fill(chain([first], rest))
+
+    after_leader = sequels.of_leader(asked, best[0], budget) if shows_later and layout == "varied" else []
+    rollup = Rollup(asked.keywords.rarity, layout, request.limit, budget, sequels.size(after_leader))
+    rollup.fill(chain([best], rest))
     outcome.hits, outcome.considered = rollup.hits, rollup.ranked
     for hit in rollup.hits:
         hit.assemble(ctx.db)
-    if looks_on:
-        sequels.attach(ranking.asked, rollup.hits, sequel, budget)
+    if shows_later:
+        rollup.hits[0].later = after_leader
+        sequels.add_sparingly(asked, rollup.hits, budget)
+
+
+def _layout(request: Request, question: Question, leader: Candidate) -> Layout:
+    if request.scope.room or question.wants_whole_days or question.wants_the_latest:
+        return "whole"
+    if "folding" in request.without:
+        return "whole"
+    return "items" if question.wants_list and not question.is_counted_in(leader.passage.text) else "varied"
+
+
+def _note_revisions(ctx: Context, request: Request, outcome: Outcome) -> None:
     # A later change counts wherever it was filed, short of `as_of`.
-    known = Scope(request.scope.wings, before=request.today and request.today + dt.timedelta(1))
-    revisions.note_revisions(ctx.db, known, rollup.hits, rarity)
-
-
-def _order_versions(
-    ctx: Context, scope: Scope, question: Question, ranking: Ranking, page: list[Candidate]
-) -> list[Version]:
-    """If the question is about a value that changed, put a passage of each version first."""
-    topic = {term: ranking.keywords.rarity.get(term, 0) for term in lookup.topic_terms(question.topic)}
-    is_about_a_value = (
-        0 < len(topic) <= _LONGEST_TOPIC
-        and any(topic.values())
-        and any(one.signals["figure"] for one in page[:10])
-    )
-    found = lookup.value_history(ctx.db, scope, topic) if is_about_a_value else None
-    if not found or len(found.versions) < 2:
-        revisions.lead_with_latest_word(question, page)
-        return []
-    ordered = found.versions if question.lean == "oldest" else found.versions[::-1]
-    for version in reversed(ordered[:3]):
-        candidate = next((one for one in page if one.passage.id == version.first.passage), None)
-        if candidate is None:
-            page += ranking.candidates_for([version.first.passage])
-            candidate = page[-1]
-        candidate.is_pinned = True
-        revisions.promote(page, candidate)
-    return found.versions
+    known = Scope(request.scope.wings, before=request.today and request.today + DAY)
+    revisions.note_revisions(ctx.db, known, outcome.hits, outcome.ranking.keywords.rarity)
