@@ -321,7 +321,7 @@ class Palace:
         """Score search against labelled questions. It measures retrieval, not answers.
 
         Args:
-            path: JSON lines about your own palace, a corpus folder, or a LongMemEval or LoCoMo file.
+            path: JSON lines about your own palace, a corpus folder, worlds, or a LongMemEval or LoCoMo file.
             dry_run: Only check the labels.
             without: Ranking signals to leave out, one at a time, to see what each adds; or "each".
             sample: Ask only this many questions, the same ones on every run.

@@ -24,7 +24,7 @@ class Miss(TypedDict):
     lost: str
     rank: NotRequired[int]
     wanted: list[str]
-    got: list[str]
+    got: NotRequired[list[str]]
 
 
 class Evaluation(TypedDict):

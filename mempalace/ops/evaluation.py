@@ -15,16 +15,18 @@ from mempalace.errors import PalaceError, UsageError
 from mempalace.evaluation.results import Evaluation
 from mempalace.ops import route
 from mempalace.ops.arguments import Budget
-from mempalace.ops.registry import operation
-from mempalace.records import Draft
+from mempalace.ops.registry import operation, operations
+from mempalace.records import Draft, Json
 from mempalace.store import drawers, vectors
 from mempalace.store.scope import Scope
 from mempalace.upkeep import chores
 
 if TYPE_CHECKING:
     from mempalace.evaluation.corpora import Corpus
+    from mempalace.evaluation.worlds import World
 
 _FILING_BATCH = 25
+_FETCH_SECONDS = 300
 
 
 @operation(writes="keep", local=True, runs_here=True, tool=False, command="eval", positional=("path",))
@@ -41,7 +43,7 @@ def evaluate(
     """Score search against labelled questions. It measures retrieval, not answers.
 
     Args:
-        path: JSON lines about your own palace, a corpus folder, or a LongMemEval or LoCoMo file.
+        path: JSON lines about your own palace, a corpus folder, worlds, or a LongMemEval or LoCoMo file.
         dry_run: Only check the labels.
         without: Ranking signals to leave out, one at a time, to see what each adds; or "each".
         sample: Ask only this many questions, the same ones on every run.
@@ -51,7 +53,12 @@ def evaluate(
     """
     from mempalace.evaluation.corpora import read_corpus
     from mempalace.evaluation.trials import unmet_labels
+    from mempalace.evaluation.worlds import read_worlds
 
+    if worlds := read_worlds(Path(path).expanduser()):
+        if without or sample:
+            raise UsageError("without and sample are not for worlds.", "Name a file of fewer worlds.")
+        return _checked(worlds) if dry_run else _score_worlds(ctx, worlds, keep)
     signals = _signals(without or [])
     corpus = read_corpus(Path(path).expanduser(), ctx.settings.date_order)
     corpus = corpus.sampled(sample) if sample else corpus
@@ -64,7 +71,7 @@ def evaluate(
     if dry_run:
         problems, asked = unmet_labels(ctx, corpus), len(corpus.questions)
         return {"ok": not problems, "questions": asked, "unlabelled": corpus.unlabelled, "problems": problems}
-    with _palace_of(ctx, corpus, keep) as palace:
+    with _palace_of(ctx, corpus.drafts, keep) as palace:
         scores, caveat = _score(palace, corpus, signals, cutoff, budget), _caveat(palace)
     return {**scores, "warning": caveat} if caveat else scores
 
@@ -100,6 +107,36 @@ def _score(ctx: Context, corpus: "Corpus", signals: Sequence[str], cutoff: int, 
     return {**report(whole, cutoff, corpus.unlabelled), "without": without}
 
 
+def _checked(worlds: Sequence["World"]) -> Evaluation:
+    problems = [problem for world in worlds for problem in world.unmet_needles()]
+    asked = sum(world.questions for world in worlds)
+    return {"ok": not problems, "questions": asked, "unlabelled": 0, "problems": problems}
+
+
+def _score_worlds(ctx: Context, worlds: Sequence["World"], keep: str | None) -> Evaluation:
+    from mempalace.evaluation.changes import Examination, report
+
+    with _palace_of(ctx, [draft for world in worlds for draft in world.drafts], keep) as palace:
+
+        def call(name: str, arguments: Json) -> Json:
+            reply: Json = operations()[name](palace, arguments)
+            return reply
+
+        caveats = [_caveat(palace)]
+        if claimed := next((world for world in worlds if world.verify), None):
+            # The first claim starts fetching the model that reads them, and its hint says if that failed.
+            trial = {"text": claimed.verify[0].claim, "wing": claimed.wing}
+            call("verify", trial)
+            call("reconnect", {"timeout": _FETCH_SECONDS})
+            caveats.append(call("verify", trial).get("hint"))
+        marked = []
+        for done, world in enumerate(worlds):
+            ctx.progress(done, len(worlds), "Asking")
+            marked.append((world, Examination(world, call).marks()))
+    scores, warning = report(marked), " ".join(filter(None, caveats))
+    return {**scores, "warning": warning} if warning else scores
+
+
 def _caveat(ctx: Context) -> str | None:
     """Figures from keywords alone must not pass for those of the whole search."""
     try:
@@ -113,9 +150,9 @@ def _caveat(ctx: Context) -> str | None:
 
 
 @contextmanager
-def _palace_of(ctx: Context, corpus: "Corpus", keep: str | None) -> Iterator[Context]:
+def _palace_of(ctx: Context, drafts: Sequence[Draft] | None, keep: str | None) -> Iterator[Context]:
     """A corpus gets a palace of its own, which shares nothing with the user's but the settings."""
-    if corpus.drafts is None:
+    if drafts is None:
         yield ctx
         return
     with ExitStack() as stack:
@@ -125,7 +162,7 @@ def _palace_of(ctx: Context, corpus: "Corpus", keep: str | None) -> Iterator[Con
         apart = {"palace_path": str(folder), "read_only": False, "chroma_url": None, "telemetry": False}
         opened = stack.enter_context(closing(Context.open(ctx.settings.model_copy(update=apart), "eval")))
         palace = replace(opened, progress=ctx.progress)
-        _file(palace, corpus.drafts)
+        _file(palace, drafts)
         chores.catch_up(palace)
         yield palace
 

@@ -17,14 +17,15 @@ def _scores(result: Json) -> Lines:
     if "problems" in result:
         yield from result["problems"] or ["Every label points at something that is filed."]
         return
-    yield f"A search took {result['p50_ms']} ms at the median, and {result['p95_ms']} ms at p95.\n"
+    if "p50_ms" in result:
+        yield f"A search took {result['p50_ms']} ms at the median, and {result['p95_ms']} ms at p95.\n"
     rows = [
         (name, f"{one['mean']:.3f}", f"{one['low']:.3f} to {one['high']:.3f}")
         for name, one in result["measures"].items()
     ]
     yield table(rows, "Measure", "Mean", "95% interval")
-    yield from _categories(result["categories"])
-    yield from _ablations(result["without"])
+    yield from _categories(result.get("categories", {}))
+    yield from _ablations(result.get("without", {}))
     yield from _misses(result)
     if warning := result.get("warning"):
         yield Text(f"\n{warning}", "yellow")
@@ -58,7 +59,8 @@ def _misses(result: Json) -> Lines:
     if not result["misses"]:
         return
     stages = ", ".join(f"{count} {stage.replace('_', ' ')}" for stage, count in result["lost"].items())
-    yield Text(f"\nMissed in the first {counted(result['cutoff'], 'hit')}: {stages}.", "bold")
+    where = f" in the first {counted(result['cutoff'], 'hit')}" if "cutoff" in result else ""
+    yield Text(f"\nMissed{where}: {stages}.", "bold")
     shown = result["misses"][:_MISSES_SHOWN]
     yield table((miss["id"], miss["lost"].replace("_", " "), miss["question"]) for miss in shown)
     if len(result["misses"]) > len(shown):
