@@ -38,6 +38,10 @@ def _notes(hit: Json) -> Lines:
             if one
         ]
         yield Text(f"Revised: {' to '.join(revised['was'])} became {', and last '.join(steps)}.", "yellow")
+    if later := hit.get("later"):
+        yield Text("Said later, perhaps of the same thing. If so, the newest holds:", "yellow")
+        for one in later:
+            yield Text.assemble((f"  {one['date']}  ", "cyan"), " ".join(one["text"].split()))
     if hit.get("file_exists") is False:
         yield Text("The file is no longer there.", "yellow")
     if explained := hit.get("explain"):

@@ -10,6 +10,21 @@ from mempalace.upkeep import chores
 DATA = ROOT / "tests" / "data"
 PARAPHRASES = [json.loads(line) for line in (DATA / "paraphrases.jsonl").read_text("utf-8").splitlines()]
 OFF_TOPIC = (DATA / "off_topic.txt").read_text("utf-8").splitlines()
+HOUSE = [
+    "Dentist at 10:30. Bring a form, e.g. the blue one.",
+    "Opening day is May 9. It is chalked on the window, so now it has to be true.",
+    "Moved the big chest freezer to the garage.",
+    "Fixed the flaky test by freezing the clock.",
+]
+
+
+@pytest.fixture(scope="module")
+def house(open_palace):
+    palace = open_palace()
+    for note in HOUSE:
+        palace.add_drawer(wing="house", content=note)
+    chores.catch_up(palace._ctx, thorough=False)
+    return palace
 
 
 @pytest.fixture(scope="module")
@@ -73,3 +88,31 @@ def test_without_vectors_keywords_decide(palace, query, is_answered):
     found = palace.search(query)
     assert (found["evidence"] != "none") == is_answered
     assert "pending" in found["hint"]
+
+
+@pytest.mark.parametrize(
+    ("query", "evidence"),
+    [
+        ("Who won the regatta at 10:30?", "none"),
+        ("Which birds, e.g. herons, migrate?", "none"),
+        ("Did we talk about bitcoin?", "none"),
+        ("When is my flight?", "none"),
+        ("What brand is the big chest freezer?", "weak"),
+        ("Where is the big chest freezer?", "strong"),
+    ],
+)
+def test_sharing_a_figure_a_form_or_a_subject_is_not_answering(house, query, evidence):
+    assert house.search(query, wing="house")["evidence"] == evidence
+
+
+def test_an_unknown_name_is_named_and_empties_nothing(house):
+    found = house.search("How did we fix the flaky test in Pytest?", wing="house")
+    assert (found["evidence"], found["results"][0]["text"]) == ("weak", HOUSE[-1])
+    assert "Pytest" in found["hint"]
+
+
+def test_a_fact_is_evidence(palace):
+    palace.kg_add(subject="Maya", predicate="lives_in", object="Porto")
+    found = palace.search("Where does Maya live?")
+    assert (found["evidence"], found["facts"][0]["object"], "hint" in found) == ("strong", "Porto", False)
+    assert palace.search("What does Maya play?")["evidence"] == "weak"
