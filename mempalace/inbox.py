@@ -136,10 +136,10 @@ class Inbox:
         if claim is None:
             return
         claim.close()
-        _start_detached([sys.executable, "-P", "-m", "mempalace.hook.worker", str(self.folder.parent)])
+        start_detached([sys.executable, "-P", "-m", "mempalace.hook.worker", str(self.folder.parent)])
 
 
-def _start_detached(command: list[str]) -> None:
+def start_detached(command: list[str]) -> None:
     """A host waits for every pipe that it gave its hook, and may end the hook's process group."""
     if sys.platform == "win32":
         import subprocess

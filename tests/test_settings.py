@@ -23,7 +23,7 @@ def test_the_example_has_every_setting_at_its_default():
 def test_a_copy_of_the_example_works(config, cli, monkeypatch):
     shutil.copy(EXAMPLE, config)
     monkeypatch.delenv("MEMPALACE_PALACE_PATH")
-    assert load_settings().model_dump() == Settings().model_dump()
+    assert load_settings().model_dump() == Settings(auto_backup=False).model_dump()
     assert cli("add", "The van is blue.", "--wing", "shop").code == 0
     assert cli("status", "--json").json["palace"] == str(config.parent / "palace")
 

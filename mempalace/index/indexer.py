@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from mempalace.background import Background, turn
 from mempalace.config import Settings
-from mempalace.errors import PalaceError
+from mempalace.errors import DamagedError, PalaceError
 from mempalace.index.chroma import ChromaIndex
 from mempalace.index.interface import VectorIndex, open_index
 from mempalace.models import model_files
@@ -100,6 +100,8 @@ class Indexer:
     def _noting_problems(self) -> Iterator[None]:
         try:
             yield
+        except DamagedError:
+            raise  # every call says so itself, and stops saying so once it is restored
         except Exception as error:
             self.problem = str(error)
             raise

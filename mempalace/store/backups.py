@@ -49,6 +49,9 @@ def write(db: Database, folder: Path, is_wanted: Callable[[], bool] = lambda: Tr
     with closing(sqlite3.connect(path, isolation_level=None)) as copy:
         copy.execute("PRAGMA journal_mode = WAL")
         copy.execute("UPDATE meta SET value = lower(hex(randomblob(8))) WHERE key = 'epoch'")
+        # By this a process knows that the backup was copied over the file that it has open.
+        [version] = copy.execute("PRAGMA schema_version").fetchone()
+        copy.execute(f"PRAGMA schema_version = {version + 10_000}")
     with closing(Database(folder, is_scratch=True)) as written:
         if erasure.unfinished(written):  # its keywords may still hold the forgotten words
             erasure.finish(written)
@@ -96,7 +99,7 @@ def opened(backup: Path, parent: Path) -> Iterator[Database]:
     """A checked copy of a backup, made in `parent`."""
     with scratch_copy(backup, parent) as copy, closing(Database(copy.parent, is_scratch=True)) as db:
         if faults := health.damage(db):
-            raise _unfit(backup, health.summary(faults).replace(f": {copy}", ""))
+            raise _unfit(backup, health.summary(faults))
         yield db
 
 

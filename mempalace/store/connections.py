@@ -5,10 +5,11 @@ over whatever takes its place. So a connection is checked before each use, and k
 """
 
 import os
+import shutil
 import sqlite3
 import threading
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, NamedTuple
@@ -21,23 +22,35 @@ if TYPE_CHECKING:
 
 _BUSY_SECONDS = 60
 _MOST_IDLE = 8
-_IDLE_SECONDS, _GLANCE_SECONDS = 1.0, 0.1
+_IDLE_SECONDS, _GLANCE_SECONDS, _COPYING_SECONDS = 1.0, 0.1, 0.2
 
 
 class Files(NamedTuple):
-    """Which files stand at the database's path. None for one that is missing, and for an emptied database."""
+    """Which files stand at the database's path. None for one that is missing."""
 
     database: tuple[int, int] | None
     log: tuple[int, int] | None
+    is_empty: bool
+    written: int
 
     @classmethod
     def at(cls, path: Path) -> "Files":
-        return cls(_identity(path, least_size=1), _identity(f"{path}-wal", least_size=0))
+        database, log = _status(path), _status(f"{path}-wal")
+        return cls(
+            database and (database.st_dev, database.st_ino),
+            log and (log.st_dev, log.st_ino),
+            bool(database and not database.st_size),
+            database.st_mtime_ns if database else 0,
+        )
+
+    def are(self, other: "Files") -> bool:
+        return (self.database, self.log) == (other.database, other.log)
 
 
 class Connection(sqlite3.Connection):
     files: Files | None = None
     """What it has open. None for the empty palace in memory."""
+    is_stale = False
     is_passing = False
     """It would not see a later write or migration, so it serves one use."""
 
@@ -116,19 +129,28 @@ class Pool:
         self._last_use = 0.0
         self._watcher: threading.Thread | None = None
         self._changing = threading.Lock()
-        self._closing = threading.Lock()
+        self._closing = threading.RLock()
 
     def is_current(self, connection: Connection) -> bool:
-        return connection.files in (None, Files.at(self._path))
+        """Whether its file is still the one at the path. Only for the thread that has the connection."""
+        if connection.files and not connection.is_stale and (now := Files.at(self._path)) != connection.files:
+            connection.is_stale = (
+                now.is_empty or not now.are(connection.files) or self._was_overwritten(connection)
+            )
+            if not connection.is_stale:
+                connection.files = now
+        return not connection.is_stale
 
     def take(self) -> Connection | None:
-        with self._changing:
-            connection = self._idle.pop() if self._idle else None
-        if connection is None or self.is_current(connection):
-            return connection
-        self._close(connection)
-        self.close()
-        return None
+        """None if a new one must be opened, which it is then safe to do."""
+        with self._closing:
+            with self._changing:
+                connection = self._idle.pop() if self._idle else None
+            if connection is None or self.is_current(connection):
+                return connection
+            self._close(connection)
+            self.close()
+            return None
 
     def give_back(self, connection: Connection) -> None:
         if connection.is_passing or len(self._idle) >= _MOST_IDLE:
@@ -156,7 +178,7 @@ class Pool:
                     self._watcher = None
                     return
                 oldest = self._idle[0]
-            if time.monotonic() > self._last_use + _IDLE_SECONDS or not self.is_current(oldest):
+            if time.monotonic() > self._last_use + _IDLE_SECONDS or Files.at(self._path) != oldest.files:
                 self.close()
 
     def _close(self, connection: Connection, *, empty_log: bool = False) -> None:
@@ -169,18 +191,48 @@ class Pool:
                     _checkpoint(connection)
         connection.close()
 
+    def _was_overwritten(self, connection: Connection) -> bool:
+        """The schema's version only rises, and reaches the file by way of the log. A backup's is far ahead."""
+        with (
+            suppress(sqlite3.Error),
+            closing(sqlite3.connect(uri(self._path, "immutable=1"), uri=True)) as file,
+        ):
+            [in_file], [in_log] = (
+                one.execute("PRAGMA schema_version").fetchone() for one in (file, connection)
+            )
+            return bool(in_file > in_log)
+        return False
+
     def _part_from_path(self, stale: Connection) -> None:
         """Leave the last writes with the file that they were made to, and none of them at the path."""
-        assert stale.files
-        if _identity(self._path, least_size=0) == stale.files.database and not self._path.stat().st_size:
-            # Emptied. Scattered pages from the log would make it look like a palace again.
-            files.write_atomically(self._path, "")
+        had = stale.files
+        assert had
+        if Files.at(self._path).are(had):
+            with creation_lock(self._path):
+                if Files.at(self._path).are(had):
+                    _renew(self._path)
         with suppress(sqlite3.Error):
             _checkpoint(stale)
-        if stale.files.log and Files.at(self._path).log == stale.files.log:
+        if had.log and Files.at(self._path).log == had.log:
             with creation_lock(self._path):
-                if Files.at(self._path).log == stale.files.log:
+                if Files.at(self._path).log == had.log:
                     remove_log(self._path)
+
+
+def _renew(path: Path) -> None:
+    """Put what was written over the database into a file of its own, beyond the old connections' reach."""
+    seen = None
+    while seen != (seen := Files.at(path).written):  # until the copying has ended
+        time.sleep(_COPYING_SECONDS)
+    partial = files.partial_in(path.parent)
+    try:
+        partial.touch(0o600)
+        shutil.copyfile(path, partial)
+        files.sync(partial)
+        remove_log(path)
+        files.replace(partial, path)
+    finally:
+        files.remove(partial)
 
 
 def _checkpoint(connection: Connection) -> None:
@@ -188,9 +240,8 @@ def _checkpoint(connection: Connection) -> None:
     connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
-def _identity(path: Path | str, least_size: int) -> tuple[int, int] | None:
+def _status(path: Path | str) -> os.stat_result | None:
     try:
-        status = os.stat(path)  # noqa: PTH116 (quicker, and it is done for every call)
+        return os.stat(path)  # noqa: PTH116 (quicker, and it is done for every call)
     except OSError:
         return None
-    return (status.st_dev, status.st_ino) if status.st_size >= least_size else None

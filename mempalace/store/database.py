@@ -75,7 +75,8 @@ class Database:
         """Rows one at a time. Use it inside a `snapshot`."""
         with self.connection() as connection:
             cursor = connection.execute(sql, parameters)
-        yield from cursor
+        # Not `yield from cursor`, which would close it, perhaps after its connection.
+        yield from iter(cursor.fetchone, None)
 
     def execute(self, sql: str, *parameters: object) -> int:
         """Make a change, and return how many rows it touched."""
@@ -185,8 +186,8 @@ class Database:
                 files.remove(partial)
 
     def _open_file(self, writing: bool) -> Connection:
-        opened = Files.at(self.path).database
-        if opened is None and self.path.exists():
+        opened = Files.at(self.path)
+        if opened.is_empty:
             raise self._holds_no_palace()
         with ExitStack() as unless_ready:
             connection = unless_ready.enter_context(closing(self._connect_file(writing)))
@@ -198,13 +199,13 @@ class Database:
             elif found < schema.FORMAT:
                 schema.stand_in(connection)
                 connection.is_passing = True
-            connection.files = Files.at(self.path)._replace(database=opened)
+            connection.files = opened._replace(log=Files.at(self.path).log)
             unless_ready.pop_all()
             return connection
 
     def _holds_no_palace(self) -> DamagedError:
         return DamagedError(
-            f"The database has been emptied, or was never a palace's: {self.path}.",
+            f"The database is damaged: {self.path} (it has been emptied, or holds no palace).",
             "`mempalace restore` lists the backups. To start afresh instead, delete that file.",
         )
 

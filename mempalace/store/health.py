@@ -10,6 +10,7 @@ from mempalace.store import schema
 from mempalace.store.database import REPAIR, Database, listed
 
 CHECK_KEYWORDS = "INSERT INTO keywords (keywords, rank) VALUES ('integrity-check', 1)"
+_JSON_COLUMNS = {"drawers": "tags, details", "events": "artifact_ids, metadata", "artifacts": "metadata"}
 _COUNTED = "SELECT wing, room, date, count(*) FROM drawers GROUP BY wing, room, date"
 _SHELVED = "SELECT wing, room, date, drawers FROM shelves"
 _UNQUEUED = "SELECT id FROM passages EXCEPT SELECT passage FROM vectors EXCEPT SELECT passage FROM pending"
@@ -23,7 +24,7 @@ def damage(db: Database) -> list[str]:
         with db.snapshot():
             return _broken_structure(db) or _missing_parts(db) or _garbled_text(db)
     except DamagedError as error:
-        return [str(error.__cause__ or error.message).rstrip(".")]
+        return [error.message.partition(f"{db.path} (")[2].removesuffix(").")]
     except (sqlite3.DatabaseError, ValueError, TypeError):
         return ["some of its tables cannot be read"]
 
@@ -61,8 +62,13 @@ def _broken_structure(db: Database) -> list[str]:
 
 
 def _missing_parts(db: Database) -> list[str]:
-    present = set(db.column("SELECT name FROM main.sqlite_master"))
-    return [f"its table {name} is missing" for name in schema.first_tables() if name not in present]
+    present = {name: sql for name, sql in db.rows("SELECT name, sql FROM main.sqlite_master")}
+    if lost := [name for name, sql in schema.first_statements().items() if present.get(name) != sql]:
+        return [f"its definition of {lost[0]} is missing or garbled"]
+    # An export would leave these out without a word.
+    if db.value("SELECT (SELECT count(*) FROM drawers) != (SELECT count(*) FROM named_drawers)"):
+        return ["some drawers have lost the name of their wing or room"]
+    return []
 
 
 def _garbled_text(db: Database) -> list[str]:
@@ -70,9 +76,10 @@ def _garbled_text(db: Database) -> list[str]:
     for table in db.column("SELECT name FROM main.sqlite_master WHERE type = 'table' AND rootpage > 0"):
         for _ in db.stream(f'SELECT * FROM "{table}"'):
             pass  # text that is not UTF-8 raises
-    sql = "SELECT id, drawer_id, tags, details, content FROM drawers"
-    for row, drawer_id, tags, details, content in db.stream(sql):
-        json.loads(f"[{tags}, {details}]")
+    for table, columns in _JSON_COLUMNS.items():
+        for values in db.stream(f"SELECT {columns} FROM {table}"):
+            json.loads(f"[{', '.join(values)}]")  # so does this
+    for row, drawer_id, content in db.stream("SELECT id, drawer_id, content FROM drawers"):
         # A drawer's text is stored twice, so each witnesses for the other.
         passages = db.rows("SELECT start, text FROM passages WHERE drawer = ?", row)
         if not all(content.startswith(text, start) for start, text in passages):

@@ -3,7 +3,6 @@
 A migration adds tables, indexes and triggers, and alters none, so that an older palace can be read as it is.
 """
 
-import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
@@ -56,10 +55,15 @@ def empty_palace() -> bytes:
         return connection.serialize()
 
 
-def first_tables() -> list[str]:
-    """Those that a palace of any format has."""
-    scripts = (script.read_text(encoding="utf-8") for script in sorted(_MIGRATIONS.glob("001_*.sql")))
-    return re.findall(r"^CREATE (?:VIRTUAL )?TABLE (\w+)", "\n".join(scripts), re.MULTILINE)
+@cache
+def first_statements() -> dict[str, str]:
+    """By name, what made each table, index, view and trigger that a palace of any format has."""
+    with closing(sqlite3.connect(":memory:")) as connection:
+        for script in sorted(_MIGRATIONS.glob("001_*.sql")):
+            connection.executescript(script.read_text(encoding="utf-8"))
+        # SQLite writes the others itself, in ways that may change.
+        own = "name NOT GLOB 'sqlite_*' AND name NOT GLOB 'keywords_*'"
+        return dict(connection.execute(f"SELECT name, sql FROM sqlite_master WHERE {own}"))
 
 
 def _keep_copy(locked: sqlite3.Connection, folder: Path) -> None:

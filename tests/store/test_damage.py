@@ -35,6 +35,8 @@ HARM = {
     "text into bytes": lambda data: overwritten(data, data.index(b"Sentence 300"), b"\xff" * 20),
     "text into text": lambda data: overwritten(data, data.index(b"Sentence 300"), b"x" * 20),
     "JSON": lambda data: data.replace(b'["zebra"]', b"xxxxxxxxx"),
+    "a table's definition": lambda data: data.replace(b"columnsize = 0", b"columnsizex= 0"),
+    "a wing's name": lambda data: data.replace(b"homehome", b"homfhome"),
     "its format": lambda data: overwritten(data, 60, bytes(4)),
 }
 

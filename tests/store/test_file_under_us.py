@@ -67,12 +67,24 @@ def swap_file(folder):
     (folder.with_name("copy") / "palace.sqlite3").replace(folder / "palace.sqlite3")
 
 
+def overwrite(folder):
+    shutil.copyfile(folder.with_name("backup"), folder / "palace.sqlite3")
+
+
+def overwrite_slowly(folder):
+    with (folder / "palace.sqlite3").open("wb") as file:
+        time.sleep(0.12)
+        file.write(folder.with_name("backup").read_bytes())
+
+
 def overwrite_at_rest(folder):
     until(lambda: not (folder / "palace.sqlite3-wal").exists())
     shutil.copyfile(folder.with_name("copy") / "palace.sqlite3", folder / "palace.sqlite3")
 
 
-@pytest.mark.parametrize("change", [restore_afresh, swap_folder, swap_file, overwrite_at_rest])
+@pytest.mark.parametrize(
+    "change", [restore_afresh, swap_folder, swap_file, overwrite, overwrite_slowly, overwrite_at_rest]
+)
 def test_an_older_palace_takes_its_place(palace, folder, change):
     change(folder)
     add(palace, "civet")

@@ -1,5 +1,6 @@
 """Backing up and restoring in a terminal."""
 
+from rich.filesize import decimal
 from rich.text import Text
 
 from mempalace.cli.views import Lines, view
@@ -9,7 +10,7 @@ from mempalace.records import Json
 
 @view("backup")
 def _backed_up(result: Json) -> Lines:
-    yield f"Wrote {result['file']} ({result['bytes'] / 1e6:,.1f} MB). `mempalace restore` puts it back."
+    yield f"Wrote {result['file']} ({decimal(result['bytes'])}). `mempalace restore` puts it back."
 
 
 @view("restore")
@@ -24,9 +25,7 @@ def _restored(result: Json) -> Lines:
 
 def _offered(result: Json) -> Lines:
     for one in result["backups"]:
-        yield Text.assemble(
-            (_minute(one["made"]), "bold cyan"), f"  {one['bytes'] / 1e6:,.1f} MB  {one['file']}"
-        )
+        yield Text.assemble((_minute(one["made"]), "bold cyan"), f"  {decimal(one['bytes'])}  {one['file']}")
         if "problem" in one:
             yield Text(f"  {one['problem']}", "red")
         if "cleared_at" in one:

@@ -9,8 +9,7 @@ from mempalace import files
 from mempalace.background import turn
 from mempalace.context import Context
 from mempalace.errors import PalaceError
-from mempalace.inbox import _start_detached as start_detached
-from mempalace.inbox import read_record
+from mempalace.inbox import read_record, start_detached
 from mempalace.records import Json
 from mempalace.store import health
 from mempalace.upkeep.backups import clearing, copies, making

@@ -1,6 +1,7 @@
 """The doctor's look at the automatic backups."""
 
 import datetime as dt
+import math
 from functools import partial
 
 from mempalace.context import Context
@@ -12,10 +13,10 @@ from mempalace.upkeep.findings import FIX, Finding
 def backups(ctx: Context) -> Finding:
     found = copies.daily(ctx)
     if found:
-        size = sum(copy.size() for copy in found) / 1e6
+        size = math.ceil(sum(copy.size() for copy in found) / 1e6)
         state = (
             f"The newest of {counted(len(found), 'backup')} was made {_ago(found[0].made)}. "
-            f"They take {size:,.1f} of {ctx.settings.backup_megabytes:,} MB, in {found[0].path.parent}."
+            f"They take {size:,} of {ctx.settings.backup_megabytes:,} MB, in {found[0].path.parent}."
         )
     else:
         state = "None has been made yet."
