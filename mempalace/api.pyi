@@ -445,6 +445,7 @@ class Palace:
         *,
         markdown: _Text | None = None,
         wing: _Text | None = None,
+        salvage: bool | None = False,
     ) -> mempalace.ops.archive.Exported:
         """Write everything out as JSON lines, which `import` reads back, or as one Markdown page a day.
 
@@ -452,6 +453,7 @@ class Palace:
             file: The file for JSON lines.
             markdown: The folder for Markdown pages.
             wing: Only this person or project.
+            salvage: From a damaged palace, write what can still be read to a new file.
         """
 
     def find_tunnels(

@@ -58,15 +58,18 @@ class Mark:
 
 
 def _drawers(db: Database, scope: Scope) -> Iterator[RevisedDrawer]:
-    for drawer in drawers.in_written_order(db, scope):
-        revisions = tuple(Revision(*one) for one in drawers.revisions(db, drawer.drawer_id))
-        source_text = source_texts.get(db, drawer.drawer_id)
-        yield RevisedDrawer(**vars(drawer), revisions=revisions, source_text=source_text)
+    return (with_its_past(db, drawer) for drawer in drawers.in_written_order(db, scope))
+
+
+def with_its_past(db: Database, drawer: Drawer) -> RevisedDrawer:
+    revisions = tuple(Revision(*one) for one in drawers.revisions(db, drawer.drawer_id))
+    source_text = source_texts.get(db, drawer.drawer_id)
+    return RevisedDrawer(**vars(drawer), revisions=revisions, source_text=source_text)
 
 
 # In the order of import: artifacts before the events that name them, and tombstones last, since what was
 # forgotten may have been filed again on purpose.
-_KINDS: dict[str, Callable[[Database, Scope], Iterable[object]]] = {
+KINDS: dict[str, Callable[[Database, Scope], Iterable[object]]] = {
     "drawer": _drawers,
     "pin": pins.every_pin,
     "tidied": pins.every_tidied,
@@ -85,14 +88,18 @@ _KINDS: dict[str, Callable[[Database, Scope], Iterable[object]]] = {
 
 def entries(db: Database, scope: Scope) -> Iterator[Entry]:
     """Streamed, so use it inside a snapshot."""
-    for kind, every in _KINDS.items():
+    for kind, every in KINDS.items():
         for number, record in enumerate(every(db, scope), 1):
-            # An event's place in the log is its place in the export.
-            fields = {name: value for name, value in vars(record).items() if name != "seq"}
-            for name in ("source_text", "replaces"):
-                if inner := fields.pop(name, None):
-                    fields[name] = vars(inner)
-            yield Entry(kind, fields, f"{kind} {number}")
+            yield entry_of(kind, record, f"{kind} {number}")
+
+
+def entry_of(kind: str, record: object, where: str = "") -> Entry:
+    # An event's place in the log is its place in the export.
+    fields = {name: value for name, value in vars(record).items() if name != "seq"}
+    for name in ("source_text", "replaces"):
+        if inner := fields.pop(name, None):
+            fields[name] = vars(inner)
+    return Entry(kind, fields, where)
 
 
 def write(records: Iterable[Entry], path: Path) -> Counter[str]:

@@ -1,10 +1,11 @@
 """Taking memories out and bringing them in: export and import."""
 
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 from typing import NotRequired, TypedDict
 
-from mempalace.archive import exports, pages, paths
+from mempalace.archive import exports, pages, paths, salvaging
 from mempalace.archive.importing import Import, ImportReport
 from mempalace.context import Context
 from mempalace.drawers.finding import place_hint
@@ -24,7 +25,11 @@ class Exported(pages.Pages):
 
 @operation(local=True, tool=False, command="export", positional=("file",))
 def export(
-    ctx: Context, file: str | None = None, markdown: str | None = None, wing: str | None = None
+    ctx: Context,
+    file: str | None = None,
+    markdown: str | None = None,
+    wing: str | None = None,
+    salvage: bool = False,
 ) -> Exported:
     """Write everything out as JSON lines, which `import` reads back, or as one Markdown page a day.
 
@@ -32,12 +37,17 @@ def export(
         file: The file for JSON lines.
         markdown: The folder for Markdown pages.
         wing: Only this person or project.
+        salvage: From a damaged palace, write what can still be read to a new file.
     """
     if not file and not markdown:
         raise UsageError("There is nowhere to export to.", "Give a FILE, or --markdown DIR.")
     paths.require_palace(ctx)
-    health.require_sound(ctx.db, "Nothing was written.")
     scope = ctx.narrowed(wing)
+    if salvage:
+        if markdown or not file:
+            raise UsageError("What is salvaged goes to one file.", "Give a FILE, without --markdown.")
+        return _salvage(ctx, scope, file)
+    health.require_sound(ctx.db, "Nothing was written: --salvage writes what can be read to a new file.")
     report: Exported = {"success": True}
     if markdown:
         with paths.reaching(markdown) as folder:
@@ -54,6 +64,22 @@ def export(
             paths.put_in_place(aside / path.name, path)
         report |= {"file": str(path), "records": dict(counts)}
     return {**report, **place_hint(ctx, wing)}
+
+
+def _salvage(ctx: Context, scope: Scope, file: str) -> Exported:
+    failures: Counter[str] = Counter()
+    with paths.replacing(ctx, file) as (path, aside):
+        if path.exists():
+            raise UsageError(f"{path} exists, and may be better than what is salvaged.", "Give a new name.")
+        counts = exports.write(salvaging.entries(ctx.db, scope, failures), aside / path.name)
+        if not counts:
+            raise PalaceError(
+                f"Nothing can be read from {ctx.db.path}.", "`mempalace restore` lists the backups."
+            )
+        paths.put_in_place(aside / path.name, path)
+    lost = f"Some could not be read: {', '.join(f'{kind}s' for kind in failures)}. " if failures else ""
+    hint = f"{lost}Text may be garbled. Import it into a new palace, with --palace."
+    return {"success": True, "file": str(path), "records": dict(counts), "hint": hint}
 
 
 class _OldPalace(TypedDict, total=False):

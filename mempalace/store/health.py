@@ -62,7 +62,7 @@ def _broken_structure(db: Database) -> list[str]:
 
 
 def _missing_parts(db: Database) -> list[str]:
-    present = {name: sql for name, sql in db.rows("SELECT name, sql FROM main.sqlite_master")}
+    present = {row["name"]: row["sql"] for row in db.rows("SELECT name, sql FROM main.sqlite_master")}
     if lost := [name for name, sql in schema.first_statements().items() if present.get(name) != sql]:
         return [f"its definition of {lost[0]} is missing or garbled"]
     # An export would leave these out without a word.
@@ -79,11 +79,11 @@ def _garbled_text(db: Database) -> list[str]:
     for table, columns in _JSON_COLUMNS.items():
         for values in db.stream(f"SELECT {columns} FROM {table}"):
             json.loads(f"[{', '.join(values)}]")  # so does this
-    for row, drawer_id, content in db.stream("SELECT id, drawer_id, content FROM drawers"):
+    for row, content in db.stream("SELECT id, content FROM drawers"):
         # A drawer's text is stored twice, so each witnesses for the other.
         passages = db.rows("SELECT start, text FROM passages WHERE drawer = ?", row)
         if not all(content.startswith(text, start) for start, text in passages):
-            return [f"the text of {drawer_id} is garbled"]
+            return ["the text of a drawer is garbled"]
     return []
 
 

@@ -56,6 +56,14 @@ def test_a_damaged_palace_replaces_no_backup_or_export(cli, ctx, sound, tmp_path
         assert cli("restore", out / "b", "--replace").code == 0, kind
 
 
+def test_a_damaged_drawer_costs_a_salvage_only_itself(cli, ctx, other, sound, tmp_path):
+    ctx.db.path.write_bytes(HARM["JSON"](sound))
+    assert "could not be read: drawers" in cli("export", tmp_path / "e", "--salvage").out
+    assert cli("export", tmp_path / "e", "--salvage").code == 2
+    imported = other.import_from(tmp_path / "e")
+    assert imported["total_drawers"] == 5 and imported["records"]["fact"]["added"]
+
+
 def test_damage_is_named_whatever_it_breaks(palace, ctx, sound):
     ctx.db.path.write_bytes(HARM["JSON"](sound))
     with pytest.raises(DamagedError, match="mempalace doctor"):
