@@ -64,6 +64,9 @@ POST = re.compile(
 )
 """What follows the name in "Dana is our accountant"."""
 
+BEFORE_A_NAME = re.compile(r"(?:\b(?:is|are|be|now|still|remains|uses?|to|at|in|on)|[:|→>])[ *]+$")
+"""Most names are no value, and this spares trying every shape on them."""
+
 _JOINING = _any(
     "and but so because since which though as(?!_(?:of|the|our|my)) per_the after_the after_an? due_to thanks_to"
 )

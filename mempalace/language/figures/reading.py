@@ -126,7 +126,10 @@ def _given_values(sentence: Sentence) -> Iterator[list[Value]]:
         yield values[: 1 + is_range]
         del values[: 1 + is_range]
     for start, end, name, _ in sentence.names:
-        if not any(value.start < end and start < value.end for value in sentence.values):
+        may_be_given = english.BEFORE_A_NAME.search(text, max(start - 12, 0), start) or english.POST.match(
+            text, end
+        )
+        if may_be_given and not any(value.start < end and start < value.end for value in sentence.values):
             yield [Value(start, end, "name", " ".join(terms(name)))]
 
 

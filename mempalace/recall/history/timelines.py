@@ -32,20 +32,23 @@ class Timelines:
 
     def __init__(self, db: Database, scope: Scope) -> None:
         self._under = cache(partial(figures.of_slot, db, scope))
+        self._read: dict[Slot, list[Stated]] = {}
         self.outlines = cache(lambda noun: figures.outlines(db, scope, [noun]))
 
     def of(self, slot: Slot) -> list[Stated]:
         """All that was said of one thing, in order."""
+        if slot not in self._read:
+            self._read[slot] = in_order(one for name in self._names(slot) for one in self._under(name))
+        return self._read[slot]
+
+    def _names(self, slot: Slot) -> list[Slot]:
         said = self._under(slot)
-        kin = (
-            [one for one in self.outlines(said[0].figure.label[-1]) if one.slot[:2] == slot[:2]]
-            if said
-            else []
-        )
+        nearby = self.outlines(said[0].figure.label[-1]) if said else []
+        kin = [one for one in nearby if (one.slot.wing, one.slot.kind) == (slot.wing, slot.kind)]
         for short in kin:
             if set(short.slot.words) <= set(slot.words) and (long := self._in_full(short, kin)):
-                return in_order(self._under(long) + self._under(short.slot))
-        return in_order(said)
+                return [long, short.slot]
+        return [slot]
 
     def _in_full(self, short: Outline, kin: list[Outline]) -> Slot | None:
         """Whoever announces a change shortens the name: "the inspection moved to May 6".
