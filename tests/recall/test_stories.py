@@ -88,7 +88,7 @@ def test_history_without_a_value_gives_the_statements_in_order(filed):
     versions = filed("short_notes").history(topic="audit")["versions"]
     assert [(one["values"], one["quote"]) for one in versions] == [
         ([], "The audit is not finished."),
-        ([], "The audit is finished."),
+        ([], "Maya now works at Fernhill. The audit is finished."),
     ]
 
 

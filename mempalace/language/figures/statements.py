@@ -59,7 +59,9 @@ def read_statement(before: str, after: str, kind: str) -> Statement | None:
         thing, unit = thing + terms(" ".join(unit)), []
     if which[:1] == ["of"]:  # "10 mg of aspirin"
         thing, which = thing + _terms(which), []
-    elif kind == "date" and len(thing) > 1 and which[:1] in (["at"], ["in"]):  # where it is held
+    elif (
+        kind == "date" and not english.OCCASIONS.issuperset(thing) and which[:1] in (["at"], ["in"])
+    ):  # where it is held
         which = []
     rate = terms(" ".join([*english.RATE.findall(after), *(english.PERIODS.get(word, "") for word in said)]))
     is_field = "field" in parts

@@ -37,7 +37,7 @@ history:
 searches:
   - {query: "How much is the membership fee?", leads: 2025-08-12}
   - {query: "Who is the coach?", leads: 2025-08-14}
-  - {query: "When is the tournament?", leads: 2025-08-03, later: 2025-08-15}
+  - {query: "When is the tournament?", leads: 2025-08-15}
   - {query: original Norcott sponsorship, leads: 2025-08-04}
   - {query: Bexley sponsorship, leads: 2025-08-04}
 claims:
