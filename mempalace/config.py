@@ -42,6 +42,12 @@ class LlmSettings(Section):
 
 
 class HookSettings(Section):
+    enabled: bool = Field(
+        default=True, description="False turns hooks off: no capture, and nothing injected."
+    )
+    actions: bool = Field(
+        default=False, description="Also capture what a turn did: commands, errors, changed files, plans."
+    )
     auto_save: bool = Field(default=True, description="Capture finished turns. False pauses capture.")
     silent_save: bool = Field(
         default=True, description="False also asks the agent for a checkpoint now and then."

@@ -10,6 +10,7 @@ OUR_TAG = "mempalace-memory"
 # The last line inside the wrapper. It tells our text from a message that only speaks of the tag.
 SIGNATURE = "(Added by mempalace.)"
 PRIVATE_MARK = "[private]"
+_PRIVATE_TAG = r"(?i)<(/?)private\s{0,8}>"
 
 Span = tuple[int, int]
 
@@ -21,19 +22,19 @@ def wrapped(text: str) -> str:
 
 
 def without_private(text: str) -> str:
-    """The text with a mark for each `<private>…</private>`. An unclosed tag runs to the end."""
-    if "<private" not in text.lower():
-        return text
-    kept, position, depth = [], 0, 0
-    for tag in outside_code(text, r"(?i)<(/?)private\s{0,8}>"):
-        if not tag[1]:
-            if not depth:
-                kept += [text[position : tag.start()], PRIVATE_MARK]
-            depth += 1
-        elif depth:
-            depth -= 1
-            position = tag.end()
-    return "".join(kept) + ("" if depth else text[position:])
+    """The text with a mark for each `<private>…</private>`."""
+    kept, position = [], 0
+    for start, end in _private(text):
+        kept += [text[position:start], PRIVATE_MARK]
+        position = end
+    return "".join(kept) + text[position:]
+
+
+def private_words(text: str) -> set[str]:
+    """Each private part, and those of its words that are not plain ones, such as a password or an address."""
+    parts = [re.sub(_PRIVATE_TAG, "", text[start:end]).strip() for start, end in _private(text)]
+    words = (word.strip(".,;:'\"`()") for part in parts for word in re.split(r"[\s=]+", part))
+    return {one for one in (*parts, *(word for word in words if not word.isalpha())) if len(one) > 3}
 
 
 def outside_code(text: str, pattern: str) -> list[re.Match[str]]:
@@ -46,6 +47,20 @@ def outside_code(text: str, pattern: str) -> list[re.Match[str]]:
         return before > 0 and position < code[before - 1][1]
 
     return [match for match in matches if not is_code(match.start())]
+
+
+def _private(text: str) -> list[Span]:
+    """An unclosed tag runs to the end."""
+    if "<private" not in text.lower():
+        return []
+    spans, start, depth = [], 0, 0
+    for tag in outside_code(text, _PRIVATE_TAG):
+        if not tag[1]:
+            start, depth = start if depth else tag.start(), depth + 1
+        elif depth:
+            depth -= 1
+            spans += [] if depth else [(start, tag.end())]
+    return [*spans, (start, len(text))] if depth else spans
 
 
 def _code(text: str) -> list[Span]:

@@ -56,6 +56,41 @@ _PASSWORD_ARGUMENT = (
     r"""(?:(?i:<password>)|--password[ \t]{1,4}["']?|curl [^\n]{0,200}?(?:-u|--user) ["']?[\w.@-]{1,64}:)"""
     r"""([^\s"'`<\\]{1,256})"""
 )
+# A program, and what it takes a password after. There even a plain word is one.
+_PASSWORD_FLAGS = (
+    (("mysql", "mariadb"), "-p(?=[^ ])"),
+    (("sshpass", "login -"), "-p ?"),
+    (("redis-cli",), "(?:-a|--pass) "),
+    (("sqlcmd",), "-P ?"),
+    (("keytool", "jarsigner"), "-(?:store|key)pass "),
+)
+# These names also open sentences, or take other words before their options.
+_PASSWORD_FLAGS_IN_A_COMMAND = (
+    (("login ", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport"), "-p ?"),
+    (("mysql", "mariadb"), "-p(?=[^ ])"),
+    (("zip ", "unzip "), "-P ?"),
+    (("ldap",), "-w ?"),
+    (("smbclient",), r"-U ?[^\s%]{1,64}%"),
+    (("htpasswd",), r"-[a-zA-Z]{0,4}b[a-zA-Z]{0,4} \S{1,200} \S{1,64} "),
+)
+_PROGRAM = r"(?<!\w)[\w-]++"
+_ARGUMENTS = r"(?: +[^\s;&|`]++){0,24}? +"
+# Not a pair of ports, as in `--name mysql -p3306:3306`.
+_WORD = (
+    r"""(?!\d+:\d)["']?((?<=')[^'\n]{1,256}(?=')|(?<=")[^"\n]{1,256}(?=")|[^\s"'`;&|-][^\s"'`;&|]{0,255})"""
+)
+_SQL_PASSWORD = (
+    r"(?:IDENTIFIED (?:WITH \w+ )?BY|(?i:identified by|with password)|PASSWORD) \\?'([^'\\\n]{1,256})"
+)
+_PIPED_PASSWORD = (
+    rf"""echo (?:-n )?{_WORD}["']? ?\| ?(?:sudo -S|chpasswd|[^\n|]{{0,200}}--(?:password-stdin|with-token))"""
+)
+# In prose or code these would also match what is no secret.
+_IN_A_COMMAND = (
+    r"(?:(?i:(?:password|passwd|passphrase|secret|token|api_?key|_pass|_pwd|_auth)=)"
+    r"|--[a-z-]{0,30}(?:password|passphrase|secret|token|api-key)[ =]|-pass(?:in|out)? pass:"
+    rf"""|curl [^\n]{{0,400}}?(?:-u ?|--user[ =])["']?[\w.@-]{{0,64}}:){_WORD}"""
+)
 _KEY = rf"(?i:secret|token|(?:{_KEY_OWNERS})key){_VALUE}"
 # What stands to the right of `password =` in code: a call, a type, an attribute, a variable, a path.
 _CODE = (
@@ -92,8 +127,9 @@ def _is_key(value: str) -> bool:
     return len(value) >= 16 and bool(mixed) and _is_password(value)
 
 
+_Rule = tuple[str, tuple[str, ...], str, Callable[[str], bool]]
 # Specific rules come first, so that a secret is reported under its most telling kind.
-_RULES: tuple[tuple[str, tuple[str, ...], str, Callable[[str], bool]], ...] = (
+_RULES: tuple[_Rule, ...] = (
     ("private key", ("-----begin ",), _PRIVATE_KEY, bool),
     *((kind, cues, f"{_START}({pattern})", _is_issued) for kind, cues, pattern in _TOKENS),
     ("webhook", ("hooks.slack", "/api/webhooks/"), _WEBHOOK, _is_token),
@@ -101,15 +137,38 @@ _RULES: tuple[tuple[str, tuple[str, ...], str, Callable[[str], bool]], ...] = (
     ("bearer token", ("bearer", "authorization"), _HEADER, _is_token),
     ("password", ("pass", "pwd"), _PASSWORD, _is_password),
     ("password", ("<password>", "--password", "curl "), _PASSWORD_ARGUMENT, _is_password),
+    *(
+        ("password", cues, f"{_PROGRAM}(?= -){_ARGUMENTS}{flag}{_WORD}", _is_filled)
+        for cues, flag in _PASSWORD_FLAGS
+    ),
+    ("password", ("identified ", "with password", "password "), _SQL_PASSWORD, _is_filled),
+    ("password", ("echo ",), _PIPED_PASSWORD, _is_filled),
     ("api key", ("secret", "token", "key"), _KEY, _is_key),
+)
+_COMMAND_RULES: tuple[_Rule, ...] = (
+    *_RULES,
+    *(
+        ("password", cues, _PROGRAM + _ARGUMENTS + flag + _WORD, _is_filled)
+        for cues, flag in _PASSWORD_FLAGS_IN_A_COMMAND
+    ),
+    ("password", ("pass", "secret", "token", "api", "_p", "_auth", "-", "curl "), _IN_A_COMMAND, _is_filled),
 )
 
 
 def mask(text: str) -> tuple[str, list[str]]:
     """The text with each secret replaced by `[masked:KIND]`, and the kind of each one replaced."""
+    return _masked(text, _RULES)
+
+
+def mask_command(command: str) -> str:
+    """In a shell command, whatever is given as a password or a token is one, however plain."""
+    return _masked(command, _COMMAND_RULES)[0]
+
+
+def _masked(text: str, rules: tuple[_Rule, ...]) -> tuple[str, list[str]]:
     kinds: list[str] = []
     lower = _lower(text)
-    for kind, cues, pattern, is_secret in _RULES:
+    for kind, cues, pattern, is_secret in rules:
         pieces, kept = [], 0
         for match in _matches(text, lower, cues, pattern):
             if is_secret(match[1]):

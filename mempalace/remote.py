@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode, urlsplit
 
-from mempalace.errors import STATUS_KEY, PalaceError, UsageError, error_with
+from mempalace.errors import STATUS_KEY, NotFoundError, PalaceError, UsageError, error_with
 from mempalace.masking import mask
 from mempalace.records import Draft, Json
 
@@ -107,6 +107,10 @@ class Remote:
             return reply
         if "hint" in reply:
             raise error_with(status, reply)
+        if status == 404:
+            raise NotFoundError(
+                f"The server at {self.url} does not offer {route}.", "Check `url`, or upgrade it."
+            )
         # A proxy's error page says nothing about what the server behind it did.
         raise self._unknown_outcome(f"HTTP {status}, not from a mempalace server")
 

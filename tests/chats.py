@@ -69,6 +69,21 @@ def claude_code(pairs, chat="a"):
     return jsonl(rows)
 
 
+def claude_turn(prompt, *steps, chat="a", first=0, **extra):
+    """The rows of one turn. A step is the agent's words, or a tool, its input, its output and whether it failed."""
+    rows = [("user", prompt)]
+    for n, step in enumerate(steps):
+        if isinstance(step, str):
+            rows.append(("assistant", [text_block(step)]))
+        else:
+            tool, given, output, *failed = step
+            call = f"{first}.{n}"
+            result = {"type": "tool_result", "tool_use_id": call, "content": output, "is_error": bool(failed)}
+            rows += [("assistant", [{"type": "tool_use", "id": call, "name": tool, "input": given}])]
+            rows += [("user", [result])]
+    return [claude_row(role, content, first + n, chat, **extra) for n, (role, content) in enumerate(rows)]
+
+
 def codex_row(kind, n, **payload):
     return {"timestamp": stamp(n), "type": kind, "payload": payload}
 

@@ -3,19 +3,20 @@
 import datetime as dt
 import time
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from mempalace.context import Context
-from mempalace.drawers import filing
+from mempalace.drawers import filing, wings
 from mempalace.drawers.diaries import diary_draft
 from mempalace.inbox import Inbox, session_key
-from mempalace.ingest.projects import project_wing
 from mempalace.ingest.skips import Skipped
-from mempalace.ingest.transcripts.live import lone_exchange, read_since
+from mempalace.ingest.transcripts.live import Tail, lone_exchange, read_since
+from mempalace.ingest.transcripts.turns import Conversation
+from mempalace.language.record import extent
 from mempalace.records import Draft, name_key
 
 _BATCH = 12  # a drawer is 1 MB at most, and a request to a team server 16
@@ -46,8 +47,10 @@ class Progress(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
     offset: int = 0
-    lengths: dict[str, int] = {}
-    """Of each exchange from `offset` on, by origin."""
+    lengths: dict[str, float] = {}
+    """How far each exchange from `offset` on had come, by origin."""
+    problems: list[str] = []
+    """What could not be read, and has been reported."""
     drawers: list[str] = []
     """The latest since the last checkpoint."""
     wing: str = ""
@@ -58,6 +61,7 @@ class Session:
         self._ctx, self._latest = ctx, latest
         self._inbox = Inbox(ctx.settings.palace)
         self._key = session_key(vars(latest))
+        self._wing_of = wings.finder(ctx, claim=True, excluded=ctx.settings.hooks.exclude)
 
     @cached_property
     def transcript(self) -> Path | None:
@@ -84,13 +88,14 @@ class Session:
         """File what is new. Gives the number of drawers added."""
         progress, added = self._progress, 0
         if self.transcript:
-            drafts, progress.offset = self._read(self.transcript, entries)
+            drafts, progress.offset, problems = self._read(self.transcript, entries)
+            self._report(problems)
         else:
-            drafts = [draft for entry in entries for draft in _lone(entry)]
+            drafts = [draft for entry in entries for draft in self._lone(entry)]
         known = progress.lengths
         excluded = {name_key(rule) for rule in self._ctx.settings.hooks.exclude}
         # A turn that has not grown is not filed again, which would undo its deletion or correction.
-        grown = [draft for draft in drafts if len(draft.content) > known.get(str(draft.origin), 0)]
+        grown = [draft for draft in drafts if _length(draft) > known.get(str(draft.origin), 0)]
         wanted = [draft for draft in grown if name_key(draft.wing) not in excluded]
         for batch in (wanted[at : at + _BATCH] for at in range(0, len(wanted), _BATCH)):
             for draft, (drawer_id, outcome) in zip(batch, self._deliver(batch), strict=True):
@@ -98,7 +103,7 @@ class Session:
                 if outcome != "forgotten" and draft.origin not in known:
                     progress.wing = draft.wing
                     progress.drawers = [*progress.drawers, drawer_id][-_POINTERS_IN_A_CHECKPOINT:]
-        progress.lengths = {str(d.origin): max(len(d.content), known.get(str(d.origin), 0)) for d in drafts}
+        progress.lengths = {str(d.origin): max(_length(d), known.get(str(d.origin), 0)) for d in drafts}
         self._inbox.write_state(f"filed-{self._key}", progress.model_dump())
         if added:
             unreported = self._inbox.read_state("unreported").get("count", 0)
@@ -118,24 +123,47 @@ class Session:
         progress.drawers = []
         self._inbox.write_state(f"filed-{self._key}", progress.model_dump())
 
-    def _read(self, path: Path, entries: list[Entry]) -> tuple[list[Draft], int]:
-        offset, cwd, host = self._progress.offset, self._latest.cwd or None, self._latest.host
-
-        def read(end: int | None, reply: str | None = None) -> tuple[list[Draft], int]:
-            return read_since(path, offset, end=end, reply=reply, cwd=cwd, added_by=host)
-
+    def _read(self, path: Path, entries: list[Entry]) -> Tail:
+        offset, hooks = self._progress.offset, self._ctx.settings.hooks
+        read = partial(
+            read_since,
+            path,
+            offset,
+            cwd=self._latest.cwd,
+            added_by=self._latest.host,
+            actions=hooks.actions,
+            wing_of=self._wing_of,
+        )
         # Once capture is paused, what the transcript gains is no longer ours to read.
-        drafts, last = read(None if self._ctx.settings.hooks.auto_save else self._latest.size)
+        drafts, last, problems = read(end=None if hooks.enabled and hooks.auto_save else self._latest.size)
         stop = next((entry for entry in reversed(entries) if entry.reply), None)
         # The hook's copy of the reply belongs to an exchange that was open then, and is new to us.
         if stop and drafts and last < stop.size and drafts[-1].origin not in self._progress.lengths:
-            drafts = _longest([*drafts, *read(stop.size, stop.reply)[0]])
+            drafts = _longest([*drafts, *read(end=stop.size, reply=stop.reply).drafts])
         for start, end in self._inbox.read_state(f"turns-{self._key}").get("gaps", []):
             if end > offset:
-                before = {draft.origin for draft in read(start)[0]} if start > offset else set()
-                unwanted = {draft.origin for draft in read(end)[0]} - before
+                before = {draft.origin for draft in read(end=start).drafts} if start > offset else set()
+                unwanted = {draft.origin for draft in read(end=end).drafts} - before
                 drafts = [draft for draft in drafts if draft.origin not in unwanted]
-        return drafts, last
+        return Tail(drafts, last, problems)
+
+    def _lone(self, entry: Entry) -> list[Draft]:
+        if entry.event != "stop":
+            return []
+        if not entry.prompt:
+            raise Skipped("the host sent neither a transcript nor the prompt")
+        at = dt.datetime.fromtimestamp(entry.at, dt.UTC)
+        wing = self._wing_of(Conversation(cwd=entry.cwd)) or entry.host
+        return lone_exchange(
+            entry.host, entry.id, entry.prompt, entry.reply, at=at, wing=wing, session=entry.session
+        )
+
+    def _report(self, problems: list[str]) -> None:
+        """Once each, where `status` and `doctor` show it."""
+        for problem in problems:
+            if problem not in self._progress.problems:
+                self._inbox.note_failure(self._latest.host, f"{self.transcript}: {problem}")
+                self._progress.problems.append(problem)
 
     def _deliver(self, drafts: list[Draft]) -> list[tuple[str, str]]:
         """Each draft's drawer and outcome."""
@@ -148,16 +176,11 @@ class Session:
 def _longest(drafts: list[Draft]) -> list[Draft]:
     kept: dict[str | None, Draft] = {}
     for draft in drafts:
-        kept[draft.origin] = max(kept.get(draft.origin, draft), draft, key=lambda one: len(one.content))
+        kept[draft.origin] = max(kept.get(draft.origin, draft), draft, key=_length)
     return list(kept.values())
 
 
-def _lone(entry: Entry) -> list[Draft]:
-    if entry.event != "stop":
-        return []
-    if not entry.prompt:
-        raise Skipped("the host sent neither a transcript nor the prompt")
-    at, wing = dt.datetime.fromtimestamp(entry.at, dt.UTC), project_wing(entry.cwd) or entry.host
-    return lone_exchange(
-        entry.host, entry.id, entry.prompt, entry.reply, at=at, wing=wing, session=entry.session
-    )
+def _length(draft: Draft) -> float:
+    """Of its words, with that of its record as a fraction: a record is capped, and may shrink as words are added."""
+    speech, record = extent(draft.content)
+    return speech + record / 100_000

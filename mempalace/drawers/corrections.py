@@ -1,13 +1,16 @@
 """Corrections stand: what a drawer says once its source has been read again."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
 from mempalace.drawers import tombstones
 from mempalace.drawers.merging import digests_of, merge
+from mempalace.language.record import extent, speech_and_record
 from mempalace.records import Drawer
 from mempalace.store import drawers, source_texts
 from mempalace.store.database import Database
+from mempalace.store.scope import Scope
 from mempalace.store.source_texts import UNCORRECTED, SourceText
 
 
@@ -43,8 +46,11 @@ def read(db: Database, fresh: Drawer, earlier: Drawer | None) -> Reading:
         return Reading("", None)
     content, held = fresh.content, earlier.content if earlier else ""
     base = _last_said(db, fresh, earlier)
-    # An exchange only grows: a shorter copy comes from a transcript that lags or was cut.
-    if fresh.kind == "exchange" and len(content) < (len(held) if base == UNCORRECTED else base.characters):
+    if fresh.kind == "exchange" and base != UNCORRECTED and not speech_and_record(held)[1]:
+        # A record of actions could repeat what was taken out, in other words.
+        fresh = replace(fresh, content=speech_and_record(content)[0])
+        content = fresh.content
+    if fresh.kind == "exchange" and (_lags(content, held, base) or _was_filed_apart(db, fresh, earlier)):
         return Reading(held, None)
     if base != UNCORRECTED:
         if base == _described(content):
@@ -64,6 +70,19 @@ def read_imported(db: Database, drawer: Drawer, source: SourceText | None) -> Re
         content = tombstones.without_forgotten(db, drawer, drawer.content)
     has_lost_some = content != drawer.content
     return Reading(content, _described(drawer.content) if has_lost_some and source == UNCORRECTED else source)
+
+
+def _lags(content: str, held: str, base: SourceText) -> bool:
+    """An exchange only grows: a shorter copy comes from a transcript that lags or was cut."""
+    return extent(content) < extent(held) if base == UNCORRECTED else len(content) < base.characters
+
+
+def _was_filed_apart(db: Database, fresh: Drawer, earlier: Drawer | None) -> bool:
+    """1.0.0 gave a prompt that was queued in mid-turn a drawer of its own, and the reply with it."""
+    apart = (replace(fresh, origin=origin) for origin in str(fresh.details.get("joined", "")).split())
+    return bool(earlier) and any(
+        drawers.duplicate_of(db, Scope(), one) or tombstones.has_origin(db, one) for one in apart
+    )
 
 
 def _last_said(db: Database, fresh: Drawer, earlier: Drawer | None) -> SourceText:

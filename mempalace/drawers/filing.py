@@ -133,7 +133,9 @@ def foresee(ctx: Context, drawer: Drawer, earlier: Drawer | None, masked: list[s
     if earlier.content == content:
         return Filed(earlier, "already_exists", 0, masked, source)
     if drawer.kind == "exchange":
-        revised = replace(earlier, content=content, tags=earlier.tags or drawer.tags)
+        # A title that was erased does not come back.
+        details = earlier.details | {key: value for key, value in drawer.details.items() if key != "title"}
+        revised = replace(earlier, content=content, tags=earlier.tags or drawer.tags, details=details)
     else:
         revised = replace(drawer, content=content, drawer_id=earlier.drawer_id, filed_at=earlier.filed_at)
     return Filed(revised, "revised", 0, masked, source)

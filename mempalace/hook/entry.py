@@ -14,7 +14,7 @@ from pathlib import Path
 from mempalace import environment
 from mempalace.errors import PalaceError, UsageError
 from mempalace.inbox import MAX_ENTRY_CHARACTERS, Inbox, file_safe, session_key
-from mempalace.ingest.projects import lies_in
+from mempalace.ingest.excluding import lies_in
 from mempalace.markup import without_private, wrapped
 
 TYPE_CHECKING = False
@@ -65,7 +65,7 @@ def respond(event: str, harness: str, stdin: bytes) -> "Json":
     if event == "prompt" and not environment.is_on(hooks.get("recall_on_prompt")):
         return {}
     if event in RECALL_EVENTS:
-        return _recall(event, harness, host, message)
+        return _recall(event, harness, host, message) if environment.is_on(hooks.get("enabled", True)) else {}
     if environment.is_on(settings.get("read_only")):
         return {}
     inbox = Inbox(environment.palace_path(settings.get("palace_path")))
@@ -131,7 +131,7 @@ def _entry(event: str, host: str, message: "Json") -> "Json":
 
 def _capture(inbox: Inbox, entry: "Json", message: "Json", hooks: "Json") -> "Json":
     inbox.heard(entry["host"])
-    is_paused = not environment.is_on(hooks.get("auto_save", True))
+    is_paused = not all(environment.is_on(hooks.get(name, True)) for name in ("enabled", "auto_save"))
     wanted = not (is_paused or _is_excluded(entry["cwd"], hooks.get("exclude")))
     name = f"turns-{session_key(entry)}"
     session = inbox.read_state(name)

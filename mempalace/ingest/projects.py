@@ -1,7 +1,13 @@
-"""Which project a working folder belongs to. Hooks use this, so it needs the standard library alone."""
+"""Which project a working folder belongs to. `drawers/wings.py` knows which wing a project has."""
 
 import re
-from pathlib import Path
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from mempalace.errors import PalaceError
+from mempalace.ingest import repositories
+from mempalace.ingest.excluding import lies_in as lies_in
 
 # Where hosts put worktrees. These name the project even when the folder is gone or on another machine.
 _WORKTREE = re.compile(
@@ -10,22 +16,68 @@ _WORKTREE = re.compile(
 )
 
 
-def project_wing(cwd: str) -> str | None:
-    """The name of the repository that holds `cwd`, else of the folder. A root folder has none."""
-    path = cwd.replace("\\", "/").rstrip("/")
-    if repository := _repository(Path(cwd)):
-        name = repository.name.removesuffix(".git")
-    elif worktree := _WORKTREE.search(path):
-        name = worktree[1] or worktree[2]
+@dataclass(frozen=True)
+class Project:
+    name: str
+    """Of its repository, else of its folder."""
+    folder: str
+    """The root of the checkout."""
+    is_named: bool = False
+    """`name` is the wing that its `mempalace.yaml` asks for."""
+    remote: str = ""
+    stamp: str = ""
+    """What its repository is known by on this machine."""
+
+    @property
+    def is_repository(self) -> bool:
+        return bool(self.remote or self.stamp)
+
+    @property
+    def owner(self) -> str:
+        """What tells it from a namesake."""
+        return PurePosixPath(self.remote if "/" in self.remote else self.folder).parent.name
+
+
+def project_of(cwd: str, *, branch: str = "", remote: str = "") -> Project | None:
+    """A root folder has none. `branch` and `remote` are a transcript's, and help where the folder is gone."""
+    checkout = repositories.checkout_of(Path(cwd)) or repositories.checkout_that_was(Path(cwd), branch)
+    path = (checkout.root.as_posix() if checkout else cwd.replace("\\", "/")).rstrip("/")
+    if named := _named_wing(Path(cwd), checkout):
+        return Project(named, path, is_named=True)
+    if checkout:
+        name = as_name(checkout.main.name.removesuffix(".git"))
+        remote, stamp = repositories.remote_of(checkout), repositories.stamp_of(checkout)
     else:
-        name = "" if path.endswith(":") else path.rpartition("/")[2]
-    return as_name(name)
+        worktree = _WORKTREE.search(path)
+        name = as_name((worktree[1] or worktree[2]) if worktree else path.rpartition("/")[2])
+        remote, stamp = repositories.address(remote), ""
+    return Project(name, path, remote=remote, stamp=stamp) if name and not path.endswith(":") else None
 
 
-def lies_in(folder: str, rules: list[str]) -> bool:
-    """Whether `folder` is under one of the rules that are paths. The other rules name wings."""
-    paths = (Path(rule).expanduser() for rule in rules)
-    return any(path.is_absolute() and Path(folder).resolve().is_relative_to(path.resolve()) for path in paths)
+def project_wing(cwd: str) -> str | None:
+    """The wing that a folder's project has, unless a namesake has that one or it was renamed."""
+    project = project_of(cwd)
+    return project.name if project else None
+
+
+def project_root(cwd: str) -> str:
+    checkout = repositories.checkout_of(Path(cwd))
+    return str(checkout.root) if checkout else cwd
+
+
+def project_settings(root: Path) -> tuple[str | None, list[str]]:
+    """The `wing` and `exclude_patterns` of the `mempalace.yaml` that MemPalace 3.x keeps in a project."""
+    path = root / "mempalace.yaml"
+    if not path.is_file():
+        return None, []
+    import yaml
+
+    try:
+        written = yaml.safe_load(path.read_bytes()) or {}
+        wing, patterns = written.get("wing"), written.get("exclude_patterns") or []
+        return wing and str(wing), [patterns] if isinstance(patterns, str) else [*map(str, patterns)]
+    except (yaml.YAMLError, AttributeError, TypeError, ValueError, RecursionError) as error:
+        raise PalaceError(f"Cannot read {path}: {error}.", "Correct the file, or remove it.") from None
 
 
 def as_name(text: str) -> str | None:
@@ -33,27 +85,14 @@ def as_name(text: str) -> str | None:
     return "".join(c for c in text if c.isprintable())[:128].strip() or None
 
 
-def _repository(folder: Path) -> Path | None:
+def _named_wing(folder: Path, checkout: repositories.Checkout | None) -> str | None:
+    """From the nearest `mempalace.yaml` that names one. A worktree may lack a file that is not committed."""
     if not folder.is_absolute():
         return None
-    try:
-        for root in (folder, *folder.parents):
-            if root == Path.home():  # A repository of dotfiles is not everything's project.
-                break
-            if (root / ".git").is_dir():
-                return root
-            if (root / ".git").is_file():
-                return _main_checkout(root)
-    except (OSError, ValueError):
-        pass
+    inside = [one for one in folder.parents if one.is_relative_to(checkout.root)] if checkout else []
+    for one in (folder, *inside, *([checkout.main] if checkout else [])):
+        # A faulty file must not cost the turn. `mine` reports it.
+        with suppress(PalaceError, OSError, ValueError):
+            if wing := project_settings(one)[0]:
+                return as_name(wing)
     return None
-
-
-def _main_checkout(root: Path) -> Path:
-    """A worktree's `.git` file points to `<main>/.git/worktrees/<name>`. A submodule is its own project."""
-    link = (root / ".git").read_text("utf-8").removeprefix("gitdir:").strip()
-    target = (root / link).resolve()
-    if target.parent.name != "worktrees":
-        return root
-    common = target.parent.parent
-    return common.parent if common.name.startswith(".") else common

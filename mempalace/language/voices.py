@@ -19,6 +19,7 @@ from pathlib import PureWindowsPath
 from typing import Literal, NamedTuple, get_args
 
 from mempalace.language import layout
+from mempalace.language.record import speech_and_record
 from mempalace.language.terms import marker, words
 from mempalace.records import Drawer
 
@@ -29,7 +30,6 @@ STATING: frozenset[Voice] = frozenset({"user", "assistant", "other", "file"})
 NO_EVIDENCE: frozenset[Voice] = frozenset({"echo", "pointer"})
 """These stay in their drawers, and no search sees them."""
 
-TOOL_LABEL = "Tool: "
 _LABEL = re.compile(r"(?:\A|(?<=\n\n))(User|Assistant):[ \n]")
 _ROLES: dict[str, Voice] = {"user": "user", "human": "user", "assistant": "assistant", "ai": "assistant"}
 _PROGRAMS = words(
@@ -93,16 +93,9 @@ def is_code(drawer: Drawer) -> bool:
     return drawer.kind == "file" and (kind in _PROGRAMS or is_setting)
 
 
-def speech_and_record(text: str) -> tuple[str, str]:
-    """What a captured turn said, and the record of what it did: its last paragraph, if that has the label."""
-    speech, gap, record = text.rpartition("\n\n")
-    return (speech, record) if gap and record.startswith(TOOL_LABEL) else (text, "")
-
-
 def fingerprint(sentence: str) -> str:
     """How a turn's `echoes` name a sentence. It outlasts edits around the sentence, and gives no word away."""
-    bare = sentence.removeprefix("Assistant:").strip()
-    return f"{zlib.crc32(bare.encode(errors='replace')) >> 8:06x}"
+    return f"{zlib.crc32(sentence.encode(errors='replace')) >> 8:06x}"
 
 
 def _voice_of_speaker(speaker: str | None, drawer: Drawer) -> Voice:
@@ -131,7 +124,7 @@ def _with_echoes(drawer: Drawer, turn: Stretch) -> list[Stretch]:
         return [turn]
     starts: dict[int, Voice] = {}
     previous = None
-    for start, end in layout.sentences(text):
+    for start, end in layout.sentences(text, text.index(":") + 1):
         sentence = text[start:end]
         speaks_of_memory = turn.voice == "assistant" and _SPEAKS_OF_MEMORY.search(sentence)
         voice: Voice = "echo" if speaks_of_memory or fingerprint(sentence) in echoes else turn.voice

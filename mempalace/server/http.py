@@ -21,9 +21,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from mempalace import __version__, environment
 from mempalace.context import Context
-from mempalace.drawers import filing
+from mempalace.drawers import filing, wings
 from mempalace.errors import PalaceError, UsageError
-from mempalace.ops.registry import Operation, operations
+from mempalace.ingest.projects import Project
+from mempalace.ops.registry import IF_ALLOWED, Operation, operations
 from mempalace.ops.replication import STEPS
 from mempalace.records import Draft, Json
 from mempalace.remote import MAX_REQUEST_BYTES
@@ -72,6 +73,7 @@ def build_app(
 
     endpoints = {f"/sync/{name}": _endpoint(step) for name, step in STEPS.items()}
     endpoints["/drafts"] = _endpoint(Operation(file_drafts, writes=True))
+    endpoints["/project"] = _endpoint(Operation(find_wing, writes=IF_ALLOWED))
     others = [] if core_only else [one for one in operations().values() if not (one.tool or one.local)]
     endpoints |= {f"/operations/{one.name}": _endpoint(one) for one in others}
 
@@ -94,6 +96,12 @@ def file_drafts(ctx: Context, drafts: Annotated[list[Draft], Field(max_length=10
             raise UsageError(error.message, error.hint) from None  # sending it again will not help
     filed = filing.file_all(ctx, drafts)
     return {"filed": [{"drawer_id": one.drawer.drawer_id, "outcome": one.outcome} for one in filed]}
+
+
+def find_wing(ctx: Context, project: Project, claim: bool = False) -> Json:
+    """The wing of a project on a laptop. It is decided here, so that a team's clones agree."""
+    filing.checked_name("wing", project.name)
+    return {"wing": wings.wing_of(ctx, project, claim=claim)}
 
 
 def _manager(*, core_only: bool) -> StreamableHTTPSessionManager:

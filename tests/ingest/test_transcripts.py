@@ -324,7 +324,7 @@ def test_following_a_growing_transcript_ends_where_an_import_does(name, tmp_path
     filed, offset = {}, 0
     for size in [*range(0, len(data), 97), len(data)]:
         path.write_bytes(data[:size])
-        drafts, offset = read_since(path, offset)
+        drafts, offset, _ = read_since(path, offset)
         filed |= {draft.origin: draft.content for draft in drafts}
     assert filed == {draft.origin: draft.content for draft in drafts_in(path)}
     if name.startswith(("claude-code", "codex")):
@@ -344,7 +344,7 @@ def test_a_reported_reply_completes_its_own_exchange_once(tmp_path):
     path.write_bytes(caught_up + jsonl([claude_row("user", "Next.", 3)]))
     masked = "It is [masked:github-token]"
     for end, reply in ((len(lagging), masked), (len(caught_up), secret)):
-        drafts, _ = read_since(path, end=end, reply=masked)
+        drafts = read_since(path, end=end, reply=masked).drafts
         assert [draft.content for draft in drafts] == said([("Which key?", reply)])
 
 

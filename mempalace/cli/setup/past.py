@@ -10,7 +10,7 @@ from mempalace.cli import running, terminal
 from mempalace.cli.setup.dialogue import Dialogue, short
 from mempalace.context import Context
 from mempalace.hosts import Host
-from mempalace.ingest.projects import lies_in
+from mempalace.ingest.excluding import lies_in
 from mempalace.ingest.skips import Skipped
 from mempalace.ingest.transcripts import exchanges_in
 from mempalace.ingest.transcripts.source import Source

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mempalace import environment, hosts
 from mempalace.cli import running, terminal
-from mempalace.cli.setup import connecting, names, past
+from mempalace.cli.setup import actions, connecting, names, past
 from mempalace.cli.setup.dialogue import Dialogue, short
 from mempalace.config import save_settings
 from mempalace.context import Context
@@ -53,7 +53,9 @@ def _set_up(
     ctx: Context, talk: Dialogue, chosen: list[hosts.Host], folder: Path | None, options: argparse.Namespace
 ) -> None:
     launch, is_local = hosts.Launch.of(ctx.settings), not ctx.url
+    is_new = is_local and actions.is_new_set_up(ctx)
     _make_home(ctx, talk)
+    ctx = actions.settle(ctx, talk, is_new=is_new)
     if folder and not is_local:
         terminal.warn(f"  {short(folder)} is left alone, since folders are filed only in a local palace.")
         folder = None

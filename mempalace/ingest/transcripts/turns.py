@@ -6,11 +6,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from mempalace.ingest.projects import Project, project_of
+from mempalace.ingest.transcripts.actions import Action
+from mempalace.ingest.transcripts.fields import dig, string
 from mempalace.ingest.transcripts.injected import without_hosts_text, without_our_text
 from mempalace.markup import without_private
 from mempalace.records import DateSource, Json
 
-USER, ASSISTANT = "User", "Assistant"
+USER, ASSISTANT, TOOL = "User", "Assistant", "Tool"
 
 _NOT_SPEECH = re.compile("thinking|reasoning|tool")
 
@@ -23,6 +26,12 @@ class Conversation:
     subagent: bool = False
     cwd_is_guess: bool = False
     """The transcript does not say: `cwd` comes from the name of the folder that holds it."""
+    branch: str | None = None
+    remote: str | None = None
+    """The repository's address, which outlasts its folder."""
+
+    def project(self) -> Project | None:
+        return project_of(self.cwd or "", branch=self.branch or "", remote=self.remote or "")
 
 
 @dataclass(frozen=True)
@@ -47,23 +56,12 @@ class Turn:
     """The host marked this as the end of its reply."""
     extends: bool = False
     """A longer copy of the turn before, written while the reply was streaming."""
+    action: Action | None = None
+    """What a `TOOL` turn did. It has no text."""
 
 
-def dig(value: object, *keys: str) -> Any:
-    """`value[key][key]...`, or None where the data has another shape."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
-
-
-def string(value: object, *keys: str) -> str:
-    found = dig(value, *keys)
-    return found if isinstance(found, str) else ""
-
-
-def objects(value: object, *keys: str) -> list[Json]:
-    found = dig(value, *keys)
-    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
+def acting(action: Action, conversation: Conversation) -> Turn:
+    return Turn(TOOL, "", conversation, opens=False, action=action)
 
 
 def texts(content: object) -> list[str]:

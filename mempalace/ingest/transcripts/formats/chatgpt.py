@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
+from mempalace.ingest.transcripts.fields import dig, string
 from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import (
     ASSISTANT,
@@ -11,10 +12,8 @@ from mempalace.ingest.transcripts.turns import (
     Conversation,
     Turn,
     branch,
-    dig,
     instant,
     paragraphs,
-    string,
     texts,
 )
 from mempalace.records import Json

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from mempalace.ingest.transcripts.fields import objects, string
 from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import (
     ASSISTANT,
@@ -11,9 +12,7 @@ from mempalace.ingest.transcripts.turns import (
     Turn,
     branch,
     instant,
-    objects,
     paragraphs,
-    string,
     texts,
     without,
 )
@@ -47,9 +46,21 @@ def _shown(chat: Json) -> list[Json]:
     messages = objects(chat, "chat_messages")
     nodes = {string(message, "uuid"): message for message in messages}
     leaf = string(chat, "current_leaf_message_uuid")
-    if leaf and leaf in nodes and all("parent_message_uuid" in message for message in messages):
-        return branch(nodes, leaf, "parent_message_uuid")
-    return messages
+    if len(nodes) < len(messages) or not all("parent_message_uuid" in message for message in messages):
+        return messages
+    # An export may name no leaf, and some give every message the root as its parent.
+    if not any(string(message, "parent_message_uuid") in nodes for message in messages):
+        return messages
+    if leaf not in nodes:
+        parents = {string(message, "parent_message_uuid") for message in messages}
+        leaves = [key for key in reversed(nodes) if key not in parents]
+        leaf = max(leaves, key=lambda key: _time(nodes[key]), default="")
+    return branch(nodes, leaf, "parent_message_uuid") or messages
+
+
+def _time(message: Json) -> float:
+    at = instant(message.get("created_at"))
+    return at.timestamp() if at else 0
 
 
 def _text(message: Json, speaker: str) -> str:

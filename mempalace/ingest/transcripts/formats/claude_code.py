@@ -6,21 +6,22 @@ Rows are read in file order. Following `parentUuid` would lose rows, since paral
 from collections.abc import Iterator
 from dataclasses import replace
 
+from mempalace.ingest.transcripts.actions import Action, Calls
+from mempalace.ingest.transcripts.fields import dig, objects, string
 from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import (
     ASSISTANT,
     USER,
     Conversation,
     Turn,
-    dig,
+    acting,
     inside,
     instant,
-    objects,
     paragraphs,
     spoken,
-    string,
     texts,
 )
+from mempalace.markup import OUR_TAG, PRIVATE_MARK
 from mempalace.records import Json
 
 NAME = "claude-code"
@@ -30,6 +31,7 @@ _NOT_SPEECH = ("isMeta", "isCompactSummary", "isApiErrorMessage")
 _NOTICES = ("<local-command-", "<bash-", "[Request interrupted", "Stop hook feedback:")
 # These start work of their own, perhaps days later, so their replies do not join the exchange before.
 _TRIGGERS = ("<command-name>", "<command-message>", "<task-notification>", "<teammate-message")
+_DECLINED = "The user doesn't want to proceed with this tool use."
 
 
 def recognises(source: Source) -> bool:
@@ -43,8 +45,12 @@ def recognises(source: Source) -> bool:
 
 def turns(source: Source) -> Iterator[Turn]:
     home = next((string(row, "cwd") for row in source.head if string(row, "cwd")), "")
+    title = _title(source)
+    if source.start:
+        yield from (acting(one, Conversation()) for row in source.head for one in _reminders(row))
     blocks: dict[str, list[str]] = {}
     seen: set[str] = set()
+    calls, is_at_work = Calls(), False
     for offset, row in source.rows():
         identity = string(row, "forkedFrom", "messageUuid") or string(row, "uuid")
         if any(row.get(flag) for flag in _NOT_SPEECH) or (
@@ -52,24 +58,71 @@ def turns(source: Source) -> Iterator[Turn]:
         ):
             continue
         speaker = source.speaker(string(row, "type"), _SPEAKERS) if dig(row, "message", "content") else None
-        turn = _reply(row, blocks) if speaker == ASSISTANT else _prompt(row)
-        if turn is None or (turn.opens and identity in seen):
+        said = _reply(row, blocks) if speaker == ASSISTANT else _prompt(row)
+        if said and said.opens and identity in seen:
             continue
-        if identity:
+        if said and identity:
             seen.add(identity)
-        cwd = string(row, "cwd")
-        # The agent's own `cd` does not change the project.
-        cwd = home if home and (not cwd or cwd.startswith((f"{home}/", f"{home}\\"))) else cwd
-        yield replace(
-            turn,
-            conversation=Conversation(
-                string(row, "sessionId"), cwd=cwd, subagent=bool(row.get("isSidechain"))
-            ),
-            at=instant(row.get("timestamp")),
-            id=identity,
-            thread=string(row, "sessionId") + string(row, "timestamp"),
-            offset=offset if identity else 0,
-        )
+        if said and is_at_work and row.get("type") == "attachment" and not said.only_if_answered:
+            # Typed while the agent worked, and answered together with the prompt before.
+            said = replace(said, opens=False)
+        for turn in filter(None, [said, *_tool_turns(row, calls)]):
+            if not (turn.action and turn.action.kind == "reminder"):
+                is_at_work = turn.speaker != ASSISTANT
+            yield replace(
+                turn,
+                conversation=_conversation(row, home, title),
+                at=instant(row.get("timestamp")),
+                id=identity if turn is said else None,
+                thread=string(row, "sessionId") + string(row, "timestamp"),
+                offset=offset if identity else 0,
+            )
+
+
+def _conversation(row: Json, home: str, title: str) -> Conversation:
+    cwd = string(row, "cwd")
+    # The agent's own `cd` does not change the project.
+    cwd = home if home and (not cwd or cwd.startswith((f"{home}/", f"{home}\\"))) else cwd
+    session, branch = string(row, "sessionId"), string(row, "gitBranch")
+    return Conversation(session, title, cwd, bool(row.get("isSidechain")), branch=branch)
+
+
+def _title(source: Source) -> str:
+    """The host writes it after the first prompt, and from that prompt, private parts included."""
+    prompts = filter(None, map(_prompt, source.head))
+    if any(PRIVATE_MARK in spoken(prompt) for prompt in prompts):
+        return ""
+    titles = (string(row, key) for key in ("customTitle", "aiTitle") for row in reversed(source.head))
+    return next(filter(None, titles), "")[:200]
+
+
+def _tool_turns(row: Json, calls: Calls) -> Iterator[Turn]:
+    nowhere = Conversation()
+    yield from (acting(reminder, nowhere) for reminder in _reminders(row))
+    for block in objects(row, "message", "content"):
+        if block.get("type") == "tool_use":
+            if action := calls.start(string(block, "id"), string(block, "name"), block.get("input")):
+                yield acting(action, nowhere)
+        elif block.get("type") == "tool_result":
+            action, output = calls.get(string(block, "tool_use_id")), "\n".join(texts(block.get("content")))
+            # Another server's tool could print the same words, and so speak as the user.
+            if block.get("is_error") and output.startswith(_DECLINED) and action.kind != "other":
+                action.outcome = "declined"
+                yield Turn(USER, output.partition("the user said:")[2], nowhere, opens=False)
+            elif dig(row, "toolUseResult", "status") != "async_launched":
+                action.finish(output, failed=bool(block.get("is_error")))
+    notice = paragraphs(texts(dig(row, "message", "content") or dig(row, "attachment", "prompt")))
+    if notice.startswith("<task-notification>") and (conclusion := inside(notice, "result")):
+        action = Action("subagent")
+        action.finish(conclusion)
+        yield acting(action, nowhere)
+
+
+def _reminders(row: Json) -> list[Action]:
+    """What our own hooks put before the model."""
+    is_context = dig(row, "attachment", "type") == "hook_additional_context"
+    added = texts(dig(row, "attachment", "content")) if is_context else []
+    return [Action("reminder", text) for text in added if f"<{OUR_TAG}>" in text]
 
 
 def _is_subagent(source: Source) -> bool:

@@ -1,19 +1,21 @@
-"""Cursor: `~/.cursor/projects/<folder>/agent-transcripts/**/<conversation>.jsonl`, with no ids or times."""
+"""Cursor: `~/.cursor/projects/<folder>/agent-transcripts/**/<conversation>.jsonl`, with no ids or results."""
 
+import datetime as dt
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from mempalace.ingest.transcripts.actions import action_of
+from mempalace.ingest.transcripts.fields import dig, objects, string
 from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import (
     ASSISTANT,
     USER,
     Conversation,
     Turn,
-    dig,
+    acting,
     inside,
     paragraphs,
-    string,
     texts,
 )
 
@@ -22,6 +24,12 @@ NAME = "cursor"
 _SPEAKERS = {"user": USER, "assistant": ASSISTANT, "tool": None}
 _REDACTED = re.compile(r"^\[REDACTED\]$\n*", re.MULTILINE)
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+# Newer versions open a prompt with it: Monday, Aug 24, 2026, 1:05 PM (UTC-4)
+_TIMESTAMP = re.compile(
+    r"<timestamp>\w+, (?P<month>\w{3})\w* (?P<day>\d+), (?P<year>\d{4}),? (?:at )?(?P<hour>\d+):(?P<minute>\d+)"
+    r"(?::\d+)?\s?(?P<half>[AP]M)? \((?:UTC|GMT)(?:(?P<sign>[+−-])(?P<hours>\d+)(?::(?P<minutes>\d+))?)?\)</timestamp>"
+)
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
 def recognises(source: Source) -> bool:
@@ -46,8 +54,28 @@ def turns(source: Source) -> Iterator[Turn]:
     for row in source.records():
         if speaker := source.speaker(string(row, "role"), _SPEAKERS):
             text = paragraphs(texts(dig(row, "message", "content")))
-            text = (inside(text, "user_query") or text) if speaker == USER else _REDACTED.sub("", text)
-            yield Turn(speaker, text, conversation, speaker == USER, thread=thread)
+            stamp = _TIMESTAMP.search(text.partition("<user_query>")[0]) if speaker == USER else None
+            if speaker == USER:
+                text = inside(text, "user_query") or text.removeprefix(stamp[0] if stamp else "")
+            else:
+                text = _REDACTED.sub("", text)
+            yield Turn(speaker, text, conversation, speaker == USER, _moment(stamp), thread=thread)
+            for block in objects(row, "message", "content"):
+                if block.get("type") == "tool_use":
+                    yield acting(action_of(string(block, "name"), block.get("input")), conversation)
+
+
+def _moment(stamp: re.Match[str] | None) -> dt.datetime | None:
+    if not stamp:
+        return None
+    try:
+        hour = int(stamp["hour"]) % 12 + 12 * (stamp["half"] == "PM") if stamp["half"] else int(stamp["hour"])
+        ahead = dt.timedelta(hours=int(stamp["hours"] or 0), minutes=int(stamp["minutes"] or 0))
+        zone = dt.timezone(ahead if stamp["sign"] == "+" else -ahead)
+        day = int(stamp["year"]), _MONTHS.index(stamp["month"]) + 1, int(stamp["day"])
+        return dt.datetime(*day, hour, int(stamp["minute"]), tzinfo=zone).astimezone()
+    except (ValueError, OverflowError):
+        return None
 
 
 def _decode(folder: Path, encoded: str) -> str:

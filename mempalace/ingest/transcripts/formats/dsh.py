@@ -4,16 +4,17 @@ import re
 from collections.abc import Iterator
 
 from mempalace.ingest.skips import Skipped
+from mempalace.ingest.transcripts.actions import Calls
+from mempalace.ingest.transcripts.fields import dig, objects, string
 from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import (
     ASSISTANT,
     USER,
     Conversation,
     Turn,
-    dig,
+    acting,
     instant,
     paragraphs,
-    string,
     texts,
 )
 
@@ -36,10 +37,16 @@ def turns(source: Source) -> Iterator[Turn]:
     header = source.head[0]
     subagent = header.get("origin") == "subagent"
     conversation = Conversation(string(header, "id"), cwd=string(header, "cwd"), subagent=subagent)
+    calls = Calls()
     for row in source.records():
         data = row.get("data")
         if dig(row, "surfaceOp", "op") == "replace":  # a summary that stands in for earlier rows
             continue
+        if row.get("type") == "tool/call":
+            if action := calls.start(string(data, "callId"), string(data, "name"), dig(data, "arguments")):
+                yield acting(action, conversation)
+        elif row.get("type") == "tool/result":
+            _finish(dig(data, "message"), calls)
         if row.get("type") == "user/message" and dig(data, "source", "kind") == "user":
             speaker, message = USER, data
         elif row.get("type") == "assistant/message":
@@ -49,6 +56,15 @@ def turns(source: Source) -> Iterator[Turn]:
         text, at = paragraphs(texts(dig(message, "content"))), instant(row.get("time"))
         # A fork copies its parent's rows with their times.
         yield Turn(speaker, text, conversation, speaker == USER, at, thread=str(row.get("time")))
+
+
+def _finish(message: object, calls: Calls) -> None:
+    """Early versions put the result in a block of the message. In later ones it is the message."""
+    blocks = [block for block in objects(message, "content") if block.get("type") == "tool-result"]
+    results: list[object] = [*blocks] or [message]
+    for result in results:
+        action = calls.get(string(result, "toolCallId") or string(message, "source", "callId"))
+        action.finish("\n".join(texts(dig(result, "content"))), failed=bool(dig(result, "isError")))
 
 
 def _generation(name: str) -> int | None:

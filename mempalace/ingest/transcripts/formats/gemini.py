@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterator
 
+from mempalace.ingest.transcripts.actions import action_of
+from mempalace.ingest.transcripts.fields import dig, objects, string
 from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import (
     ASSISTANT,
     USER,
     Conversation,
     Turn,
-    dig,
+    acting,
     instant,
-    objects,
     paragraphs,
     spoken,
-    string,
     texts,
 )
 from mempalace.markup import OUR_TAG
@@ -40,22 +40,36 @@ def turns(source: Source) -> Iterator[Turn]:
         subagent=header.get("kind") == "subagent",
         cwd_is_guess=True,
     )
-    said: dict[str, Turn | None] = {}
+    said: dict[str, list[Turn]] = {}
     for row in source.records():
         if (undone := string(row, "$rewindTo")) in said:
             while said.popitem()[0] != undone:
                 pass
         for message in objects(row, "messages") or [row]:
             if identity := string(message, "id"):
-                said[identity] = _turn(message, conversation, source)
+                said[identity] = _turns(message, conversation, source)
         # Compression replaces the history. The turns that it drops were still said, so they stay.
         after_summary = False
         for message in objects(row, "$set", "messages"):
             is_summary = "<state_snapshot>" in paragraphs(texts(message.get("content")))
             if not is_summary and not (after_summary and message.get("type") == "gemini"):
-                said.setdefault(string(message, "id"), _turn(message, conversation, source))
+                said.setdefault(string(message, "id"), _turns(message, conversation, source))
             after_summary = is_summary
-    yield from filter(None, said.values())
+    yield from (turn for turns in said.values() for turn in turns)
+
+
+def _turns(message: Json, conversation: Conversation, source: Source) -> list[Turn]:
+    turns = list(filter(None, [_turn(message, conversation, source)]))
+    for call in objects(message, "toolCalls"):
+        action = action_of(string(call, "name"), call.get("args"))
+        if call.get("status") == "cancelled":
+            action.outcome = "declined"
+        for part in objects(call, "result"):
+            response = dig(part, "functionResponse", "response")
+            failed = call.get("status") == "error" or bool(dig(response, "exitCode"))
+            action.finish(string(response, "output") or string(response, "error"), failed=failed)
+        turns.append(acting(action, conversation))
+    return turns
 
 
 def _turn(message: Json, conversation: Conversation, source: Source) -> Turn | None:

@@ -6,8 +6,10 @@ A lost file is rebuilt with new row ids, so a prompt is known by its session and
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from mempalace.ingest.transcripts.actions import Calls
+from mempalace.ingest.transcripts.fields import dig, string
 from mempalace.ingest.transcripts.source import Source
-from mempalace.ingest.transcripts.turns import ASSISTANT, USER, Conversation, Turn, dig, instant, string
+from mempalace.ingest.transcripts.turns import ASSISTANT, USER, Conversation, Turn, acting, instant
 
 NAME = "vscode"
 
@@ -23,7 +25,17 @@ def turns(source: Source) -> Iterator[Turn]:
     session = string(header, "sessionId") or source.name.stem
     workspace = unquote(string(source.relative(2, "workspace.json"), "folder")).removeprefix("file://")
     conversation = Conversation(session, cwd=string(header, "context", "cwd") or workspace)
+    calls = Calls()
     for row in source.records():
+        data = row.get("data")
         if speaker := _SPEAKERS.get(string(row, "type")):
-            text, at = string(row, "data", "content"), instant(row.get("timestamp"))
+            text, at = string(data, "content"), instant(row.get("timestamp"))
             yield Turn(speaker, text, conversation, speaker == USER, at, thread=session)
+        elif row.get("type") == "tool.execution_start":
+            if action := calls.start(
+                string(data, "toolCallId"), string(data, "toolName"), dig(data, "arguments")
+            ):
+                yield acting(action, conversation)
+        elif row.get("type") == "tool.execution_complete":
+            output = string(data, "result", "content") or string(data, "error", "message")
+            calls.get(string(data, "toolCallId")).finish(output, failed=dig(data, "success") is False)

@@ -1,0 +1,173 @@
+"""Whether one session's command, error and changed file are found from the next, in real hosts.
+
+    npm install --prefix HOSTS @anthropic-ai/claude-code @openai/codex
+    python benchmarks/real_hosts.py HOSTS/node_modules/.bin [--host codex] [--keep DIR]
+
+Each host runs in a temporary home, with its telemetry and update checks off, against a scripted model on
+loopback. Another host is one more subclass of `Host`.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from scripted_model import Call, ScriptedModel
+
+COMMAND = "python3 check_prices.py --strict"
+ERROR = "KeyError: 'vat_rate'"
+FILE = "rates.py"
+CONCLUSION = "The rate table had no entry for VAT, so I added one."
+ECHO = "Back then the rate table had no entry for VAT."
+
+
+class Host:
+    name = ""
+
+    def __init__(self, programs: Path, home: Path, model: ScriptedModel) -> None:
+        self.programs, self.home, self.model, self.project = programs, home, model, home / "shop"
+        self.variables = {
+            "HOME": str(home),
+            "PATH": os.pathsep.join([str(Path(sys.executable).parent), str(programs), os.environ["PATH"]]),
+            "HF_HOME": os.environ.get("HF_HOME", str(Path.home() / ".cache" / "huggingface")),
+            "MEMPALACE_AUTO_BACKUP": "false",
+        }
+
+    def run(self, *command: str) -> str:
+        done = subprocess.run(
+            command,
+            cwd=self.project,
+            env=self.variables,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=180,
+        )
+        if done.returncode:
+            sys.exit(f"{command[0]} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
+        return done.stdout
+
+    def session(self, prompt: str, *script: str | Call) -> list[str]:
+        """Run one session to its end. Gives each request that the model got, as JSON."""
+        self.model.script, self.model.requests = list(script), []
+        self.run(*self.command(prompt))
+        self.run("mempalace", "hook", "drain")
+        return [json.dumps(request) for request in self.model.requests]
+
+    def configure(self) -> None:
+        raise NotImplementedError
+
+    def command(self, prompt: str) -> list[str]:
+        raise NotImplementedError
+
+    def shell(self, command: str) -> Call:
+        raise NotImplementedError
+
+    def write(self, name: str, line: str) -> Call:
+        raise NotImplementedError
+
+    def memory(self, tool: str, **arguments: str) -> Call:
+        raise NotImplementedError
+
+
+class ClaudeCode(Host):
+    name = "claude-code"
+
+    def configure(self) -> None:
+        off = ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER")
+        self.variables |= dict.fromkeys(off, "1")
+        self.variables |= {"ANTHROPIC_BASE_URL": self.model.url, "ANTHROPIC_API_KEY": "none"}
+
+    def command(self, prompt: str) -> list[str]:
+        return ["claude", "-p", prompt, "--allowedTools", "Bash(python3 *),Write,mcp__mempalace"]
+
+    def shell(self, command: str) -> Call:
+        return Call("Bash", {"command": command})
+
+    def write(self, name: str, line: str) -> Call:
+        return Call("Write", {"file_path": str(self.project / name), "content": f"{line}\n"})
+
+    def memory(self, tool: str, **arguments: str) -> Call:
+        return Call(f"mcp__mempalace__mempalace_{tool}", arguments)
+
+
+class Codex(Host):
+    name = "codex"
+    _OFF = (
+        "apps plugins remote_plugin daemon_auto_start daemon_updates in_app_updates api_key_model_discovery"
+    )
+
+    def configure(self) -> None:
+        lines = [
+            'model = "gpt-5.5"',
+            'model_provider = "scripted"',
+            "check_for_update_on_startup = false",
+            "[analytics]\nenabled = false",
+            "[feedback]\nenabled = false",
+            "[features]",
+            *(f"{feature} = false" for feature in self._OFF.split()),
+            f'[model_providers.scripted]\nname = "scripted"\nbase_url = "{self.model.url}/v1"',
+        ]
+        (self.home / ".codex").mkdir()
+        (self.home / ".codex" / "config.toml").write_text("\n".join(lines) + "\n")
+
+    def command(self, prompt: str) -> list[str]:
+        # The only hooks here are those that `init` has just written, and nobody is there to trust them.
+        return ["codex", "exec", "--dangerously-bypass-hook-trust", "--sandbox", "workspace-write", prompt]
+
+    def shell(self, command: str) -> Call:
+        return Call("exec_command", {"cmd": command})
+
+    def write(self, name: str, line: str) -> Call:
+        return Call("apply_patch", f"*** Begin Patch\n*** Add File: {name}\n+{line}\n*** End Patch")
+
+    def memory(self, tool: str, **arguments: str) -> Call:
+        return Call(f"mempalace_{tool}", arguments, namespace="mcp__mempalace")
+
+
+def check(host: Host) -> dict[str, bool]:
+    host.project.mkdir(parents=True)
+    program = "import os\nrates = __import__('rates').RATES if os.path.exists('rates.py') else {}\nrates['vat_rate']\n"
+    (host.project / "check_prices.py").write_text(program)
+    host.configure()
+    host.run("git", "init", "-q")
+    host.run("mempalace", "init", "--yes", "--host", host.name)
+    work = [host.shell(COMMAND), host.write(FILE, "RATES = {'vat_rate': 21}"), host.shell(COMMAND)]
+    host.session("The price check is failing. Fix it.", *work, CONCLUSION)
+
+    asked = host.memory("search", query="what fixed the price check?")
+    # The pause lets a host finish starting the server.
+    pause = host.shell("python3 -c 'import time; time.sleep(8)'")
+    woken, *_, answered = host.session("What fixed the price check?", pause, asked, ECHO)
+    found = answered[answered.rindex("what fixed the price check?") :]
+    return {
+        "woken with the last session": CONCLUSION in woken,
+        "command found": COMMAND in found,
+        "error found": ERROR in found,
+        "changed file found": FILE in found,
+        "echo left out": ECHO not in host.run("mempalace", "search", ECHO[10:], "--json"),
+    }
+
+
+def main() -> int:
+    hosts = {host.name: host for host in Host.__subclasses__()}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("programs", type=Path, help="the folder that holds the hosts' programs")
+    parser.add_argument("--host", action="append", choices=hosts)
+    parser.add_argument("--keep", type=Path, help="make the homes in this new folder, and leave them")
+    options, model = parser.parse_args(), ScriptedModel()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        folder = (options.keep or Path(scratch)).resolve()
+        results = {
+            name: check(hosts[name](options.programs.resolve(), folder / name, model))
+            for name in options.host or hosts
+        }
+    print(json.dumps(results, indent=2))
+    return int(not all(all(checks.values()) for checks in results.values()))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
