@@ -535,6 +535,7 @@ class Palace:
         silent_save: bool | None = None,
         desktop_toast: bool | None = None,
         recall_on_prompt: bool | None = None,
+        actions: bool | None = None,
     ) -> mempalace.ops.capture.HookReport:
         """Show or change how hooks behave.
 
@@ -542,6 +543,7 @@ class Palace:
             silent_save: False also asks the agent for a checkpoint every 15 turns.
             desktop_toast: Have the host show a notice when a turn is captured.
             recall_on_prompt: Add strong keyword evidence to each prompt.
+            actions: Also capture what a turn did: commands, errors, changed files, plans.
         """
 
     def import_from(
@@ -841,6 +843,7 @@ class Palace:
         gitignore: bool | None = True,
         include_ignored: Sequence[_Text] | Set[_Text] | _Text | None = None,
         include_subagents: bool | None = False,
+        actions: bool | None = False,
     ) -> mempalace.ops.mining.Mined:
         """Import notes, a project, mail, an export or past chats, word for word. A second run reads only what changed.
 
@@ -855,6 +858,7 @@ class Palace:
             gitignore: Obey .gitignore files.
             include_ignored: Paths in the folder to read whatever the ignore rules say.
             include_subagents: Also read subagents' transcripts.
+            actions: Keep what each turn did, and add it to turns that were filed without.
         """
 
     def patch_submit(
@@ -1027,11 +1031,14 @@ class Palace:
     def sweep(
         self,
         target: _Text,
+        *,
+        actions: bool | None = False,
     ) -> mempalace.ops.mining.Mined:
         """File every exchange in a transcript, or a folder of them, that the palace does not have yet.
 
         Args:
             target: A transcript or a folder.
+            actions: Keep what each turn did, and add it to turns that were filed without.
         """
 
     def sync(

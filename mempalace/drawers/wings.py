@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from mempalace.context import Context
 from mempalace.errors import NotFoundError
-from mempalace.ingest.projects import Project, as_name
+from mempalace.ingest.projects import Project, as_name, project_of
 from mempalace.ingest.skips import Skipped
 from mempalace.ingest.transcripts import exchanges_in
 from mempalace.ingest.transcripts.source import Source
@@ -39,6 +39,14 @@ def finder(
         return of_project(project) if project else None
 
     return of_conversation
+
+
+def of_folder(ctx: Context, folder: Path, *, claim: bool) -> str:
+    """For the files in it: its project's wing if it is that project's root, or else its own name."""
+    project = project_of(str(folder))
+    if project and (project.is_named or Path(project.folder) == folder):
+        return wing_of(ctx, project, claim=claim and project.is_repository)
+    return as_name(folder.name) or "files"
 
 
 def wing_of(ctx: Context, project: Project, *, claim: bool = False, seconds: float | None = None) -> str:

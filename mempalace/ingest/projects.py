@@ -7,7 +7,6 @@ from pathlib import Path, PurePosixPath
 
 from mempalace.errors import PalaceError
 from mempalace.ingest import repositories
-from mempalace.ingest.excluding import lies_in as lies_in
 
 # Where hosts put worktrees. These name the project even when the folder is gone or on another machine.
 _WORKTREE = re.compile(

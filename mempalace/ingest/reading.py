@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
-from mempalace.errors import PalaceError
 from mempalace.ingest import claude_memory, documents, exports, notes
 from mempalace.ingest.archives import MOST_LEVELS, is_archive
+from mempalace.ingest.excluding import lies_in
 from mempalace.ingest.folders import APPS_COPY, is_left_out
 from mempalace.ingest.parts import in_parts
-from mempalace.ingest.projects import lies_in, project_wing
 from mempalace.ingest.skips import Skipped
 from mempalace.ingest.tags import tags_of
 from mempalace.ingest.transcripts import exchanges_in, format_of, whatsapp
 from mempalace.ingest.transcripts.source import Source, sources_in
+from mempalace.ingest.transcripts.turns import Conversation
 from mempalace.language.dates.spans import Order
 from mempalace.records import Draft, name_key
 
@@ -37,6 +37,11 @@ class Reader:
     tags: bool
     excluded: list[str]
     """Folders and wings whose chats are not wanted."""
+    actions: bool
+    """Each turn keeps a record of what it did."""
+    amends: bool
+    """So does one that was filed without."""
+    wing_of: Callable[[Conversation], str | None] = field(repr=False)
     opens_zips: bool = True
 
     def drafts(self, path: Path, skip: Remark, warn: Remark) -> Iterator[Draft]:
@@ -76,7 +81,7 @@ class Reader:
             return None if _is_chat(source) else self.files_wing
         if not (folder := claude_memory.project_folder(source.path)):
             return None
-        own_wing = project_wing(folder) or "claude-code"
+        own_wing = self.wing_of(Conversation(cwd=folder)) or "claude-code"
         if self._is_excluded(folder, own_wing):
             raise Skipped("its project is in hooks.exclude: name a --wing to import it anyway")
         return self.wing or own_wing
@@ -87,11 +92,12 @@ class Reader:
             conversation = exchange.opening.conversation
             if conversation.subagent and not self.subagents:
                 raise Skipped("a subagent's transcript: ask for it with --include-subagents")
-            own_wing = project_wing(conversation.cwd or "") or exchange.host
+            own_wing = self.wing_of(conversation) or exchange.host
             if self._is_excluded(conversation.cwd, own_wing):
                 raise Skipped("its project is in hooks.exclude: name a --wing to import it anyway")
             wing = self.wing or own_wing
-            for draft in exchange.drafts(wing, str(source.path), self.added_by, source.modified):
+            path = str(source.path)
+            for draft in exchange.drafts(wing, path, self.added_by, source.modified, actions=self.actions):
                 has_speech = True
                 yield replace(draft, tags=tags_of(draft.content)) if self.tags else draft
         if not has_speech:
@@ -117,18 +123,3 @@ def _check_member(name: PurePosixPath) -> None:
         raise Skipped(APPS_COPY)
     if name.suffix.lower() == ".zip":
         raise Skipped(f"a zip that is damaged, or lies inside {MOST_LEVELS} others")
-
-
-def project_settings(root: Path) -> tuple[str | None, list[str]]:
-    """The `wing` and `exclude_patterns` of the `mempalace.yaml` that MemPalace 3.x keeps in a project."""
-    import yaml
-
-    path = root / "mempalace.yaml"
-    if not path.is_file():
-        return None, []
-    try:
-        written = yaml.safe_load(path.read_bytes()) or {}
-        wing, patterns = written.get("wing"), written.get("exclude_patterns") or []
-        return wing and str(wing), [patterns] if isinstance(patterns, str) else [*map(str, patterns)]
-    except (yaml.YAMLError, AttributeError, TypeError, ValueError, RecursionError) as error:
-        raise PalaceError(f"Cannot read {path}: {error}.", "Correct the file, or remove it.") from None

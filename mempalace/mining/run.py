@@ -14,6 +14,8 @@ from mempalace.ingest.archives import is_archive
 from mempalace.ingest.folders import APPS_COPY, Folder
 from mempalace.ingest.reading import VERSION, Reader
 from mempalace.ingest.skips import EMPTY, Skipped, cannot_read
+from mempalace.language.record import speech_and_record
+from mempalace.masking import mask
 from mempalace.mining import misread
 from mempalace.mining.tally import Tally
 from mempalace.records import Draft, Drawer, name_key, timestamp
@@ -156,6 +158,8 @@ class Run:
 
     def _following(self, draft: Draft, earlier: Drawer | None) -> Draft:
         """A file's new text keeps what its owner gave the drawer."""
+        if draft.kind == "exchange" and not self.reader.amends:
+            return self._as_first_filed(draft)
         if earlier is None:
             return draft
         wing = draft.wing if self.moves else earlier.wing
@@ -165,6 +169,14 @@ class Run:
         return replace(
             draft, wing=wing, room=room, tags=earlier.tags or draft.tags, importance=earlier.importance
         )
+
+    def _as_first_filed(self, draft: Draft) -> Draft:
+        """A finished turn that has no record of its actions gains one only when that is asked for."""
+        speech, record = speech_and_record(draft.content)
+        if not record:
+            return draft
+        earlier = drawers.duplicate_of(self.ctx.db, self.ctx.scope, filing.prepare(self.ctx, draft)[0])
+        return replace(draft, content=speech) if earlier and earlier.content == mask(speech)[0] else draft
 
     def _file(self, batch: list[Draft]) -> list[filing.Filed]:
         if self.dry_run:

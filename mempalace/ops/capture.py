@@ -19,6 +19,8 @@ _NOT_COUNTED = "Turns are not counted for a caller who is limited to some wings.
 
 
 class HookValues(TypedDict):
+    enabled: bool
+    actions: bool
     auto_save: bool
     silent_save: bool
     desktop_toast: bool
@@ -38,6 +40,7 @@ def hook_settings(
     silent_save: bool | None = None,
     desktop_toast: bool | None = None,
     recall_on_prompt: bool | None = None,
+    actions: bool | None = None,
 ) -> HookReport:
     """Show or change how hooks behave.
 
@@ -45,8 +48,10 @@ def hook_settings(
         silent_save: False also asks the agent for a checkpoint every 15 turns.
         desktop_toast: Have the host show a notice when a turn is captured.
         recall_on_prompt: Add strong keyword evidence to each prompt.
+        actions: Also capture what a turn did: commands, errors, changed files, plans.
     """
     given = {"silent_save": silent_save, "desktop_toast": desktop_toast, "recall_on_prompt": recall_on_prompt}
+    given["actions"] = actions
     return _change(ctx, {name: value for name, value in given.items() if value is not None})
 
 

@@ -9,7 +9,7 @@ from mempalace.context import Context
 from mempalace.drawers import filing
 from mempalace.errors import PalaceError
 from mempalace.ingest.folders import Folder
-from mempalace.ingest.projects import as_name
+from mempalace.ingest.projects import as_name, project_settings
 from mempalace.ingest.skips import WHAT_CAN_BE_READ
 from mempalace.mining.tally import TallyReport
 from mempalace.ops.registry import operation
@@ -34,6 +34,7 @@ def mine(
     gitignore: bool = True,
     include_ignored: list[str] | None = None,
     include_subagents: bool = False,
+    actions: bool = False,
 ) -> Mined:
     """Import notes, a project, mail, an export or past chats, word for word. A second run reads only what changed.
 
@@ -48,10 +49,11 @@ def mine(
         gitignore: Obey .gitignore files.
         include_ignored: Paths in the folder to read whatever the ignore rules say.
         include_subagents: Also read subagents' transcripts.
+        actions: Keep what each turn did, and add it to turns that were filed without.
     """
     from mempalace.ingest import vaults
     from mempalace.ingest.archives import is_archive
-    from mempalace.ingest.reading import Reader, project_settings
+    from mempalace.ingest.reading import Reader
     from mempalace.mining.run import Run
 
     path = absolute(source)
@@ -60,8 +62,11 @@ def mine(
     root = path if path.is_dir() else path.parent
     chats_only, is_zip = mode == "convos", path.is_file() and is_archive(path)
     own_wing, exclude = (None, []) if chats_only or is_zip else project_settings(root)
-    named = wing or own_wing
-    files_wing = None if chats_only else named or as_name(path.stem if is_zip else root.name) or "files"
+    files_wing = None
+    if not chats_only:
+        files_wing = wing or (is_zip and as_name(path.stem)) or wings.of_folder(ctx, root, claim=not dry_run)
+    named = wing or (own_wing and files_wing)
+    excluded = [] if wing else ctx.settings.hooks.exclude
     reader = Reader(
         wing=named and filing.writable_wing(ctx, named),
         # A zip may hold only chats, which have wings of their own.
@@ -70,7 +75,10 @@ def mine(
         date_order=ctx.settings.date_order or vaults.date_order(root),
         subagents=include_subagents,
         tags=extract == "general",
-        excluded=[] if wing else ctx.settings.hooks.exclude,
+        excluded=excluded,
+        actions=actions or ctx.settings.hooks.actions,
+        amends=actions,
+        wing_of=wings.finder(ctx, claim=not (dry_run or named), excluded=excluded),
         opens_zips=chats_only or path.is_file(),
     )
     include = [part.strip() for paths in include_ignored or () for part in paths.split(",") if part.strip()]
@@ -83,13 +91,14 @@ def mine(
 
 
 @operation(writes=True, local=True, tool=False, command="sweep", positional=("target",))
-def sweep(ctx: Context, target: str) -> Mined:
+def sweep(ctx: Context, target: str, actions: bool = False) -> Mined:
     """File every exchange in a transcript, or a folder of them, that the palace does not have yet.
 
     Args:
         target: A transcript or a folder.
+        actions: Keep what each turn did, and add it to turns that were filed without.
     """
-    return mine(ctx, target, mode="convos")
+    return mine(ctx, target, mode="convos", actions=actions)
 
 
 def absolute(path: str) -> Path:

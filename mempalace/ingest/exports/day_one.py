@@ -10,8 +10,9 @@ from zoneinfo import ZoneInfo
 
 from mempalace.ingest.projects import as_name
 from mempalace.ingest.skips import Skipped
+from mempalace.ingest.transcripts.fields import objects, string
 from mempalace.ingest.transcripts.source import Source
-from mempalace.ingest.transcripts.turns import instant, objects, string
+from mempalace.ingest.transcripts.turns import instant
 from mempalace.records import Draft, Json, timestamp
 
 NAME = "day-one"

@@ -26,7 +26,7 @@ def record_of(actions: list[Action], cwd: str | None) -> str:
     entries = list(dict.fromkeys([*filter(None, map(_entry, actions)), *_changed(done, cwd), *_to_do(done)]))
     kept, room = set(), MAX_RECORD_CHARACTERS - 50
     # Of equal rank the later comes first: what worked is usually the last thing tried.
-    for entry in sorted(entries[::-1], key=lambda entry: entry.rank):
+    for _, entry in sorted(enumerate(entries), key=lambda pair: (pair[1].rank, -pair[0])):
         if len(entry.text) < room:
             kept.add(entry)
             room -= len(entry.text) + 1

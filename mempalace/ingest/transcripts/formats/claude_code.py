@@ -68,7 +68,7 @@ def turns(source: Source) -> Iterator[Turn]:
             said = replace(said, opens=False)
         for turn in filter(None, [said, *_tool_turns(row, calls)]):
             if not (turn.action and turn.action.kind == "reminder"):
-                is_at_work = turn.speaker != ASSISTANT
+                is_at_work = turn.speaker != ASSISTANT and not turn.only_if_answered
             yield replace(
                 turn,
                 conversation=_conversation(row, home, title),

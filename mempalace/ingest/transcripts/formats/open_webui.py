@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from mempalace.ingest.transcripts.fields import dig, objects, string
 from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import (
     ASSISTANT,
@@ -10,11 +11,8 @@ from mempalace.ingest.transcripts.turns import (
     Conversation,
     Turn,
     branch,
-    dig,
     instant,
-    objects,
     paragraphs,
-    string,
     texts,
     without,
 )
