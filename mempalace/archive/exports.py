@@ -17,7 +17,7 @@ from mempalace.archive import pins
 from mempalace.errors import PalaceError
 from mempalace.files import private_opener
 from mempalace.records import Drawer, Json, timestamp
-from mempalace.store import artifacts, drawers, erasure, events, facts, names, source_texts, tunnels
+from mempalace.store import artifacts, drawers, erasure, events, facts, names, projects, source_texts, tunnels
 from mempalace.store.database import Database
 from mempalace.store.scope import Scope
 from mempalace.store.source_texts import SourceText
@@ -75,6 +75,7 @@ KINDS: dict[str, Callable[[Database, Scope], Iterable[object]]] = {
     "tidied": pins.every_tidied,
     "name": names.everything,
     "fact": facts.everything,
+    "project": projects.everything,
     "tunnel": tunnels.everything,
     "deleted_hallway": lambda db, scope: (
         Mark(*one) for one in tunnels.dismissed_hallways(db, scope).items()

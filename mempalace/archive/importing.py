@@ -18,7 +18,7 @@ from mempalace.events import log
 from mempalace.facts.cleaning import Cleaner
 from mempalace.masking import mask
 from mempalace.records import Draft, Drawer
-from mempalace.store import drawers, erasure, events, facts, names, source_texts, tunnels
+from mempalace.store import drawers, erasure, events, facts, names, projects, source_texts, tunnels
 from mempalace.store.log_records import Artifact, Event
 from mempalace.store.scope import Scope
 from mempalace.store.source_texts import UNCORRECTED, SourceText
@@ -56,6 +56,7 @@ class Import:
             "tidied": (pins.Tidied, self._tidied),
             "name": (names.Name, self._name),
             "fact": (facts.Fact, self._fact),
+            "project": (projects.Key, self._project),
             "tunnel": (tunnels.Tunnel, self._tunnel),
             "deleted_hallway": (Mark, self._deleted_hallway),
             "artifact": (Artifact, self._logged),
@@ -249,6 +250,10 @@ class Import:
         return self._step(
             "tunnel", tunnel.tunnel_id, None, lambda: tunnels.save(self._ctx.db, tunnel, overwrite=False)
         )
+
+    def _project(self, given: projects.Key) -> Step:
+        key = self._cleaned(given, "wing")
+        return lambda: _added(projects.add(self._ctx.db, key))
 
     def _deleted_hallway(self, mark: Mark) -> Step:
         return lambda: _added(tunnels.dismiss_hallway(self._ctx.db, read_id(mark.id), mark.wing or ""))

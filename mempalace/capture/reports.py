@@ -5,7 +5,6 @@ from typing import NotRequired, TypedDict
 
 from mempalace.context import Context
 from mempalace.inbox import Inbox, instant, read_record
-from mempalace.ingest.projects import project_wing
 from mempalace.records import Json
 
 _OVERDUE_SECONDS = 10
@@ -35,7 +34,10 @@ def inbox_summary(ctx: Context) -> InboxSummary:
     inbox, sees_all = Inbox(ctx.settings.palace), ctx.scope.wings is None
 
     def is_own(entry: Json | None) -> bool:
-        return ctx.scope.allows(project_wing(str((entry or {}).get("cwd") or "")))
+        from mempalace.drawers import wings
+        from mempalace.ingest.transcripts.turns import Conversation
+
+        return ctx.scope.allows(wings.lookup(ctx)(Conversation(cwd=str((entry or {}).get("cwd") or ""))))
 
     waiting = [path for path in inbox.waiting() if sees_all or is_own(read_record(path))]
     failures = [note for note in inbox.failures() if sees_all or is_own(note.get("entry"))]

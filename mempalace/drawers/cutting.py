@@ -2,8 +2,9 @@
 
 import datetime as dt
 import re
+from pathlib import PureWindowsPath
 
-from mempalace.language import layout
+from mempalace.language import layout, voices
 from mempalace.language.dates.reading import Mention, find_dates
 from mempalace.language.dates.spans import Calendar
 from mempalace.language.figures.reading import FigureReader
@@ -21,6 +22,7 @@ _PLAIN_HEADINGS = frozenset(
     )
 )
 _SHORT_HEADING = 2
+_PATH = re.compile(r"(?<![\w./-])[\w.-]*+(?:/[\w.-]++)++")
 # Past this many values a drawer is a table of data. The rest is found by its words, and slows nothing down.
 _MOST_VALUES = 1500
 
@@ -31,18 +33,24 @@ def split(drawer: Drawer) -> list[Passage]:
     tags = terms(" ".join(drawer.tags))
     written = frozenset(text.split())
     passages, values = [], 0
-    for section in layout.sections(text):
+    for section, voice in voices.sections(drawer):
         heading = section.headings[-1] if section.headings else ""
         speaker, topic = terms(section.speaker or ""), _topic(section.headings, written)
         context = [*tags, *terms(" ".join(section.headings))]
         context += [*(marker("tag", term) for term in tags), *(marker("by", term) for term in speaker)]
+        context += [
+            voices.voice_marker(voice),
+            *(_path_terms(drawer.source_file or "") if voice == "code" else ()),
+        ]
         for start, end in layout.pieces(text, section.start, section.end, PASSAGE_CHARACTERS):
             passage = Passage(start, text[start:end], heading)
-            if values < _MOST_VALUES:
+            if values < _MOST_VALUES and voice in voices.STATING:
                 passage, found = _read(passage, calendar, speaker, topic)
                 values += found
             else:
-                passage = passage._replace(terms=tuple(terms(passage.text)))
+                paths = _PATH.findall(passage.text) if voice == "tool" else []
+                endings = (term for path in paths for term in _path_terms(path) if "_" in term)
+                passage = passage._replace(terms=(*terms(passage.text), *endings))
             seen = set(passage.terms)
             inherited = (term for term in dict.fromkeys(context) if term not in seen)
             passages.append(passage._replace(terms=(*passage.terms, *inherited)))
@@ -74,6 +82,12 @@ def _read(passage: Passage, calendar: Calendar, speaker: list[str], topic: list[
     return passage._replace(terms=tuple(own), names=tuple(names), figures=tuple(figures)), max(
         len(figures), len(dates)
     )
+
+
+def _path_terms(path: str) -> list[str]:
+    """So that `tax.py` and `billing/tax.py` both find `src/billing/tax.py`."""
+    parts = PureWindowsPath(path).parts  # it knows both kinds of slash
+    return list(dict.fromkeys(term for depth in (1, 2, 3) for term in terms("/".join(parts[-depth:]))))
 
 
 def _topic(headings: tuple[str, ...], written: frozenset[str]) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import count
 from pathlib import Path, PurePosixPath
@@ -16,6 +17,7 @@ from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import Conversation
 from mempalace.records import name_key
 from mempalace.store import projects
+from mempalace.store.scope import Scope
 
 _TRANSCRIPTS_ASKED = 30
 _TEAM_SERVER_SECONDS = 30
@@ -39,6 +41,11 @@ def finder(
         return of_project(project) if project else None
 
     return of_conversation
+
+
+def lookup(ctx: Context) -> Callable[[Conversation], str | None]:
+    """As the inbox's turns will be filed here, whichever wings the caller may see."""
+    return finder(replace(ctx, scope=Scope(), url=None, is_remote=False), claim=False)
 
 
 def of_folder(ctx: Context, folder: Path, *, claim: bool) -> str:

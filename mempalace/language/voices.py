@@ -19,6 +19,7 @@ from pathlib import PureWindowsPath
 from typing import Literal, NamedTuple, get_args
 
 from mempalace.language import layout
+from mempalace.language.layout import Section
 from mempalace.language.record import speech_and_record
 from mempalace.language.terms import marker, words
 from mempalace.records import Drawer
@@ -32,6 +33,7 @@ NO_EVIDENCE: frozenset[Voice] = frozenset({"echo", "pointer"})
 
 _LABEL = re.compile(r"(?:\A|(?<=\n\n))(User|Assistant):[ \n]")
 _ROLES: dict[str, Voice] = {"user": "user", "human": "user", "assistant": "assistant", "ai": "assistant"}
+_SPEAKERS: dict[Voice, str] = {"user": "User", "assistant": "Assistant", "tool": "Tool"}
 _PROGRAMS = words(
     """asm astro bash bat c cc cjs clj cmake cpp cs css cts cu cxx dart dockerfile el elm erl ex exs fish fs go
     gradle graphql groovy h hcl hpp hs java jl js jsx kt kts less lisp lua m makefile mjs mk ml mm mts nim nix php
@@ -54,16 +56,24 @@ class Stretch(NamedTuple):
 
 def stretches(drawer: Drawer) -> list[Stretch]:
     """They cover the drawer's text, in order."""
-    text = drawer.content
-    if drawer.kind == "diary":
-        return [Stretch(0, len(text), "pointer" if is_checkpoint(drawer) else "assistant")]
-    if drawer.kind in ("file", "media"):
-        return [Stretch(0, len(text), "code" if is_code(drawer) else "file")]
-    if drawer.kind == "exchange" and _LABEL.match(text):
+    if voice := _only_voice(drawer):
+        return [Stretch(0, len(drawer.content), voice)]
+    if _is_labelled(drawer):
         return [part for turn in _turns(drawer) for part in _with_echoes(drawer, turn)]
-    return [
-        Stretch(one.start, one.end, _voice_of_speaker(one.speaker, drawer)) for one in layout.sections(text)
-    ]
+    return [Stretch(section.start, section.end, voice) for section, voice in sections(drawer)]
+
+
+def sections(drawer: Drawer) -> Iterator[tuple[Section, Voice]]:
+    """As `layout.sections`, but cut wherever the voice changes. Code and records have no headings."""
+    text, only = drawer.content, _only_voice(drawer)
+    if only == "code":
+        yield Section(0, len(text), (), None), only
+    elif not _is_labelled(drawer):
+        yield from ((one, only or _voice_of_speaker(one.speaker, drawer)) for one in layout.sections(text))
+    else:
+        for start, end, voice in stretches(drawer):
+            for one in layout.sections(text[start:end]):
+                yield Section(start + one.start, start + one.end, one.headings, _SPEAKERS.get(voice)), voice
 
 
 def voice_at(drawer: Drawer, start: int, end: int) -> Voice | None:
@@ -98,6 +108,21 @@ def fingerprint(sentence: str) -> str:
     return f"{zlib.crc32(sentence.encode(errors='replace')) >> 8:06x}"
 
 
+def _only_voice(drawer: Drawer) -> Voice | None:
+    if drawer.kind == "diary":
+        return "pointer" if is_checkpoint(drawer) else "assistant"
+    if drawer.kind in ("file", "media"):
+        return "code" if is_code(drawer) else "file"
+    return None
+
+
+def _is_labelled(drawer: Drawer) -> bool:
+    """Whether it is a turn between the user and an agent."""
+    return drawer.kind == "exchange" and bool(
+        _LABEL.search(drawer.content) or speech_and_record(drawer.content)[1]
+    )
+
+
 def _voice_of_speaker(speaker: str | None, drawer: Drawer) -> Voice:
     if speaker:
         return _ROLES.get(speaker.lower(), "other")
@@ -111,8 +136,10 @@ def _turns(drawer: Drawer) -> Iterator[Stretch]:
     if sum(label[1] == "User" for label in labels) > drawer.details.get("prompts", 1):
         labels = [label for label in labels if label[1] != "User" or not label.start()]
     record_start = len(drawer.content) - len(record)
-    for label, end in zip(labels, [*(label.start() for label in labels[1:]), record_start], strict=True):
-        yield Stretch(label.start(), end, _ROLES[label[1].lower()])
+    # An edit may have taken the first label away.
+    starts: dict[int, Voice] = {0: "other"}
+    starts |= {label.start(): _ROLES[label[1].lower()] for label in labels}
+    yield from _between(starts, record_start)
     if record:
         yield Stretch(record_start, len(drawer.content), "tool")
 
@@ -124,11 +151,15 @@ def _with_echoes(drawer: Drawer, turn: Stretch) -> list[Stretch]:
         return [turn]
     starts: dict[int, Voice] = {}
     previous = None
-    for start, end in layout.sentences(text, text.index(":") + 1):
+    for start, end in layout.sentences(text, text.find(":", 0, 10) + 1):
         sentence = text[start:end]
         speaks_of_memory = turn.voice == "assistant" and _SPEAKS_OF_MEMORY.search(sentence)
         voice: Voice = "echo" if speaks_of_memory or fingerprint(sentence) in echoes else turn.voice
         if voice != previous:
             starts[turn.start + start if starts else turn.start] = previous = voice
-    ends = [*list(starts)[1:], turn.end]
+    return _between(starts, turn.end) if starts else [turn]
+
+
+def _between(starts: dict[int, Voice], end: int) -> list[Stretch]:
+    ends = [*list(starts)[1:], end]
     return [Stretch(start, end, voice) for (start, voice), end in zip(starts.items(), ends, strict=True)]

@@ -98,6 +98,8 @@ class Arguments:
         kind = self.properties[name].get("type")
         if kind in ("array", "object") and isinstance(value, str):
             value = _unquoted(value)
+        if name == "tags" and isinstance(value, str):
+            value = value.split(",")
         return as_json({name: _listed(value) if kind == "array" else value})[name]
 
 

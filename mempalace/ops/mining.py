@@ -51,6 +51,7 @@ def mine(
         include_subagents: Also read subagents' transcripts.
         actions: Keep what each turn did, and add it to turns that were filed without.
     """
+    from mempalace.drawers import wings
     from mempalace.ingest import vaults
     from mempalace.ingest.archives import is_archive
     from mempalace.ingest.reading import Reader

@@ -9,6 +9,7 @@ import numpy as np
 
 from mempalace.language.names import capitalised
 from mempalace.language.terms import terms
+from mempalace.language.voices import voice_in
 from mempalace.recall import excerpts, nearness
 from mempalace.recall.history.reports import Mention
 from mempalace.recall.keywords import BY_ASSISTANT, Keywords, best_rows, holding
@@ -63,7 +64,7 @@ def later_passages(
     """
     view = asked.view
     own = view.rows_of([earlier.id])
-    if not len(own):
+    if not len(own) or voice_in(earlier.terms) == "code":
         return []
     scores = _scores(asked, earlier, int(own[0]))
     ids = [passage for passage, score in scores.items() if score >= least]
@@ -105,7 +106,7 @@ def _scores(asked: Asked, earlier: Found, own: int) -> dict[int, float]:
     names = _rare_names(view, earlier.text)
     is_few = view.shelf_sizes[is_later].sum() <= _ALL_COMPARED
     rows = view.rows if is_few else np.unique(np.concatenate([asked.rows, *names]))
-    rows = rows[is_later[view.shelf[rows]] & (view.drawer[rows] != view.drawer[own])]
+    rows = rows[is_later[view.shelf[rows]] & (view.drawer[rows] != view.drawer[own]) & view.stating[rows]]
 
     shared = sum(holding(holders, rows) / (len(holders) - 1) for holders in names)
     scores = np.zeros(len(rows), np.float32)

@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mempalace.language.terms import marker, terms
+from mempalace.language.voices import voice_marker
 from mempalace.store import vectors
 from mempalace.store.database import Database
 from mempalace.store.scope import Scope
@@ -50,11 +52,16 @@ class Catalogue:
             columns = {name: column[:count] for name, column in contents.columns.items()}
         days = _shelf_days(db, scope, int(columns["shelf"].max(initial=0)) + 1)
         visible = (days > 0)[columns["shelf"]] & columns.pop("alive")
-        if scope.source_file:
+        if scope.picks_drawers:
             test, parameters = scope.condition()
             visible &= np.isin(
                 columns["drawer"], db.column(f"SELECT id FROM drawers d WHERE {test}", *parameters)
             )
+        for voice in scope.unheard:
+            visible[contents.postings(db, voice_marker(voice), columns["id"], newest)] = False
+        for term in (terms(scope.speaker) or [""]) if scope.speaker else ():
+            spoken = contents.postings(db, marker("by", term), columns["id"], newest)
+            visible &= np.isin(np.arange(count), spoken)
         view = View(db, scope, position, newest, contents, visible, days, **columns)
         with self._lock:
             current = [(k, v) for k, v in self._views.items() if (v.position, v.newest) == (position, newest)]
@@ -99,6 +106,14 @@ class View:
     @cached_property
     def filled_days(self) -> list[dt.date]:
         return [dt.date.fromordinal(day) for day in np.unique(self.shelf_day).tolist() if day]
+
+    @cached_property
+    def stating(self) -> Mask:
+        """The visible rows that say how things are, as code and the record of a turn's actions do not."""
+        stating = self.visible.copy()
+        for voice in ("code", "tool"):
+            stating[self.rows_with(voice_marker(voice))] = False
+        return stating
 
     def rows_with(self, term: str) -> Rows:
         """The visible rows that hold a term, in order."""

@@ -4,7 +4,8 @@ import datetime as dt
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from mempalace.records import name_key
+from mempalace.language.voices import NO_EVIDENCE, Voice
+from mempalace.records import Kind, name_key
 from mempalace.store.database import listed
 
 Condition = tuple[str, list[object]]
@@ -19,6 +20,22 @@ class Scope:
     since: dt.date | None = None
     before: dt.date | None = None
     source_file: str | None = None
+    source_name: str | None = None
+    """A source's whole path, or the end of it."""
+    kinds: frozenset[Kind] | None = None
+    tags: frozenset[str] = frozenset()
+    """A drawer must have them all."""
+    speaker: str | None = None
+    unheard: frozenset[Voice] = NO_EVIDENCE
+    """This and `speaker` hide passages, and not their drawers."""
+
+    @property
+    def picks_drawers(self) -> bool:
+        """Whether it sees only some of a shelf's drawers."""
+        return bool(self.source_file or self.source_name or self.kinds or self.tags)
+
+    def without(self, *voices: Voice) -> "Scope":
+        return replace(self, unheard=self.unheard.union(voices))
 
     def within(self, wings: Iterable[str] | None) -> "Scope":
         if wings is None:
@@ -65,5 +82,16 @@ class Scope:
         """For `drawers`."""
         sql, parameters = self.shelf_condition(table)
         if self.source_file:
-            return f"{sql} AND {table}.source_file = ?", [*parameters, self.source_file]
+            sql += f" AND {table}.source_file = ?"
+            parameters.append(self.source_file)
+        if self.source_name:
+            ending = "/" + self.source_name.replace("\\", "/")
+            sql += f" AND substr('/' || replace({table}.source_file, '\\', '/'), ?) = ?"
+            parameters += [-len(ending), ending]
+        if self.kinds:
+            sql += f" AND {table}.kind IN (SELECT value FROM json_each(?))"
+            parameters.append(listed(self.kinds))
+        for tag in sorted(self.tags):
+            sql += f" AND EXISTS (SELECT 1 FROM json_each({table}.tags) WHERE value = ? COLLATE NOCASE)"
+            parameters.append(tag)
         return sql, parameters

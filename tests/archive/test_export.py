@@ -71,7 +71,7 @@ def test_what_masking_has_lengthened_past_its_limit_round_trips(palace, other, r
 def test_every_table_is_exported_or_is_known_not_to_need_it(ctx):
     exported = (
         "drawers revisions facts names tunnels dismissed_hallways events artifacts tombstones forgotten"
-        " source_texts pins tidied"
+        " source_texts projects pins tidied"
     )
     derived = "wings rooms shelves passages figures closets pending vectors removals name_words event_artifacts tasks"
     local = "batches partly_tidied readings meta writes sources tokens peers sqlite_sequence"

@@ -28,7 +28,7 @@ class Told(NamedTuple):
 
 def topic_history(ctx: Context, scope: Scope, topic: str) -> Told:
     """Use it inside a snapshot."""
-    view = ctx.resources.catalogue.view(ctx.db, scope, with_vectors=True)
+    view = ctx.resources.catalogue.view(ctx.db, scope.without("code", "tool"), with_vectors=True)
     topic = read_question(topic, ctx.calendar(scope)).topic
     keywords = Keywords(view, lookup.topic_terms(topic))
     found = lookup.whole_history(ctx.db, scope, keywords.rarity)

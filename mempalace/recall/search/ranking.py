@@ -37,7 +37,7 @@ SIGNALS = {
 }
 # An item counts however briefly it is told, whatever stands beside it, and whatever date it speaks of.
 _NOT_FOR_LISTS = frozenset({"substance", "surroundings", "mentions_date"})
-_ROLES = terms("user assistant")
+_ROLES = terms("user assistant tool")
 
 
 @dataclass(slots=True)

@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 
 from mempalace.context import Context
-from mempalace.drawers import filing, tombstones
+from mempalace.drawers import filing, tombstones, wings
 from mempalace.errors import PalaceError
 from mempalace.inbox import Inbox, read_record
-from mempalace.ingest.projects import project_wing
 from mempalace.ingest.transcripts.live import read_since
+from mempalace.ingest.transcripts.turns import Conversation
 from mempalace.records import Drawer, Json
 from mempalace.store import drawers
 from mempalace.store.scope import Scope
@@ -22,11 +22,11 @@ _KIND = "queued_turn"
 
 def records(ctx: Context, request: Request, losses: Losses) -> Iterator[Record]:
     inbox = Inbox(ctx.settings.palace)
-    transcripts = {}
+    transcripts, wing_of = {}, wings.lookup(ctx)
     for path in [*inbox.waiting(), *sorted(inbox.failed.glob("*.json"))]:
         note = read_record(path)
         entry = note.get("entry") or note
-        wing = project_wing(str(entry.get("cwd") or "")) or entry.get("host")
+        wing = wing_of(Conversation(cwd=str(entry.get("cwd") or ""))) or entry.get("host")
         if not ctx.scope.allows(wing):
             continue
         said = [str(entry[part]) for part in ("prompt", "reply") if entry.get(part)]
@@ -51,8 +51,10 @@ def records(ctx: Context, request: Request, losses: Losses) -> Iterator[Record]:
 
 def _unfiled_turns(ctx: Context, entry: Json) -> Iterator[Drawer]:
     with suppress(PalaceError):  # What cannot be read cannot be filed either.
-        drafts, _ = read_since(Path(entry["transcript"]), cwd=entry.get("cwd") or None)
-        for draft in drafts:
+        path, actions = Path(entry["transcript"]), ctx.settings.hooks.actions
+        for draft in read_since(
+            path, cwd=entry.get("cwd"), actions=actions, wing_of=wings.lookup(ctx)
+        ).drafts:
             if ctx.scope.allows(draft.wing):
                 turn, _ = filing.prepare(ctx, draft)
                 if not drawers.duplicate_of(ctx.db, Scope(), turn) and not tombstones.has_drawer(
