@@ -86,12 +86,13 @@ class Keeper:
         )
 
     def _let_go_when_idle(self) -> None:
-        while self._model:
+        while True:
             time.sleep(_IDLE_SECONDS / 10)
             with self._lock:
                 if time.monotonic() - self._last_used >= _IDLE_SECONDS:
                     self._model = None
-                    return
+                    break
+        runtime.return_freed_memory()
 
 
 @cache

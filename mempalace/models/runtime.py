@@ -1,6 +1,7 @@
 """Loading an ONNX model and its tokenizer."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -50,3 +51,12 @@ def load(model: Path, tokenizer: Path, *, max_tokens: int | None) -> tuple[Any, 
             f"Cannot load {model} with {tokenizer.name}: {error}",
             "`mempalace doctor --fix` fetches a damaged model from the hub again. Replace one of your own.",
         ) from error
+
+
+def return_freed_memory() -> None:
+    """glibc would keep most of what a model took, in case the process wants it again."""
+    if sys.platform == "linux":
+        import ctypes
+
+        with suppress(AttributeError):  # musl has no such function
+            ctypes.CDLL(None).malloc_trim(0)

@@ -24,5 +24,10 @@ LATER_FOR_THE_FIRST = 0.3
 """The least score of a later passage beside the first hit. A stricter cut loses changes told in other words."""
 LATER_FOR_THE_REST = 0.8
 """And beside any other hit."""
-LATER_FOR_A_CLAIM = 0.8
+LATER_FOR_A_CLAIM = 0.67
 """And beside a supported claim, where a warning that always came would say nothing."""
+LATER_FOR_AN_EVENT = 0.8
+"""And beside a claim that something happened, which only a correction can change."""
+
+SAME_MATTER = 0.4
+"""A passage this near a claim may support or contradict it in quite other words."""

@@ -18,5 +18,7 @@ def _claims(result: Verification) -> Lines:
             yield Text(f"{_INDENT}{claim['date']}: {claim['quote']}", "dim")
         if claim["reason"]:
             yield Text(f"{_INDENT}{claim['reason']}", "dim")
+        for later in claim.get("later", []):
+            yield Text(f"{_INDENT}Later, {later['date']}: {later['text']}", "yellow")
     if hint := result.get("hint"):
         yield Text(hint, "dim")

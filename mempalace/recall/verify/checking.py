@@ -6,27 +6,24 @@ from itertools import islice
 from mempalace.context import Context
 from mempalace.language.terms import terms
 from mempalace.models.entailment import Entailment
-from mempalace.recall import later, nearness
-from mempalace.recall.history import lookup
-from mempalace.recall.history.timelines import Timelines
-from mempalace.recall.search.steps import Request, search
+from mempalace.recall import nearness
+from mempalace.recall.search.steps import STEPS, Request, search
 from mempalace.recall.verify import english
 from mempalace.recall.verify.claims import Claim, Finding
 from mempalace.recall.verify.evidence import Evidence, find_evidence
 from mempalace.recall.verify.graph import against_facts
 from mempalace.recall.verify.particulars import Comparison
 from mempalace.recall.verify.readers import Reader, Reading
-from mempalace.store import figures
+from mempalace.recall.verify.since import as_it_stands
 from mempalace.store.scope import Scope
 
 _PASSAGES = 20
-_PLAIN_RANKING = frozenset({"closet", "verdict", "versions", "folding", "later"})
+_PLAIN_RANKING = frozenset({"closet", *STEPS})
 # Only evidence this near the closest is read. The model takes longer than all the rest.
 _REACH = 0.45
 _AS_CLOSE = 0.2
 _MOST_TRIED = 2
 _SAME_MATTER = 0.5
-_NEAR = 0.5
 
 
 def check(ctx: Context, scope: Scope, fact_scope: Scope, claim: Claim, model: Entailment | None) -> Finding:
@@ -42,12 +39,13 @@ def check(ctx: Context, scope: Scope, fact_scope: Scope, claim: Claim, model: En
 
 class _Inquiry:
     def __init__(self, ctx: Context, scope: Scope, claim: Claim, reader: Reader) -> None:
-        self._db, self._scope, self._claim, self._reader = ctx.db, scope, claim, reader
+        self._claim, self._reader = claim, reader
         outcome = search(ctx, Request(claim.text, scope, without=_PLAIN_RANKING))
-        assert outcome.ranking
         self._asked = outcome.ranking.asked
         evidence = find_evidence(claim, outcome.considered[:_PASSAGES], self._asked.keywords.rarity)
-        self._compared = [Comparison(claim, one) for one in evidence if one.share or one.cosine >= _NEAR]
+        self._compared = [
+            Comparison(claim, one) for one in evidence if one.share or one.cosine >= nearness.SAME_MATTER
+        ]
         """The closest first."""
 
     def finding(self) -> Finding:
@@ -61,8 +59,11 @@ class _Inquiry:
             if restored is None:
                 return change[0].finding("outdated", f"From {change[0].passage.date} {change[1]}.")
             support = restored
-        later_ones = tuple(later.as_mentions(self._later(support)))
-        return self._revision_of(support) or support.finding("supported")._replace(later=later_ones)
+        # What is plainly someone else's is no warning.
+        known = {
+            one.evidence.passage.id for one in self._compared if "owner" in (gap.kind for gap in one.gaps)
+        }
+        return as_it_stands(self._asked, self._claim, support, known)
 
     def _support(self, compared: list[Comparison]) -> Evidence | None:
         whole = [
@@ -106,26 +107,31 @@ class _Inquiry:
         ):
             return False
         is_alone = one.evidence.quote == one.evidence.passage.text.strip()  # so the cosine is its own
-        return self._share_of_words(one) > _SAME_MATTER or (is_alone and one.evidence.cosine >= _NEAR)
+        return self._share_of_words(one) > _SAME_MATTER or (
+            is_alone and one.evidence.cosine >= nearness.SAME_MATTER
+        )
 
     def _share_of_words(self, one: Comparison) -> float:
         return len(set(terms(one.premise)).intersection(self._claim.terms)) / max(len(self._claim.terms), 1)
 
     def _rival(self, compared: list[Comparison], *, by_name: bool = False) -> tuple[Evidence, str] | None:
         """Evidence that gives the same thing another value: with that value in it, the claim would follow."""
-        near_misses = [
-            one
-            for one in compared
-            if len(one.gaps) == 1
-            and one.gaps[0].others
-            and (one.gaps[0].kind != "name" or (by_name and english.CHANGE.search(one.evidence.quote)))
-            and (one.gaps[0].kind == "name" or self._share_of_words(one) >= _SAME_MATTER)
-        ]
+        near_misses = [one for one in compared if self._is_near_miss(one, by_name=by_name)]
         for one in self._in_turn(near_misses):
             for other in one.gaps[0].others[:_MOST_TRIED]:
                 if self._reader.read(one.premise, one.hypothesis(other), surely=True) == "follows":
                     return one.evidence, other.text
         return None
+
+    def _is_near_miss(self, one: Comparison, *, by_name: bool) -> bool:
+        if len(one.gaps) != 1 or not one.gaps[0].others:
+            return False
+        if one.gaps[0].kind != "name":
+            return self._share_of_words(one) >= _SAME_MATTER
+        # Two names may both be right, as two friends are, unless it tells of a change.
+        role = set(self._claim.terms).difference(terms(" ".join(name.text for name in self._claim.names)))
+        is_same_role = not role.isdisjoint(terms(one.premise)) or one.gaps[0].written in one.premise
+        return by_name and is_same_role and bool(english.CHANGE.search(one.premise))
 
     def _unless_preceded(self, support: Evidence) -> Finding:
         """What was "originally" so must have come first. What "used to" be need not."""
@@ -146,29 +152,10 @@ class _Inquiry:
             for one in since
             if not one.gaps
             and self._share_of_words(one) == 1
-            and bool(english.NEGATION.search(one.evidence.quote)) != denies
+            and (bool(english.NEGATION.search(one.premise)) != denies or english.CHANGE.search(one.premise))
         ]
         opposed = (one for one in self._in_turn(reversals) if self._read(one) == "opposed")
         return next(((one.evidence, "the opposite is said") for one in opposed), None)
-
-    def _revision_of(self, support: Evidence) -> Finding | None:
-        """A figure's history reaches drawers that a search for the claim does not bring up."""
-        claimed = {value.key for value in self._claim.sentence.values}
-        claimed |= {" ".join(terms(name.text)) for name in self._claim.names}
-        for stated in figures.in_passages(self._db, self._scope, [support.passage.id]):
-            if stated.figure.key in claimed and support.start <= stated.figure.start < support.end:
-                versions = Timelines(self._db, self._scope).revisions(stated)
-                versions = [one for one in versions if self._bears_on_the_claim(one.first.date)]
-                if versions and versions[-1].key not in claimed:
-                    last = versions[-1].first
-                    reason = f"From {last.date} it is {' to '.join(last.figure.values)}."
-                    quote = lookup.quote(self._db, self._scope, last)
-                    return Finding("outdated", quote, last.date, last.drawer_id, reason)
-        return None
-
-    def _later(self, support: Evidence) -> list[later.Later]:
-        found = later.later_passages(self._asked, support.passage, least=nearness.LATER_FOR_A_CLAIM)
-        return [one for one in found if self._bears_on_the_claim(one.passage.date)]
 
     def _after(self, earlier: Evidence) -> list[Comparison]:
         return [
@@ -176,18 +163,12 @@ class _Inquiry:
             for one in self._compared
             if one.evidence.order > earlier.order
             and one.evidence.passage.drawer_id != earlier.passage.drawer_id
-            and self._bears_on_the_claim(one.evidence.passage.date)
+            and self._claim.is_open_to(one.evidence.passage.date)
         ]
 
-    def _bears_on_the_claim(self, day: str) -> bool:
-        """A claim about how things were at some date is not changed by what came after it."""
-        dates = self._claim.sentence.dates
-        return not (dates and self._claim.tells_a_past_state) or day <= str(dates[0].spans[0].first)
-
     def _read(self, one: Comparison) -> Reading:
-        return self._reader.read(
-            one.premise, one.hypothesis(), surely=self._share_of_words(one) < _SAME_MATTER
-        )
+        is_a_stretch = self._share_of_words(one) < _SAME_MATTER or bool(english.INTENTION.search(one.premise))
+        return self._reader.read(one.premise, one.hypothesis(), surely=is_a_stretch)
 
     def _within_reach(self, compared: list[Comparison]) -> list[Comparison]:
         return [

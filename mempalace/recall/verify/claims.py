@@ -59,7 +59,8 @@ class Claim:
         """The terms before its auxiliary verb or, if it has none, those of its first word or name."""
         if verb := english.AUXILIARY.search(_QUOTATION.split(self.words)[0]):
             return terms(self.words[: verb.start()]) or list(self.terms)
-        return terms(self.names[0].text) if self.names and self.names[0].start == 0 else list(self.terms[:1])
+        named = terms(self.names[0].text) if self.names else []
+        return named if named[:1] == list(self.terms[:1]) else list(self.terms[:1])
 
     @cached_property
     def starting_value(self) -> Value | None:
@@ -105,6 +106,11 @@ class Claim:
         """As "In January the rent was $900" does."""
         figures = (value for value in self.sentence.values if value.kind not in ("date", "weekday"))
         return any(re.search(r"\b(?:was|were) $", self.text[: value.start]) for value in figures)
+
+    def is_open_to(self, day: str) -> bool:
+        """Whether a change on that day bears on it. How things were at some date stays true afterwards."""
+        dates = self.sentence.dates
+        return not (dates and self.tells_a_past_state) or day <= str(dates[0].spans[0].first)
 
 
 class Finding(NamedTuple):

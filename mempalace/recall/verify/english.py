@@ -23,10 +23,16 @@ DOUBT = re.compile(
     r"|ask(?:s|ed|ing)? for|propos\w+|suggest\w*|hop(?:e|es|ed|ing))\b",
     re.I,
 )
+TURN = re.compile(r"\b(?:but|or|except|until|only|though|although|wrong|false|said|says|claim\w*)\b", re.I)
+INTENTION = re.compile(r"\b(?:plan|want|need|go|mean|intend)(?:s|n?ed|n?ing)? to\b", re.I)
+SOMEONE_ELSES = re.compile(
+    r"\b(?:their|his|her|whose|(?:they|s?he)(?: have| has|['’](?:ve|s) got)(?: an?)?) ", re.I
+)
 # These three match the text before a value or a name.
 DIFFERENCE = re.compile(r"\bby (?:about )?\**$", re.I)
 REPLACED = re.compile(
-    r"\b(?:not|instead of|rather than|replac(?:es?|ed|ing)|(?:over|switched|moved) from) \**$", re.I
+    r"\b(?:not|instead of|rather than|replac(?:es?|ed|ing)|(?:over|switched|moved)(?: \w+){0,2} from) \**$",
+    re.I,
 )
 FORMER = re.compile(
     r"(?:\b(?:not|instead of|rather than|replac\w+|supersed\w+|from|was|were)(?: (?:the|an?|on|at|in))?"
@@ -49,7 +55,10 @@ _FOREIGN = words(
     el los las es una que del por para está y en se mi de la le les est une pas et du dans il elle je nous ne
     è di che gli não um uma em os het een niet zijn ik och är inte og er ikke på nie jest się ve bir bu değil yang"""
 )
-_SURELY_ENGLISH = re.compile(r"\b(?:the|is|are|of|and|to|with|my|our|has|have|from|at|on)\b|\w['’]s\b", re.I)
+_SURELY_ENGLISH = re.compile(
+    r"\b(?:the|is|are|of|and|to|with|my|our|has|have|from|at|on|we|it|this|that|I am|I['’]m)\b|\w['’]s\b",
+    re.I,
+)
 _WORD = re.compile(r"[^\W\d_]+")
 _ADDRESSED = {"you are": "I am", "you were": "I was", "you're": "I'm", "your": "my", "you": "I"}
 _ADDRESSED |= {"the user is": "I am", "the user has": "I have", "the user's": "my", "the user": "I"}

@@ -17,7 +17,7 @@ from mempalace.recall.verify.reports import Status
 from mempalace.store.passages import Found
 
 _MOST_EVIDENCE = 40
-_LONGEST_QUOTE = 500
+LONGEST_QUOTE = 500
 _TABLE_RULE = re.compile(r"^(.*\|.*)\r?\n[ \t]*\|?[ \t:]*-{3}[-|: \t]*\r?$", re.MULTILINE)
 
 
@@ -66,11 +66,12 @@ class Evidence:
     def premise(self, claim: Claim) -> str:
         """With its speaker and heading, if the claim has words that only they supply."""
         text, lacking = self.sentence.text, set(claim.terms).difference(self.sentence.terms)
-        setting = (self.speaker, self.passage.heading, _named_wing(claim, self.passage))
+        wing = "" if english.SOMEONE_ELSES.search(text) else _named_wing(claim, self.passage)
+        setting = (self.speaker, self.passage.heading, wing)
         return ": ".join([*(one for one in setting if one and not lacking.isdisjoint(terms_of(one))), text])
 
     def finding(self, status: Status, reason: str | None = None) -> Finding:
-        return Finding(status, self.quote[:_LONGEST_QUOTE], self.passage.date, self.passage.drawer_id, reason)
+        return Finding(status, self.quote[:LONGEST_QUOTE], self.passage.date, self.passage.drawer_id, reason)
 
 
 def find_evidence(claim: Claim, nearest: list[Candidate], rarity: Mapping[str, float]) -> list[Evidence]:

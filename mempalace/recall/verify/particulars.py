@@ -16,7 +16,9 @@ from mempalace.recall.verify.evidence import Evidence
 
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 _YEAR = re.compile(r"\b(?:1\d|20)\d\d")
-_OWNED = re.compile(r"\b(?:(?P<owner>\w+)['’]s|their|his|her) (?=(?P<thing>\w+(?: \w+)?))", re.IGNORECASE)
+_OWNED = re.compile(
+    rf"(?:\b(?P<owner>\w+)['’]s |{english.SOMEONE_ELSES.pattern})(?=(?P<thing>\w+(?: \w+)?))", re.I
+)
 _OUR_THING = re.compile(r"(?:\bmy|\bour|^the) (\w+(?: \w+)?)", re.IGNORECASE)
 _OURS = re.compile(r"\b(?:my|our) ", re.IGNORECASE)
 _TIME_WORDS = re.compile(r"\b(?:originally|initially|at first|currently|still|now)\b,? ?", re.IGNORECASE)
@@ -190,7 +192,7 @@ class Comparison:
 
 def _is_part_of(value: Value, written: str, other: Value, spelling: str) -> bool:
     """Whether the claim only says less: "May" or "2026" of "May 4, 2026", or "at 2" of "at 2pm"."""
-    if other.kind == "date" and _YEAR.fullmatch(written):
+    if _YEAR.fullmatch(written) and other.kind in ("date", "number"):
         return written in spelling
     if value.kind == other.kind == "date":
         (first, end), (own_first, own_end) = value.key.split("/"), other.key.split("/")

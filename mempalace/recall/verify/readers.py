@@ -13,7 +13,7 @@ NOT_ENGLISH = "The model reads only English, so just the same wording could supp
 TOO_LONG = (
     "It is too long for the model to read with its evidence, so just the same wording could support this."
 )
-_LEAST_ENTAILMENT, _SURE_ENTAILMENT, _LEAST_CONTRADICTION = 0.7, 0.92, 0.8
+_LEAST_ENTAILMENT, _SURE_ENTAILMENT, _LEAST_CONTRADICTION = 0.7, 0.92, 0.7
 _LEAST_FAMILIAR = 0.34
 _MOST_READINGS = 6
 
@@ -22,7 +22,7 @@ _CLAUSE_OR_COMMA = re.compile(rf"{_CLAUSE_END.pattern}|(?<!\d)[,，]")
 _MOST_CLAUSES = 3
 # A sentence may add these to a claim, and still say it.
 _HARMLESS = words(
-    "a an the is are am s do does did my our i we now new still also just currently again today then and so"
+    "a an the is are am s m do does did my our i we now new still also just currently again today then and so"
 )
 
 
@@ -37,7 +37,7 @@ class Reader:
 
     def read(self, premise: str, hypothesis: str, *, surely: bool = False) -> Reading:
         """With `surely`, the model must leave no doubt that it follows."""
-        if _words(premise) == _words(hypothesis):
+        if _opens_with(premise, hypothesis):
             return "follows"
         if not (self._is_readable(premise) and self._is_readable(hypothesis)):
             self.caveat = NOT_ENGLISH
@@ -76,6 +76,21 @@ def by_wording(premise: str, hypothesis: str) -> Reading:
             if said[: len(wanted)] == wanted and not is_opposed and english.is_in_latin_script(clause):
                 return "follows"
     return "unknown"
+
+
+def _opens_with(premise: str, hypothesis: str) -> bool:
+    """Then there is nothing to read, unless the rest takes it back."""
+    first = _CLAUSE_OR_COMMA.split(premise, 1)[0]
+    if _words(premise) == _words(hypothesis):
+        return True
+    qualifies = any(
+        one.search(premise[len(first) :]) for one in (english.NEGATION, english.DOUBT, english.TURN)
+    )
+    return english.is_surely_english(premise) and not qualifies and _content(first) == _content(hypothesis)
+
+
+def _content(text: str) -> list[str]:
+    return [word for word in _words(text) if word not in ("the", "a", "an")]
 
 
 def _clauses_from(text: str) -> list[str]:

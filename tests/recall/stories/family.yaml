@@ -87,6 +87,7 @@ claims:
     - {text: Mum takes 10 mg of amlodipine., as_of: 2025-02-15}
     - {text: Sami attends Elmfield School., as_of: 2025-01-20}
   outdated:
+    - Noor's pediatrician is Dr. Okafor.
     - The rent is $1,450 a month.
     - Mum takes 10 mg of amlodipine.
     - Sami's allowance is $8 a week.
@@ -95,8 +96,6 @@ claims:
     - School pickup is at 3:15 pm.
     - Car insurance is $92 a month.
     - Sami attends Elmfield School.
-  warned:
-    - Noor's pediatrician is Dr. Okafor.
   contradicted:
     - The rent is $1,700 a month.
     - Noor's allowance is $10 a week.

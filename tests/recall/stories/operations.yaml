@@ -118,6 +118,7 @@ claims:
     - {text: The launch is on March 3., as_of: 2025-02-10}
     - {text: The cache TTL is 300 seconds., as_of: 2025-03-01}
   outdated:
+    - Billing uses Postgres.
     - The launch is on March 3.
     - The Atlas budget is $40,000.
     - The API rate limit is 100 requests per minute.
@@ -125,8 +126,6 @@ claims:
     - Production runs Node 18.19.0.
     - The Borealis owner is Tomas Lindqvist.
     - Wen Zhao works on Atlas.
-  warned:
-    - Billing uses Postgres.
   contradicted:
     - The launch is on April 9.
     - The Borealis budget is $55,000.
