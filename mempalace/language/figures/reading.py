@@ -82,7 +82,10 @@ class FigureReader:
         owners = tuple(
             term for term in dict.fromkeys([*whose, *statement.whose, *thing]) if term not in label
         )
-        role = self._role(sentence.text, clause, statement, kind) if label else "event"
+        is_its_own_name = kind == "name" and not {*label, *owners}.isdisjoint(key.split())
+        role = (
+            self._role(sentence.text, clause, statement, kind) if label and not is_its_own_name else "event"
+        )
         return Figure(kind, written, key, label, tuple(statement.unit), owners, role, 0, 0)
 
     def _role(self, text: str, clause: _Clause, statement: Statement, kind: str) -> Role:

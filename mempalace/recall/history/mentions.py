@@ -16,7 +16,8 @@ from mempalace.store import passages
 from mempalace.store.catalogue import Rows, Scores, View
 from mempalace.store.passages import Found
 
-_NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
+# Not the digits of a file's name or of a timestamp.
+_NUMBER = re.compile(r"(?<![A-Za-z\d_.:-])(?!\d{4}-\d\d-)\d+(?:[.,:]\d+)*")
 LEAST_MENTION = 0.35
 # Of the best passage's score.
 _LEAST_SHARE = 0.3
@@ -25,7 +26,9 @@ _WHOLE_PASSAGE = 320
 # What adds to a passage's cosine to the topic.
 _HOLDS_TOPIC, _LIKE_THE_BEST = 0.5, 0.5
 # And what adds to that for its best sentence.
-_SENTENCE_HOLDS_TOPIC, _SENTENCE_IS_PLAIN, _HAS_NUMBER = 0.15, 0.3, 0.15
+_SENTENCE_IS_PLAIN, _HAS_NUMBER = 0.3, 0.1
+# And, by the share of the topic that the sentence holds, for that alone, a number, or a version's value said early.
+_SENTENCE_HOLDS_TOPIC, _GIVES_NUMBER, _GIVES_VERSION = 0.15, 0.3, 0.8
 # A value that is said more often than this is shown only where it was first said.
 _OFTEN = 3
 _NEARLY_AS_GOOD = 0.7
@@ -62,7 +65,7 @@ def find_mentions(
     shown = {version["drawer_id"] for version in versions}
     by_value: defaultdict[frozenset[str], list[Said]] = defaultdict(list)
     for passage in sorted(passages.fetch(view.db, view.scope, scores).values(), key=_moment):
-        said = _best_sentence(passage, scores[passage.id], keywords)
+        said = _best_sentence(passage, scores[passage.id], keywords, versions)
         if passage.drawer_id not in shown and not _repeats(said, versions):
             by_value[said.value].append(said)
     news = [one for same in by_value.values() for one in (same if len(same) <= _OFTEN else [_first(same)])]
@@ -87,18 +90,23 @@ def _scores(view: View, keywords: Keywords, vector: Scores | None) -> dict[int, 
     return dict(zip(view.id[rows[chosen]].tolist(), scores[chosen].tolist(), strict=True))
 
 
-def _best_sentence(passage: Found, score: float, keywords: Keywords) -> Said:
+def _best_sentence(passage: Found, score: float, keywords: Keywords, versions: list[QuotedVersion]) -> Said:
+    to_come = [value for one in versions if passage.date < one["first_seen"] for value in one["values"]]
+
     def merit(sentence: str) -> float:
         own = terms_of(sentence)
         held = sum(keywords.rarity.get(term, 0) for term in set(own)) / keywords.total_rarity
         plain = sum(term in keywords.rarity for term in own) / (len(own) + 2)
         has_number = bool(_NUMBER.search(layout.without_markup(sentence)))
-        return _SENTENCE_HOLDS_TOPIC * held + _SENTENCE_IS_PLAIN * plain + _HAS_NUMBER * has_number
+        gives_version = any(value in sentence for value in to_come)
+        given = _SENTENCE_HOLDS_TOPIC + _GIVES_NUMBER * has_number + _GIVES_VERSION * gives_version
+        return held * given + _SENTENCE_IS_PLAIN * plain + _HAS_NUMBER * has_number
 
     sentences = [passage.text[start:end] for start, end in layout.sentences(passage.text)]
     sentence = max([one for one in sentences if one[0] != "#"] or sentences, key=merit)
     plain = layout.without_markup(sentence)
-    value = _NUMBER.findall(plain) or _other_names(plain, keywords.rarity) or terms_of(plain)
+    early = [value for value in to_come if value in sentence]
+    value = early or _NUMBER.findall(plain) or _other_names(plain, keywords.rarity) or terms_of(plain)
     held = sum(rarity for term, rarity in keywords.rarity.items() if f" {term} " in passage.terms)
     holds_topic = held >= _ON_TOPIC * keywords.total_rarity
     return Said(passage, sentence, score + merit(sentence), holds_topic, frozenset(value), passage.date)
