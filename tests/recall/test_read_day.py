@@ -62,3 +62,9 @@ def test_pages_keep_to_the_budget_and_give_each_drawer_once_verbatim(palace, tex
             seen.append(entry["drawer_id"])
         cursor = result["next_cursor"]
     assert seen == list(texts)
+
+
+@pytest.mark.parametrize("edge", ["before 0001-01-01", "after 9999-12-30"])
+def test_a_question_at_the_calendars_edge_is_answered(palace, edge):
+    palace.add_drawer("The rent is $900.", wing="home")
+    assert palace.search(f"the rent {edge}")["dates"]

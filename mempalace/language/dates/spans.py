@@ -19,7 +19,7 @@ class Span(NamedTuple):
 
     @property
     def last(self) -> dt.date:
-        return self.end - DAY
+        return max(self.end, dt.date.min + DAY) - DAY  # "before 0001-01-01" has no last day
 
     @property
     def days(self) -> int:
