@@ -35,6 +35,7 @@ import mempalace.ops.replication
 import mempalace.ops.search
 import mempalace.ops.sync
 import mempalace.ops.tasks
+import mempalace.ops.tidiers
 import mempalace.ops.tidy
 import mempalace.ops.tokens
 import mempalace.ops.tunnels
@@ -306,6 +307,13 @@ class Palace:
         Args:
             retry: Try again what failed, and clear the record of failures.
         """
+
+    def estimate_tidy(
+        self,
+        *,
+        wing: _Text | None = None,
+    ) -> mempalace.ops.tidiers.TidyEstimate:
+        """How many drawers wait to be tidied, and about how many tokens a model would be sent. It sends nothing."""
 
     def evaluate(
         self,
@@ -995,6 +1003,20 @@ class Palace:
         self,
     ) -> mempalace.ops.capture.HookReport:
         """Capture turns again."""
+
+    def run_tidy(
+        self,
+        *,
+        wing: _Text | None = None,
+        using: Literal['endpoint', 'claude', 'codex'] | None = None,
+        max_tokens: int | None = None,
+    ) -> mempalace.ops.tidiers.TidyOutcome:
+        """Have a model tidy the palace. The drawers are sent to it. Stopped at any point, it goes on the next time.
+
+        Args:
+            using: The endpoint in the settings, or a host run headless. Default: the first of them that is there.
+            max_tokens: Stop before sending more than about this many.
+        """
 
     def search(
         self,

@@ -204,6 +204,7 @@ def tour(palace):
     palace.mark_unrelated(first, chore)
     tidied = palace.tidy(batch=palace.tidy()["batch"], pins=[{"drawer_id": chore}])
     palace.list_tidy_runs()
+    palace.estimate_tidy()
     palace.undo_tidy(tidied["run"])
 
 

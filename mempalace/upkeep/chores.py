@@ -11,6 +11,7 @@ from mempalace.errors import PalaceError
 from mempalace.inbox import Inbox
 from mempalace.store import health
 from mempalace.store.scope import Scope
+from mempalace.upkeep import auto_tidy
 from mempalace.upkeep.backups import chore as backups
 
 Chore = Callable[[Context, float], bool]
@@ -40,6 +41,7 @@ def catch_up(ctx: Context, seconds: float = float("inf"), *, thorough: bool = Fa
 
     while not all(map(finishes, chores.copy())) and ctx.resources.background.has_time(deadline):
         pass
+    auto_tidy.start_if_due(ctx)
     if failures:
         raise failures[0]
 
