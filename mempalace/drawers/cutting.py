@@ -4,7 +4,8 @@ import datetime as dt
 import re
 from pathlib import PureWindowsPath
 
-from mempalace.language import layout, voices
+from mempalace.drawers import titles
+from mempalace.language import layout, links, voices
 from mempalace.language.dates.reading import Mention, find_dates
 from mempalace.language.dates.spans import Calendar
 from mempalace.language.figures.reading import FigureReader
@@ -30,13 +31,17 @@ _MOST_VALUES = 1500
 def split(drawer: Drawer) -> list[Passage]:
     text = drawer.content
     calendar = Calendar(dt.date.fromisoformat(drawer.date), looks_ahead=True)
+    about = titles.about(drawer)
     tags = terms(" ".join(drawer.tags))
+    throughout = terms(f"{about.title} {about.other_words} {about.speaker}")
+    throughout += [marker("by", term) for term in terms(about.speaker)]
     written = frozenset(text.split())
     passages, values = [], 0
     for section, voice in voices.sections(drawer):
-        heading = section.headings[-1] if section.headings else ""
-        speaker, topic = terms(section.speaker or ""), _topic(section.headings, written)
-        context = [*tags, *terms(" ".join(section.headings))]
+        heading = section.headings[-1] if section.headings else about.title
+        speaker = terms(section.speaker or "")
+        topic = _topic(section.headings or ((about.title,) if about.is_named else ()), written)
+        context = [*tags, *terms(" ".join(section.headings)), *throughout]
         context += [*(marker("tag", term) for term in tags), *(marker("by", term) for term in speaker)]
         context += [
             voices.voice_marker(voice),
@@ -78,7 +83,9 @@ def _read(passage: Passage, calendar: Calendar, speaker: list[str], topic: list[
     labels = [marker("of", term) for figure in figures for term in figure.label]
     labels += [marker("of", term) for figure in figures for term in figure.owners if term not in topic]
     asks = [marker("has", "question")] if speaker and "?" in passage.text else []
-    own += dict.fromkeys([*_date_markers(dates), *labels, *asks])
+    tags = [marker("tag", term) for term in terms(" ".join(links.tags_in(passage.text)))]
+    own += dict.fromkeys([*_date_markers(dates), *labels, *asks, *tags])
+    names += [name for name in links.linked_names(passage.text) if name not in names]
     return passage._replace(terms=tuple(own), names=tuple(names), figures=tuple(figures)), max(
         len(figures), len(dates)
     )

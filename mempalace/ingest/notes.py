@@ -8,6 +8,7 @@ from mempalace.ingest.dating import noted_day, stated_day
 from mempalace.ingest.documents import text_of
 from mempalace.ingest.journals import by_day
 from mempalace.ingest.skips import EMPTY, Skipped
+from mempalace.ingest.tags import front_matter_tags
 from mempalace.ingest.transcripts.source import Source
 from mempalace.records import Draft
 
@@ -47,6 +48,8 @@ def dated(source: Source, draft: Draft) -> Iterator[Draft]:
     text, order = draft.content, source.date_order
     if not text.strip():
         raise Skipped(EMPTY)
+    if source.name.suffix.lower() in SUFFIXES:
+        draft = replace(draft, tags=front_matter_tags(text))
     if stated := stated_day(source.name, text, order, source.warnings):
         yield replace(draft, date=stated[0], date_source=stated[1])
     elif source.name.suffix.lower() in SUFFIXES:

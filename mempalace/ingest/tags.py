@@ -1,6 +1,12 @@
-"""Tags an exchange by the English phrases in it. The text is never changed."""
+"""Tags: a note's own, and an exchange's by the English phrases in it. The text is never changed."""
 
 import re
+from collections.abc import Iterable
+
+from mempalace.ingest.projects import as_name
+from mempalace.language import properties
+
+_MOST_TAGS = 32
 
 _PHRASES = {
     "decision": r"(?:we|i)(?:['’]ve| have)? (?:decided|chose|chosen|agreed|settled on|went with|opted)"
@@ -20,3 +26,13 @@ _PHRASES = {
 def tags_of(text: str) -> tuple[str, ...]:
     prose = " ".join(text.lower().split("```")[::2])
     return tuple(tag for tag, phrases in _PHRASES.items() if re.search(rf"\b(?:{phrases})\b", prose))
+
+
+def front_matter_tags(text: str) -> tuple[str, ...]:
+    items = properties.listed(properties.front_matter(text), "tags", "tag")
+    return as_tags(tag for item in items for tag in item.split(" #"))
+
+
+def as_tags(words: Iterable[str]) -> tuple[str, ...]:
+    """As many as a drawer can have."""
+    return tuple(dict.fromkeys(filter(None, map(as_name, words))))[:_MOST_TAGS]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 LIST_MARKER = re.compile(r"^(?:[-*•>]|\d+[.)])\s+")
 _HEADING = re.compile(r"(#{1,6})[ \t]+(\S.{0,200})")
@@ -13,6 +14,8 @@ _SPEAKER = re.compile(
     r"(?:\[[\d:/ .,APMapm-]{4,24}\] ?)?\**(?P<name>[^\W\d_][\w.'’-]{0,30}(?: [^\W\d_a-z][\w.'’-]{0,30}){0,2})"
     r"\**[:：]\**[ \t]+(?=\S)"
 )
+# A phone's contacts: "Mum ❤️", "tom from work", "+44 7700 900123".
+_SENDER = re.compile(r"((?:[^\s:]{1,30} ){0,4}[^\s:]{1,30}):\s")
 _ROLES = {"user", "assistant", "human", "ai"}
 _TRIMMED_LINE = re.compile(r"\S(?:.*\S)?")
 _SENTENCE_END = re.compile(r"([.!?。！？][\"”’')*]{0,3})(?: +(?=[^a-z\s])|(?<=[。！？]) *)")
@@ -36,10 +39,13 @@ class Section:
     speaker: str | None
 
 
-def sections(text: str) -> Iterator[Section]:
-    """They cover the whole text. A heading with no text of its own joins the section that follows."""
+def sections(text: str, is_chat: bool = False) -> Iterator[Section]:
+    """They cover the whole text. A heading with no text of its own joins the section that follows.
+
+    In what is known to be a chat, one turn is enough to make a speaker.
+    """
     lines = list(_prose_lines(text, after_front_matter(text)))
-    turns = _turns(lines)
+    turns = _turns(lines, is_chat)
     trail: dict[int, str] = {}
     start, speaker, has_body = 0, None, False
     for offset, line in lines:
@@ -115,12 +121,15 @@ def _prose_lines(text: str, start: int) -> Iterator[tuple[int, str]]:
         is_code ^= bool(_FENCE.match(line[0]))
 
 
-def _turns(lines: list[tuple[int, str]]) -> dict[int, str]:
+def _turns(lines: list[tuple[int, str]], is_chat: bool) -> dict[int, str]:
     """Speakers by offset, if this is a conversation and not a note with labels such as "Decision:"."""
     labels = {offset: label["name"] for offset, line in lines if (label := _SPEAKER.match(line))}
     roles = {offset: name for offset, name in labels.items() if name.lower() in _ROLES}
     if roles:
         return roles
+    if is_chat:
+        opening = (line for above, line in pairwise([(0, ""), *lines]) if not above[1].strip())
+        return {offset: label[1] for offset, line in opening if (label := _SENDER.match(line))}
     written = sum(1 for _, line in lines if line.strip())
     takes_turns = len(labels) >= 1.5 * len(set(labels.values())) and 2 * len(labels) > written
     return labels if takes_turns else {}

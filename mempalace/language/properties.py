@@ -14,7 +14,7 @@ _FIELD = re.compile(r"""["']?([^\W\d][\w -]{0,40})["']?[ \t]*[:=](.*)""")
 _ITEM = re.compile(r"[ \t]*- (.*)")
 _PAGE_PROPERTY = re.compile(r"[ \t]*(?:- )?([\w-]{1,40})::(.*)|#\+(\w{1,40}):(.*)")
 _LABELLED = re.compile(r"(?:[-*] )?\**([^\W\d][^:*]{0,40})\**:\**(.*)")
-_LISTED = re.compile(r"""\[\[([^\[\]]+)\]\]|"([^"]*)"|([^,\s\["#][^,\[\]]*)""")
+_LISTED = re.compile(r"""\[\[([^\[\]]+)\]\]|"([^"]*)"|([^,\s\[\]"#][^,\[\]]*)""")
 
 
 def front_matter(text: str) -> Properties:

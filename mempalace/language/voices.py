@@ -69,7 +69,8 @@ def sections(drawer: Drawer) -> Iterator[tuple[Section, Voice]]:
     if only == "code":
         yield Section(0, len(text), (), None), only
     elif not _is_labelled(drawer):
-        yield from ((one, only or _voice_of_speaker(one.speaker, drawer)) for one in layout.sections(text))
+        for one in layout.sections(text, is_chat=drawer.kind == "exchange"):
+            yield one, only or _voice_of_speaker(one.speaker, drawer)
     else:
         for start, end, voice in stretches(drawer):
             for one in layout.sections(text[start:end]):

@@ -14,6 +14,7 @@ from mempalace.ingest.archives import is_archive
 from mempalace.ingest.folders import APPS_COPY, Folder
 from mempalace.ingest.reading import VERSION, Reader
 from mempalace.ingest.skips import EMPTY, Skipped, cannot_read
+from mempalace.ingest.tags import as_tags, front_matter_tags
 from mempalace.language.record import speech_and_record
 from mempalace.masking import mask
 from mempalace.mining import misread
@@ -166,9 +167,9 @@ class Run:
         room = None if earlier.room == earlier.date else earlier.room
         if earlier.date_source in _CORRECTED:
             draft = replace(draft, date=dt.date.fromisoformat(earlier.date), date_source=earlier.date_source)
-        return replace(
-            draft, wing=wing, room=room, tags=earlier.tags or draft.tags, importance=earlier.importance
-        )
+        given = [tag for tag in earlier.tags if tag not in front_matter_tags(earlier.content)]
+        tags = as_tags([*given, *draft.tags])
+        return replace(draft, wing=wing, room=room, tags=tags, importance=earlier.importance)
 
     def _as_first_filed(self, draft: Draft) -> Draft:
         """A finished turn that has no record of its actions gains one only when that is asked for."""
@@ -200,7 +201,7 @@ class Run:
         drawer = amended = filed.drawer
         if draft.kind == "exchange":
             amended = replace(drawer, tags=drawer.tags or draft.tags)
-        elif name_key(draft.wing) != name_key(drawer.wing) or _is_dated_anew(drawer, draft):
+        elif _has_other_labels(drawer, draft):
             fresh = filing.prepare(self.ctx, draft)[0]
             amended = replace(fresh, drawer_id=drawer.drawer_id, content=drawer.content)
         if filed.outcome != "already_exists" or amended == drawer:
@@ -212,7 +213,9 @@ class Run:
         return replace(filed, drawer=amended, outcome="revised")
 
 
-def _is_dated_anew(drawer: Drawer, draft: Draft) -> bool:
+def _has_other_labels(drawer: Drawer, draft: Draft) -> bool:
+    if name_key(draft.wing) != name_key(drawer.wing) or {*draft.tags} != {*drawer.tags}:
+        return True
     if drawer.date_source == "mtime":
         return draft.date_source in _STATED
     return drawer.date_source in _STATED and str(draft.date) != drawer.date

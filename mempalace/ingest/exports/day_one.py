@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import replace
 from zoneinfo import ZoneInfo
 
-from mempalace.ingest.projects import as_name
 from mempalace.ingest.skips import Skipped
+from mempalace.ingest.tags import as_tags
 from mempalace.ingest.transcripts.fields import objects, string
 from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import instant
@@ -17,7 +17,6 @@ from mempalace.records import Draft, Json, timestamp
 
 NAME = "day-one"
 
-_MOST_TAGS = 32
 _PHOTO = re.compile(r"!\[[^\[\]]*\]\(dayone-moment:[^()]*\)\s*")
 # The app writes "3\.5" and "Hello\!" for what was typed without backslashes.
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
@@ -74,5 +73,4 @@ def _rich_text(entry: Json) -> str:
 
 def _tags(entry: Json) -> tuple[str, ...]:
     tags = entry.get("tags")
-    names = (as_name(string(tag)) for tag in tags) if isinstance(tags, list) else ()
-    return tuple(filter(None, names))[:_MOST_TAGS]
+    return as_tags(map(string, tags)) if isinstance(tags, list) else ()
