@@ -149,7 +149,7 @@ def fates(ctx: Context, request: Request) -> Iterator[Fate]:
 
 def _likely_holders(ctx: Context, wording: Wording) -> list[str]:
     """The keyword index finds words in any form, but not inside others, nor in revisions or labels."""
-    found = set(erasure.drawers_with(ctx.db, ctx.scope, wording.sure_terms))
+    found = set(erasure.drawers_with(ctx.db, ctx.scope, wording.sure_terms) if wording.sure_terms else ())
     for drawer_id, content, labels in erasure.drawer_texts(ctx.db, ctx.scope):
         if wording.is_inside(content) or label_holds(wording, labels):
             found.add(drawer_id)

@@ -1,7 +1,7 @@
 """What the drawers would lose, by which the other kinds of record tell whether they go too."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,13 +17,20 @@ class Loss:
     left: str
     """The drawer's text afterwards. It is empty if the drawer goes whole."""
 
-    @cached_property
-    def gone_sentences(self) -> list[str]:
-        return [one for text in self.gone for one in whole_sentences(text)]
+    def takes_sentence_with(self, *phrases: str) -> bool:
+        return _any_has(self.gone_sentences, phrases)
+
+    def leaves_sentence_with(self, *phrases: str) -> bool:
+        return _any_has(self._left_sentences, phrases)
 
     @cached_property
-    def left_sentences(self) -> list[str]:
-        return whole_sentences(self.left)
+    def gone_sentences(self) -> set[str]:
+        """Each is `flat`."""
+        return {flat(one) for text in self.gone for one in whole_sentences(text)}
+
+    @cached_property
+    def _left_sentences(self) -> set[str]:
+        return set(map(flat, whole_sentences(self.left)))
 
 
 @dataclass(frozen=True)
@@ -32,14 +39,11 @@ class Losses:
 
     def include_sentence_with(self, *phrases: str) -> bool:
         """Whether one erased sentence has them all, and nothing that is left of its drawer does."""
-        wanted = [flat(phrase) for phrase in phrases]
-        if not self.by_drawer or not all(map(str.strip, wanted)):
-            return False
-        rarest = min((self._by_word.get(word, []) for word in "".join(wanted).split()), key=len)
-        losing = {drawer_id for drawer_id, words in rarest if all(one in words for one in wanted)}
+        words = flat(" ".join(phrases)).split()
+        rarest = min((self._by_word.get(word, {}) for word in words), key=len, default={})
         return any(
-            not any(all(one in flat(left) for one in wanted) for left in loss.left_sentences)
-            for loss in (self.by_drawer[drawer_id] for drawer_id in losing)
+            _any_has(sentences, phrases) and not self.by_drawer[drawer_id].leaves_sentence_with(*phrases)
+            for drawer_id, sentences in rarest.items()
         )
 
     def include_quotation(self, text: str) -> bool:
@@ -47,14 +51,21 @@ class Losses:
         return bool(self.by_drawer) and is_distinctive(text) and flat(text) in self._all_words
 
     @cached_property
-    def _by_word(self) -> dict[str, list[tuple[str, str]]]:
-        found = defaultdict(list)
+    def _by_word(self) -> dict[str, dict[str, list[str]]]:
+        """For each word, the erased sentences that have it, by drawer."""
+        found: dict[str, dict[str, list[str]]] = defaultdict(dict)
         for drawer_id, loss in self.by_drawer.items():
-            for words in map(flat, set(loss.gone_sentences)):
-                for word in set(words.split()):
-                    found[word].append((drawer_id, words))
+            for sentence in loss.gone_sentences:
+                for word in set(sentence.split()):
+                    found[word].setdefault(drawer_id, []).append(sentence)
         return found
 
     @cached_property
     def _all_words(self) -> str:
         return "\n".join(flat(text) for loss in self.by_drawer.values() for text in loss.gone)
+
+
+def _any_has(sentences: Iterable[str], phrases: Sequence[str]) -> bool:
+    """As whole words, in any case and spacing."""
+    wanted = [flat(phrase) for phrase in phrases]
+    return all(map(str.strip, wanted)) and any(all(one in words for one in wanted) for words in sentences)

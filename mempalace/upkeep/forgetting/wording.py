@@ -19,6 +19,9 @@ _START, _END = rf"(?:(?<!{_SPACED_LETTER})|(?<=\\[nrt]))", f"(?!{_SPACED_LETTER}
 _ARTICLE_OR_POSSESSIVE = re.compile(r"^\s*an? |\b[Tt]he |['’]s\b")
 _WORD = re.compile(r"[^\W_]+")
 _WORD_OR_SIGN = re.compile(rf"{_SPACED_LETTER}+|[^\W_]")
+# "C++" is not "C#", nor "O+" "O-".
+_SIGNED_WORD = re.compile(r"\b[^\W_]+[+#]+|\b[^\W_]-(?!\S)")
+_JOINT = r"(?:[\s_*-]+|['’./&])"
 # A shorter word stands inside too many others by chance.
 _SHORTEST_INSIDE = 4
 
@@ -31,8 +34,11 @@ class Wording:
         phrase = quoted[1] if quoted else query
         self._is_exact = bool(quoted)
         self._terms = set(terms(phrase))
-        if not self._terms:
-            raise UsageError(f"{query[:60]!r} has no word that tells one memory from another.", "Add one.")
+        if not (self._terms or (quoted and _WORD.search(phrase))):
+            raise UsageError(
+                f"{query[:60]!r} has no word that tells one memory from another.",
+                "Add one, or put it in quotes to mean just that.",
+            )
         words = fold(phrase).split()
         body = r"\s+".join(map(re.escape, words))
         start = _START if re.match(_SPACED_LETTER, words[0][0]) else ""
@@ -89,11 +95,12 @@ class Wording:
 
 def _small_words(phrase: str) -> Iterator[re.Pattern[str]]:
     """Those that a search would skip. A lone letter, as in "vitamin D", must stand by its neighbour."""
+    yield from (re.compile(_START + re.escape(word)) for word in _SIGNED_WORD.findall(phrase))
     words = _WORD.findall(phrase)
     for at, word in enumerate(words):
         if len(word) == 1 and re.match(_SPACED_LETTER, word) and not word.isdigit():
             pair = words[at - 1 : at + 1] if at else words[:2]
-            yield re.compile(_START + r"[\W_]{1,4}".join(pair) + _END)
+            yield re.compile(_START + _JOINT.join(pair) + _END)
         elif not terms(word):
             yield re.compile(_START + word + _END)
 
@@ -119,12 +126,6 @@ def is_distinctive(phrase: str) -> bool:
     """Too long, or too like a code, to stand in two texts by chance."""
     is_code = len(phrase) >= 8 and any(map(str.isdigit, phrase)) and any(map(str.isalpha, phrase))
     return len(terms(phrase)) >= 4 or (is_code and " " not in phrase)
-
-
-def states(text: str, *phrases: str) -> bool:
-    """Whether each phrase stands in the text as whole words, in any case and spacing."""
-    words = flat(text)
-    return all(flat(phrase).strip() and flat(phrase) in words for phrase in phrases)
 
 
 def flat(text: str) -> str:

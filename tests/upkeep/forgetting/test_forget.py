@@ -6,6 +6,7 @@ from contextlib import closing
 import chats
 import pytest
 from support import ServerProcess
+from traces import holders
 
 from mempalace import Palace
 from mempalace.errors import PalaceError, UsageError
@@ -17,13 +18,6 @@ from mempalace.upkeep.forgetting.wording import Wording
 
 SECRET = "Zephyrine Quillfeather owes $48,213 to the xylograph dealer."
 TRACES = ("zephyrin", "quillfeath", "xylograph", "48,213", "48213")
-
-
-def holders(folder, *traces):
-    """Read by SQLite's own process, a file would lose its locks, so call it with no connection open."""
-    held = {path.name: path.read_bytes().lower() for path in folder.rglob("*") if path.is_file()}
-    wanted = [trace.encode() if isinstance(trace, str) else trace.lower() for trace in traces]
-    return sorted(name for name, data in held.items() if any(trace in data for trace in wanted))
 
 
 def add(palace, content, wing="home", **more):
@@ -42,6 +36,17 @@ def add(palace, content, wing="home", **more):
         ('"red door"', "A red\n door", True),
         ('"red door"', "The door is red", False),
         ("门锁", "下周三更换仓库的门锁", True),
+        ("vitamin D", "I'd take vitamin C", False),
+        ("vitamin d", "**Vitamin** D helps", True),
+        ("hepatitis A", "Hepatitis B is a virus. Hepatitis, a disease.", False),
+        ("my salary", "Tom's salary rose", False),
+        ("Will Smith", "Smith, Will", True),
+        ("Will Smith", "John Smith", False),
+        ("the salary of Ann", "Ann heard of her salary", True),
+        ("C++ course", "A course in C#", False),
+        ("blood O-", "Blood: O+", False),
+        ('"Will"', "Ask Will.", True),
+        ("heron", r"ok\nheron", True),
         ("a AND (b* NEAR col:x -", "Nothing like it", False),
     ],
 )

@@ -8,7 +8,7 @@ from mempalace.drawers import tombstones
 from mempalace.store import drawers, facts
 from mempalace.upkeep.forgetting.items import Record, Request
 from mempalace.upkeep.forgetting.losses import Loss, Losses
-from mempalace.upkeep.forgetting.wording import is_distinctive, states
+from mempalace.upkeep.forgetting.wording import is_distinctive
 
 _STATED = "An erased sentence states it."
 
@@ -18,7 +18,7 @@ def records(ctx: Context, request: Request, losses: Losses) -> Iterator[Record]:
         follows = doubt = None
         if loss := losses.by_drawer.get(fact.source_drawer_id or ""):
             follows = _follows_source(fact, loss)
-            if not states(loss.left, fact.object):
+            if not (follows or loss.leaves_sentence_with(fact.object)):
                 doubt = "Its source loses text, and what is left does not state it."
         elif losses.by_drawer and _is_stated(ctx, fact, losses):
             follows = _STATED
@@ -38,9 +38,9 @@ def _follows_source(fact: facts.Fact, loss: Loss) -> str | None:
         return "Its source drawer goes."
     # In its own source, "she" or "I" may stand for the subject.
     for phrases in ((fact.subject, fact.object), (fact.object,)):
-        if any(states(one, *phrases) for one in loss.left_sentences):
+        if loss.leaves_sentence_with(*phrases):
             return None
-        if any(states(one, *phrases) for one in loss.gone_sentences):
+        if loss.takes_sentence_with(*phrases):
             return _STATED
     return None
 
