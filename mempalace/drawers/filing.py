@@ -27,7 +27,7 @@ from mempalace.records import (
     timestamp,
     well_formed,
 )
-from mempalace.store import drawers, source_texts
+from mempalace.store import drawers, moments, source_texts
 from mempalace.store.scope import Scope
 from mempalace.store.source_texts import SourceText
 
@@ -92,7 +92,7 @@ def prepare(ctx: Context, draft: Draft) -> tuple[Drawer, list[str]]:
         added_by=checked_name("author", clean(draft.added_by)),
         tags=tuple(dict.fromkeys(checked_name("tag", clean(tag)) for tag in draft.tags if tag.strip())),
         importance=draft.importance,
-        said_at=timestamp(draft.said_at),
+        said_at=timestamp(draft.said_at) if draft.said_at else moments.next_moment(ctx.db, draft.wing, date),
         filed_at=timestamp(),
         origin=draft.origin and clean(draft.origin),
         details={key: clean(v) if isinstance(v, str) else v for key, v in draft.details.items()},

@@ -31,3 +31,6 @@ LATER_FOR_AN_EVENT = 0.8
 
 SAME_MATTER = 0.4
 """A passage this near a claim may support or contradict it in quite other words."""
+
+LEAST_MENTION = 0.35
+"""A history has mentions only if some passage scores this: its cosine, and up to a half for the topic's words."""

@@ -10,6 +10,7 @@ import numpy as np
 from mempalace.language import layout
 from mempalace.language.names import find_names
 from mempalace.language.sentence import terms_of
+from mempalace.recall import nearness
 from mempalace.recall.history.reports import QuotedVersion
 from mempalace.recall.keywords import Keywords, best_rows
 from mempalace.store import passages
@@ -18,7 +19,6 @@ from mempalace.store.passages import Found
 
 # Not the digits of a file's name or of a timestamp.
 _NUMBER = re.compile(r"(?<![A-Za-z\d_.:-])(?!\d{4}-\d\d-)\d+(?:[.,:]\d+)*")
-LEAST_MENTION = 0.35
 # Of the best passage's score.
 _LEAST_SHARE = 0.3
 _MOST_READ = 500
@@ -79,7 +79,7 @@ def _scores(view: View, keywords: Keywords, vector: Scores | None) -> dict[int, 
     held = keywords.matched[rows] / keywords.total_rarity
     cosines = np.zeros_like(held) if vector is None else view.cosines(vector, rows)
     scores = cosines + _HOLDS_TOPIC * held
-    if scores.max(initial=0) < (LEAST_MENTION if vector is not None else _HOLDS_TOPIC / 2):
+    if scores.max(initial=0) < (nearness.LEAST_MENTION if vector is not None else _HOLDS_TOPIC / 2):
         return {}
     if vector is not None:  # a change that is told in other words is still like the note that it changes
         scores += _LIKE_THE_BEST * view.cosines(view.vectors(rows[best_rows(scores, 3)]).mean(axis=0), rows)

@@ -1,12 +1,14 @@
 """What a history shows of values that no rule can follow, and of those that are said every day."""
 
 import datetime as dt
+import time
 
 import pytest
 
 from mempalace.drawers.cutting import split
 from mempalace.drawers.filing import prepare
-from mempalace.records import Draft
+from mempalace.records import Draft, timestamp
+from mempalace.store import moments
 from mempalace.upkeep import chores
 
 
@@ -66,3 +68,29 @@ def test_a_table_of_data_is_read_only_so_far(ctx):
     passages = split(prepare(ctx, Draft("shop", rows))[0])
     assert 0 < sum(len(passage.figures) for passage in passages) < 2000
     assert "4999" in passages[-1].terms
+
+
+def rents(palace):
+    assert "$950" in palace.search("What is the rent?")["results"][0]["text"]
+    return [one["values"] for one in palace.history("rent")["versions"]]
+
+
+def test_a_clock_set_back_leaves_the_last_note_newest(open_palace, monkeypatch):
+    palace = open_palace()
+    palace.add_drawer(wing="home", content="The rent is $900.")
+    earlier = dt.datetime.now(dt.UTC) - dt.timedelta(hours=1)
+    monkeypatch.setattr(moments, "timestamp", lambda moment=earlier: timestamp(moment))
+    palace.add_drawer(wing="home", content="The rent is $950.")
+    assert rents(palace) == [["$900"], ["$950"]]
+
+
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="The zone cannot be changed here.")
+def test_so_does_a_zone_in_which_it_is_still_yesterday(open_palace):
+    palace = open_palace()
+    with pytest.MonkeyPatch.context() as patch:
+        for zone, rent in (("EAST-14", "$900"), ("WEST+12", "$950")):
+            patch.setenv("TZ", zone)
+            time.tzset()
+            palace.add_drawer(wing="home", content=f"The rent is {rent}.")
+    time.tzset()
+    assert rents(palace) == [["$900"], ["$950"]]
