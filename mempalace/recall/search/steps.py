@@ -157,7 +157,9 @@ def _put_in_order(ctx: Context, request: Request, outcome: Outcome, page: list[C
         ordering.lead_with_recent(page)
     else:
         outcome.versions = ordering.lead_with_versions(ctx, request.scope, question, outcome.ranking, page)
-        if not outcome.versions and (question.lean or question.is_about_now or request.today):
+        is_by_date = question.lean or question.is_about_now or request.today
+        # A first value may have been given in words that make no version.
+        if question.lean == "oldest" or (is_by_date and not outcome.versions):
             ordering.lead_with_latest_word(question, page)
 
 
