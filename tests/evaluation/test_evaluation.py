@@ -139,8 +139,7 @@ def test_each_miss_says_where_it_was_lost(cli, ids, write):
         PEAR | {"id": "absent", "days": ["2025-01-01"]},
         PEAR | {"id": "later", "as_of": "2026-03-01"},
         {"id": "second", "question": "pear tree pruned, roses mulched, boiler", "drawer_ids": [ids[0]]},
-        PEAR
-        | {"id": "stranger", "question": "Which apples did Ottilie sell to the cider press in Normandy?"},
+        {"id": "stranger", "question": "When is Ottilie's distemper jab?", "drawer_ids": [ids[2]]},
         {"id": "far", "question": "What is the capital of Mongolia?", "drawer_ids": [ids[0]]},
         {"id": "answered", "question": "pear tree", "answerable": False},
     )

@@ -13,7 +13,6 @@ from mempalace.language.dates.reading import find_dates
 from mempalace.language.dates.spans import Calendar
 from mempalace.language.terms import is_marker
 from mempalace.recall import excerpts
-from mempalace.recall.keywords import BY_ASSISTANT
 from mempalace.recall.later import Later, wording
 from mempalace.recall.search.ranking import Candidate
 from mempalace.records import Json
@@ -141,10 +140,15 @@ class Rollup:
             self._shown.append(candidate)
 
     def _adds_no_item(self, candidate: Candidate) -> bool:
-        """Once a drawer has given an item, an assistant's remark on it is no other, nor is what fits far worse."""
+        """Once a drawer has given an item, what repeats its figures is no other, nor is what fits far worse."""
         own = self._by_drawer.get(candidate.passage.drawer_id)
-        is_remark = f" {BY_ASSISTANT} " in candidate.passage.terms
-        return bool(own and (is_remark or candidate.score < _ANOTHER_ITEM * own[0].best.score))
+        if not own:
+            return False
+        figures = {term for term in _content(candidate.passage.terms) if term[0].isdigit()}
+        is_echo = figures and any(
+            figures <= _content(one.passage.terms) for hit in own for one, _ in hit.shown
+        )
+        return bool(is_echo) or candidate.score < _ANOTHER_ITEM * own[0].best.score
 
     def _joinable(self, candidate: Candidate) -> Hit | None:
         """A drawer's first hit keeps to its allowance. A later one may use what others left over."""
