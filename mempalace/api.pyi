@@ -33,6 +33,7 @@ import mempalace.ops.overview
 import mempalace.ops.pins
 import mempalace.ops.replication
 import mempalace.ops.search
+import mempalace.ops.sessions
 import mempalace.ops.sync
 import mempalace.ops.tasks
 import mempalace.ops.tidiers
@@ -40,6 +41,7 @@ import mempalace.ops.tidy
 import mempalace.ops.tokens
 import mempalace.ops.tunnels
 import mempalace.ops.wake_up
+import mempalace.ops.wings
 import mempalace.recall.history.reports
 import mempalace.recall.verify.reports
 import mempalace.upkeep.forgetting.reports
@@ -503,7 +505,7 @@ class Palace:
         self,
         drawer_id: _Text,
     ) -> mempalace.ops.drawers.WholeDrawer:
-        """Read a whole drawer, with its earlier revisions."""
+        """Read a whole drawer, with its revisions. A turn names the previous and the next."""
 
     def get_drawers(
         self,
@@ -984,6 +986,21 @@ class Palace:
         It first reads again the drawers that an older version read.
         """
 
+    def rename_wing(
+        self,
+        wing: _Text,
+        to: _Text,
+        *,
+        merge: bool | None = False,
+    ) -> mempalace.ops.wings.RenamedWing:
+        """Rename a wing, or merge it into another. Its drawers, facts, pins, tunnels, tokens and project follow.
+
+        Args:
+            wing: Its present name.
+            to: Its new name.
+            merge: Join it to the wing that has that name already. This cannot be undone.
+        """
+
     def restore(
         self,
         file: _Text | None = None,
@@ -1044,6 +1061,17 @@ class Palace:
             budget: Characters in all. Default: 800 a hit.
             explain: Show why each hit ranked where it did.
         """
+
+    def sessions(
+        self,
+        session_id: _Text | None = None,
+        *,
+        wing: _Text | None = None,
+        since: _Text | None = None,
+        before: _Text | None = None,
+        limit: int | None = 5,
+    ) -> mempalace.ops.sessions.Sessions:
+        """Past sessions, newest first, with their files and last words. With session_id, that one's turns."""
 
     def status(
         self,
@@ -1230,9 +1258,11 @@ class Palace:
         *,
         wing: _Text | None = None,
         budget: int | None = 3200,
+        brief: bool | None = False,
     ) -> mempalace.ops.wake_up.WakeUp:
         """Where things stand: the user's identity, current facts, recent changes and notes. Call it first.
 
         Args:
             budget: Characters at most.
+            brief: Only what always holds.
         """

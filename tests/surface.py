@@ -207,6 +207,10 @@ def tour(palace):
     palace.estimate_tidy()
     palace.undo_tidy(tidied["run"])
 
+    palace.sessions()
+    palace.add_drawer("Sweep the yard.", wing="yard", date="2025-03-03")
+    palace.rename_wing("yard", "garden")
+
 
 def local_tour(palace, folder):
     """Call the others."""

@@ -12,12 +12,12 @@ from pydantic import BaseModel, ConfigDict
 from mempalace.context import Context
 from mempalace.drawers import filing, wings
 from mempalace.drawers.diaries import diary_draft
-from mempalace.inbox import Inbox, session_key
+from mempalace.inbox import Inbox, read_record, session_key
 from mempalace.ingest.skips import Skipped
 from mempalace.ingest.transcripts.live import Tail, lone_exchange, read_since
 from mempalace.ingest.transcripts.turns import Conversation
 from mempalace.language.record import extent
-from mempalace.records import Draft, name_key
+from mempalace.records import Draft, Json, name_key
 
 _BATCH = 12  # a drawer is 1 MB at most, and a request to a team server 16
 _TEAM_SERVER_SECONDS = 30
@@ -47,6 +47,7 @@ class Progress(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
     offset: int = 0
+    read_at: float = 0
     lengths: dict[str, float] = {}
     """How far each exchange from `offset` on had come, by origin."""
     problems: list[str] = []
@@ -87,6 +88,7 @@ class Session:
     def file(self, entries: list[Entry]) -> int:
         """File what is new. Gives the number of drawers added."""
         progress, added = self._progress, 0
+        progress.read_at = time.time()
         if self.transcript:
             drafts, progress.offset, problems = self._read(self.transcript, entries)
             self._report(problems)
@@ -171,6 +173,14 @@ class Session:
             filed = self._ctx.server(_TEAM_SERVER_SECONDS).file_all(drafts)
             return [(one["drawer_id"], one["outcome"]) for one in filed]
         return [(one.drawer.drawer_id, one.outcome) for one in filing.file_all(self._ctx, drafts)]
+
+
+def is_waiting(inbox: Inbox, entry: Json) -> bool:
+    """Whether the inbox has something of this entry's session that the worker has not read yet."""
+    key = session_key(entry)
+    read_at = inbox.read_state(f"filed-{key}").get("read_at", 0)
+    own = (one for one in map(read_record, inbox.waiting()) if one.get("session") == entry["session"])
+    return any(one.get("at", 0) > read_at for one in own)
 
 
 def _longest(drafts: list[Draft]) -> list[Draft]:

@@ -28,6 +28,7 @@ _GROUPS = {
     "task": "Work that agents hand to each other",
     "token": "Who may call the team server",
     "tunnels": "Links between wings",
+    "wing": "A person's or a project's place",
 }
 _PLACEHOLDERS = {"integer": "N", "number": "N", "object": "JSON"}
 # Keeps an operation's arguments apart from the options of every command, such as `palace`.

@@ -15,7 +15,7 @@ from mempalace import environment
 from mempalace.errors import PalaceError, UsageError
 from mempalace.inbox import MAX_ENTRY_CHARACTERS, Inbox, file_safe, session_key
 from mempalace.ingest.excluding import lies_in
-from mempalace.markup import without_private, wrapped
+from mempalace.markup import wrapped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -195,12 +195,8 @@ def _recall(event: str, harness: str, host: str, message: "Json") -> "Json":
 
     if host != harness and any(other.name == host and other.is_connected() for other in hosts.installed()):
         return {}  # That host's own hook answers too.
-    if event == "prompt":
-        text = reminders.for_prompt(
-            without_private(_text(message, "prompt")), _text(message, "transcript_path")
-        )
-    else:
-        text = reminders.for_new_session(_project(message))
+    entry = _entry(event, host, message)
+    text = reminders.remind(entry, prompt=_text(message, "prompt"), source=_text(message, "source"))
     if not text:
         return {}
     if host == "cursor":

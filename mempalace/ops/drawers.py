@@ -17,7 +17,7 @@ from mempalace.ops.arguments import Ids, Limit, Offset
 from mempalace.ops.bounds import FULL, fitting, left_out
 from mempalace.ops.registry import operation
 from mempalace.records import Draft, Drawer, Json, name_key
-from mempalace.store import drawers, shelves
+from mempalace.store import drawers, sessions, shelves
 
 Importance = Annotated[float, Field(ge=0, le=10)]
 Result = TypeVar("Result")
@@ -89,17 +89,32 @@ class Revisions(Hinted):
     revisions: NotRequired[list[EarlierText]]
 
 
-class WholeDrawer(DescribedDrawer, Revisions):
+class Neighbours(TypedDict, total=False):
+    previous: str
+    next: str
+
+
+class WholeDrawer(DescribedDrawer, Revisions, Neighbours):
     content: str
 
 
 @operation(core=True, command="drawer get", positional=("drawer_id",))
 def get_drawer(ctx: Context, drawer_id: str) -> WholeDrawer:
-    """Read a whole drawer, with its earlier revisions."""
+    """Read a whole drawer, with its revisions. A turn names the previous and the next."""
     with ctx.db.snapshot():
         drawer = find(ctx, drawer_id)
         earlier = drawers.revisions(ctx.db, drawer_id)
-    return {**_described(drawer), "content": drawer.content, **_latest(earlier)}
+        neighbours = _neighbours(ctx, drawer) if drawer.kind == "exchange" else {}
+    return {**_described(drawer), "content": drawer.content, **neighbours, **_latest(earlier)}
+
+
+def _neighbours(ctx: Context, turn: Drawer) -> Neighbours:
+    found = Neighbours()
+    if previous := sessions.beside(ctx.db, ctx.scope, turn, later=False):
+        found["previous"] = previous
+    if following := sessions.beside(ctx.db, ctx.scope, turn, later=True):
+        found["next"] = following
+    return found
 
 
 def _latest(revisions: list[drawers.Revision]) -> Revisions:

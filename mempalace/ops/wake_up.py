@@ -17,14 +17,15 @@ class WakeUp(TypedDict):
 
 
 @operation(core=True, command="wake-up")
-def wake_up(ctx: Context, wing: str | None = None, budget: Budget = 3200) -> WakeUp:
+def wake_up(ctx: Context, wing: str | None = None, budget: Budget = 3200, brief: bool = False) -> WakeUp:
     """Where things stand: the user's identity, current facts, recent changes and notes. Call it first.
 
     Args:
         budget: Characters at most.
+        brief: Only what always holds.
     """
     # The identity file is this machine's, and not a remote caller's.
-    return {"text": wake_up_text(ctx, wing, "" if ctx.is_remote else _identity(budget), budget)}
+    return {"text": wake_up_text(ctx, wing, "" if ctx.is_remote else _identity(budget), budget, brief=brief)}
 
 
 def _identity(most: int) -> str:

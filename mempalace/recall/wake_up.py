@@ -6,10 +6,12 @@ from itertools import islice, zip_longest
 from typing import TypeVar
 
 from mempalace.context import Context
-from mempalace.language import layout
+from mempalace.language import layout, voices
 from mempalace.language.terms import terms
 from mempalace.recall.history import lookup
 from mempalace.recall.history.timelines import Timelines
+from mempalace.recall.sessions import gists
+from mempalace.recall.sessions.outlines import last_session_lines
 from mempalace.records import Drawer
 from mempalace.store import drawers, facts, figures, passages, relevant_facts, tasks
 from mempalace.store.scope import Scope
@@ -24,28 +26,34 @@ _LONGEST_LINE = 320
 _LINES_A_LAYER = 12
 
 
-def wake_up_text(ctx: Context, wing: str | None, identity: str, budget: int) -> str:
+def wake_up_text(ctx: Context, wing: str | None, identity: str, budget: int, *, brief: bool = False) -> str:
     opening = _whole_sentences(identity.strip(), budget // 3)
     scope = ctx.narrowed(wing)
     with ctx.db.snapshot():
         current, ended = relevant_facts.standing(ctx.db, facts.scope_for(ctx.scope, wing), _LINES_A_LAYER)
         recent = drawers.newest(ctx.db, scope, _RECENT_DRAWERS)
         important = sorted(drawers.newest_important(ctx.db, scope, 20), key=lambda d: -d.importance)
-        notes = {d.drawer_id: d for d in [*important[:_RECENT_DRAWERS], *recent] if d.kind != "diary"}
+        notes = {d.drawer_id: d for d in [*important[:_RECENT_DRAWERS], *recent] if _is_a_note(d)}
         diary = drawers.diary(ctx.db, scope, None, 20)
         # A hook's checkpoint only points to drawers.
-        written = [entry for entry in diary if not str(entry.origin).startswith("checkpoint/")]
+        written = [entry for entry in diary if not voices.is_checkpoint(entry)]
         layers = {
             "Current facts": map(_fact_line, current),
             "Changed lately": _taking_turns([map(_change_line, ended), _changed_values(ctx, scope, recent)]),
+            "Last session": iter(last_session_lines(ctx.db, scope)),
             "Open tasks": map(_task_line, tasks.open_tasks(ctx.db, scope, 5)),
             "Last diary entry": _drawer_lines(ctx, scope, written[:1]),
             "Recent": _drawer_lines(ctx, scope, notes.values()),
         }
+        layers = {"Current facts": layers["Current facts"]} if brief else layers
         body = _fitted(layers, budget - len(opening) - len(_MORE) - 4)
     closing = _MORE if recent or body else _EMPTY
     text = "\n\n".join(filter(None, [opening, body, closing]))
     return text if len(text) <= budget else opening
+
+
+def _is_a_note(drawer: Drawer) -> bool:
+    return drawer.kind != "diary" and not voices.is_code(drawer)
 
 
 def _fitted(layers: dict[str, Iterator[str]], room: int) -> str:
@@ -115,9 +123,10 @@ def _drawer_lines(ctx: Context, scope: Scope, shown: Iterable[Drawer]) -> Iterat
 
 
 def _dated_lines(ctx: Context, scope: Scope, drawer: Drawer) -> Iterator[str]:
-    lines = _standing_lines(ctx, scope, drawer)
-    if drawer.kind == "exchange":  # an answer means little apart from its question
-        lines = iter([" ".join(islice(filter(layout.after_speaker, lines), 2))])
+    if drawer.kind == "exchange":
+        lines = iter([gists.gist(drawer)] if gists.has_substance(drawer) else [])
+    else:
+        lines = _standing_lines(ctx, scope, drawer)
     return (f"{drawer.date}, {drawer.wing}: {line}" for line in lines if line)
 
 

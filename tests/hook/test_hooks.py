@@ -279,7 +279,7 @@ def test_a_server_that_starts_takes_up_what_a_killed_worker_left(chat, ctx, queu
     assert "worker was stopped" in inbox_summary(ctx)["blocked"]
     started = []
     monkeypatch.setattr(Inbox, "wake_worker", WAKE_WORKER)
-    monkeypatch.setattr(inbox, "_start_detached", started.append)
+    monkeypatch.setattr(inbox, "start_detached", started.append)
     chores.resume(ctx)
     assert [command[-2:] for command in started] == [["mempalace.hook.worker", str(ctx.settings.palace)]]
 
@@ -412,7 +412,7 @@ def test_an_entry_that_arrives_as_the_worker_finishes_is_not_missed(chat, ctx, p
         return is_left
 
     monkeypatch.setattr(draining.Drain, "one_pass", then_a_hook)
-    monkeypatch.setattr(inbox, "_start_detached", lambda command: pytest.fail("a second worker"))
+    monkeypatch.setattr(inbox, "start_detached", lambda command: pytest.fail("a second worker"))
     chat.turn("one")
     chat.fire()
     draining.Drain(ctx).run()

@@ -12,9 +12,12 @@ def _settings(result: Json) -> Lines:
     if "updated" in result:
         yield "Saved." if result["updated"] else "It was so already, and nothing changed."
     settings = result["settings"]
+    if not settings["enabled"]:
+        yield Text("Hooks are switched off by hooks.enabled, so none of this has any effect.", "yellow")
     yield table(
         [
             ("Capture", "on" if settings["auto_save"] else "paused, until `mempalace hook resume`"),
+            ("Record of actions", "on" if settings["actions"] else "off"),
             ("Excluded", "\n".join(settings["exclude"]) or "nothing"),
             ("Recall on each prompt", "on" if settings["recall_on_prompt"] else "off"),
             ("Prompted checkpoints", "off" if settings["silent_save"] else "on"),

@@ -33,6 +33,7 @@ def _deleted(result: Json) -> Lines:
 def _drawer(result: Json) -> Lines:
     yield Text(f"{result['date']}  {result['wing']} / {result['room']}", "bold cyan")
     yield result["content"]
+    yield from (Text(f"{side}: {result[side]}", "dim") for side in ("previous", "next") if side in result)
     for revision in reversed(result.get("revisions", [])):
         yield Text(f"\nUntil {instant(revision['replaced_at'])} it read:", "bold")
         yield Text(revision["content"], "dim")
