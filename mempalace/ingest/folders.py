@@ -1,8 +1,11 @@
 """Walks a folder, giving a reason for each thing that it leaves out."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from fnmatch import fnmatch
+from fnmatch import translate
+from functools import cache
+from os.path import normcase
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
@@ -125,7 +128,12 @@ def _by_name(path: PurePath, rules: dict[str, str]) -> str | None:
 
 
 def _is_named(path: PurePath, names: str) -> bool:
-    return any(fnmatch(path.name, name) for name in names.split())
+    return bool(_any_of(names).match(normcase(path.name)))
+
+
+@cache
+def _any_of(names: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, normcase(names).split())))
 
 
 def _is_pattern(line: str) -> bool:

@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from email import message_from_bytes, policy
+from email.headerregistry import BaseHeader, HeaderRegistry
 from email.message import MIMEPart
 from email.utils import parseaddr, parsedate_to_datetime
+from functools import lru_cache
 
 from mempalace.files import decode
 from mempalace.ingest.exports.mail import mbox, quoting
@@ -23,7 +25,17 @@ NAME = "mail"
 _SHOWN = ("From", "To", "Cc", "Subject")
 _LONGEST_HEADER = 500
 # The parser's time grows with the square of a header's length.
-_LONG_HEADER = re.compile(rb"(?m)^((?i:to|cc|from|subject):(?:[^\n]|\n[ \t]){4000})(?:[^\n]|\n[ \t])+")
+_LONGEST_RAW_HEADER = 2000
+_HEADERS = HeaderRegistry()
+
+
+@lru_cache(maxsize=64)
+def _parsed_header(name: str, value: str) -> BaseHeader:
+    """Kept, since a message parses its Content-Type again each time that it is asked about it."""
+    return _HEADERS(name, value[:_LONGEST_RAW_HEADER])
+
+
+_POLICY = policy.default.clone(header_factory=_parsed_header)
 
 
 def recognises(source: Source) -> bool:
@@ -48,7 +60,7 @@ def _draft(data: bytes | None, blank: Draft) -> Draft:
     if data is None:
         raise Skipped("a message with over 16 MB of text")
     try:
-        message = message_from_bytes(_LONG_HEADER.sub(rb"\1", data), policy=policy.default)
+        message = message_from_bytes(data, policy=_POLICY)
         headers = {name: value for name in _SHOWN if (value := _header(message, name))}
         at, body, attached = _sent_at(message), _body(message), _attached(message)
     except Exception as error:  # On a damaged message, the parser raises almost anything.
@@ -86,7 +98,7 @@ def _raw(message: MIMEPart, name: str) -> str:
 
 def _header(message: MIMEPart, name: str) -> str:
     # As free text, since the parser of addresses drops what it finds malformed.
-    value = policy.default.header_factory("Subject", well_formed(_raw(message, name)))
+    value = _parsed_header("Subject", well_formed(_raw(message, name)))
     return " ".join(str(value).split())[:_LONGEST_HEADER]
 
 
