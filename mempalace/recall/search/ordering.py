@@ -68,8 +68,6 @@ def lead_with_last_word_before(question: Question, page: list[Candidate]) -> Non
         and one.coverage > _SAME_SUBJECT * best.coverage
     ]
     end = str(max(period.span.end for period in question.periods))
-    if page[0].passage.date < end and not question.asks_how_it_was:
-        return
     earlier = [one for one in rivals if one.passage.date < end]
     if earlier and not any(one.closeness > _NEAR or one.signals["mentions_date"] for one in rivals):
         promote(page, max(earlier, key=_moment))

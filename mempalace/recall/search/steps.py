@@ -150,7 +150,8 @@ def _put_in_order(ctx: Context, request: Request, outcome: Outcome, page: list[C
         ordering.newest_first(page, page)
     elif question.names_a_time or question.wants_whole_days:
         ordering.lead_with_named_day(page)
-        ordering.lead_with_last_word_before(question, page)
+        if question.asks_how_it_was:
+            ordering.lead_with_last_word_before(question, page)
     elif request.scope.room or question.wants_list or "versions" in request.without:
         return
     elif question.is_about_lately and not question.lean:
@@ -169,10 +170,10 @@ def _gather_hits(
     question, asked = outcome.question, outcome.ranking.asked
     layout = _layout(request, question, best[0])
     is_past = question.is_about_the_past(request.today or dt.date.today())
-    shows_later = layout != "whole" and not is_past and "later" not in request.without
+    shows_later = layout == "varied" and not is_past and "later" not in request.without
     budget = request.budget or CHARACTERS_A_HIT * request.limit
 
-    after_leader = sequels.of_leader(asked, best[0], budget) if shows_later and layout == "varied" else []
+    after_leader = sequels.of_leader(asked, best[0], budget) if shows_later else []
     rollup = Rollup(asked.keywords.rarity, layout, request.limit, budget, sequels.size(after_leader))
     rollup.fill(chain([best], rest))
     outcome.hits, outcome.considered = rollup.hits, rollup.ranked
