@@ -24,7 +24,7 @@ LATER_FOR_THE_FIRST = 0.3
 """The least score of a later passage beside the first hit. A stricter cut loses changes told in other words."""
 LATER_FOR_THE_REST = 0.8
 """And beside any other hit."""
-LATER_FOR_A_CLAIM = 0.67
+LATER_FOR_A_CLAIM = 0.75
 """And beside a supported claim, where a warning that always came would say nothing."""
 LATER_FOR_AN_EVENT = 0.8
 """And beside a claim that something happened, which only a correction can change."""

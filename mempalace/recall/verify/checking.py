@@ -19,10 +19,11 @@ from mempalace.store.scope import Scope
 
 _PASSAGES = 20
 _PLAIN_RANKING = frozenset({"closet", *STEPS})
-# Only evidence this near the closest is read. The model takes longer than all the rest.
-_REACH = 0.45
+_LONGEST_CLAIM, _MOST_VALUES = 1000, 20
+# The model takes longer than all the rest, so it reads only this many, and none far behind the closest.
+_MOST_TRIED, _REACH = 2, 0.45
 _AS_CLOSE = 0.2
-_MOST_TRIED = 2
+# The share of a claim's words that a sentence on the same matter has.
 _SAME_MATTER = 0.5
 
 
@@ -30,11 +31,18 @@ def check(ctx: Context, scope: Scope, fact_scope: Scope, claim: Claim, model: En
     """Use it inside a snapshot."""
     if claim.is_fragment:
         return Finding("unsupported", reason="The sentence is not finished.")
+    if len(claim.text) > _LONGEST_CLAIM or len(claim.sentence.values) > _MOST_VALUES:
+        return Finding("unsupported", reason="It says too much to check at once. Split it.")
     in_drawers = _Inquiry(ctx, scope, claim, Reader(model)).finding()
     in_facts = against_facts(ctx.db, fact_scope, claim, Reader(model))
-    # Facts fill a gap, and know when something that a drawer says has ended.
-    has_ended = in_facts and (in_drawers.status, in_facts.status) == ("supported", "outdated")
-    return in_facts if in_facts and (has_ended or in_drawers.status == "unsupported") else in_drawers
+    return in_facts if in_facts and _overrules(in_facts, in_drawers) else in_drawers
+
+
+def _overrules(fact: Finding, drawer: Finding) -> bool:
+    """Facts fill a gap, know when something has ended, and outrank an earlier drawer that says otherwise."""
+    if drawer.status == "contradicted":
+        return fact.status == "outdated" or str(fact.date) >= str(drawer.date)
+    return drawer.status == "unsupported" or (drawer.status, fact.status) == ("supported", "outdated")
 
 
 class _Inquiry:
@@ -59,11 +67,7 @@ class _Inquiry:
             if restored is None:
                 return change[0].finding("outdated", f"From {change[0].passage.date} {change[1]}.")
             support = restored
-        # What is plainly someone else's is no warning.
-        known = {
-            one.evidence.passage.id for one in self._compared if "owner" in (gap.kind for gap in one.gaps)
-        }
-        return as_it_stands(self._asked, self._claim, support, known)
+        return as_it_stands(self._asked, self._claim, support)
 
     def _support(self, compared: list[Comparison]) -> Evidence | None:
         whole = [
@@ -102,14 +106,11 @@ class _Inquiry:
 
     def _is_same_matter(self, one: Comparison) -> bool:
         """The model sees a contradiction between any two people, and any two things that one of them does."""
-        if set(self._claim.subject).isdisjoint(terms(one.premise)) or any(
-            gap.kind != "name" for gap in one.gaps
-        ):
-            return False
+        has_subject = not set(self._claim.subject).isdisjoint(terms(one.premise))
+        has_figures = all(gap.kind == "name" for gap in one.gaps)
         is_alone = one.evidence.quote == one.evidence.passage.text.strip()  # so the cosine is its own
-        return self._share_of_words(one) > _SAME_MATTER or (
-            is_alone and one.evidence.cosine >= nearness.SAME_MATTER
-        )
+        is_near = is_alone and one.evidence.cosine >= nearness.SAME_MATTER
+        return has_subject and has_figures and (is_near or self._share_of_words(one) > _SAME_MATTER)
 
     def _share_of_words(self, one: Comparison) -> float:
         return len(set(terms(one.premise)).intersection(self._claim.terms)) / max(len(self._claim.terms), 1)

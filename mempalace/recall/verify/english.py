@@ -62,7 +62,7 @@ _SURELY_ENGLISH = re.compile(
 _WORD = re.compile(r"[^\W\d_]+")
 _ADDRESSED = {"you are": "I am", "you were": "I was", "you're": "I'm", "your": "my", "you": "I"}
 _ADDRESSED |= {"the user is": "I am", "the user has": "I have", "the user's": "my", "the user": "I"}
-_ADDRESS = re.compile(rf"\b(?:{'|'.join(_ADDRESSED).replace(chr(39), '[’' + chr(39) + ']')})\b(?!-)", re.I)
+_ADDRESS = re.compile(r"\b(?:you(?: are| were|['’]re|r)?|the user(?: is| has|['’]s)?)\b(?![-'’])", re.I)
 _FIRST_PERSON = re.compile(r"\b(?:I(?: am|['’]m)|I(?: have|['’]ve)|I|[Mm]y|me)\b")
 
 
@@ -90,7 +90,7 @@ def as_the_user_would(text: str) -> str:
     """An agent says "your rent" or "the user's rent" where the note says "my rent". Quotations stay."""
     parts = re.split(r'(["“][^"“”]*["”])', text)
     for at in range(0, len(parts), 2):
-        parts[at] = _ADDRESS.sub(lambda found: _in_first_person(found, text), parts[at])
+        parts[at] = _ADDRESS.sub(_in_first_person, parts[at])
     return "".join(parts)
 
 
@@ -104,12 +104,9 @@ def in_third_person(text: str, speaker: str) -> str:
     return _FIRST_PERSON.sub(named, text)
 
 
-def _in_first_person(found: re.Match[str], text: str) -> str:
+def _in_first_person(found: re.Match[str]) -> str:
     said = _ADDRESSED[found[0].lower().replace("’", "'")]
-    if (
-        said == "I"
-        and found.start() > 0
-        and not re.search(r"(?:,|\b(?:and|but|that|when)) $", text[: found.start()])
-    ):
+    before = found.string[max(found.start() - 8, 0) : found.start()]
+    if said == "I" and not re.search(r"(?:^|[,.] |\b(?:and|but|that|when) )$", before):
         return "me"
     return said[0].upper() + said[1:] if found[0][0].isupper() else said

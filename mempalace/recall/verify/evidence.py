@@ -80,11 +80,8 @@ def find_evidence(claim: Claim, nearest: list[Candidate], rarity: Mapping[str, f
     # Where a heading has one of the claim's names, what stands under other headings is about something else.
     named = {term for name in claim.names if name.is_sure for term in terms_of(name.text)}
     heads = named.intersection(term for one in nearest for term in terms_of(one.passage.heading))
-    nearest = (
-        [one for one in nearest if not one.passage.heading or _holds_any(one.passage, heads)]
-        if heads
-        else nearest
-    )
+    if heads:
+        nearest = [one for one in nearest if not one.passage.heading or _holds_any(one.passage, heads)]
     found = [one for candidate in nearest for one in _in_passage(claim, candidate, weights)]
     return sorted(found, key=lambda one: -one.closeness)[:_MOST_EVIDENCE]
 

@@ -14,6 +14,7 @@ from mempalace.recall.verify import english
 from mempalace.recall.verify.claims import Claim
 from mempalace.recall.verify.evidence import Evidence
 
+_MOST_COMPARED = 10
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 _YEAR = re.compile(r"\b(?:1\d|20)\d\d")
 _OWNED = re.compile(
@@ -91,9 +92,10 @@ class Comparison:
         ends = [end for _, end in layout.sentences(text)] if len(alike) > 1 else []
         if any(alike[0].start < end <= alike[-1].start for end in ends):
             return {}  # each of two sentences has a value of its own, which the other's words must not borrow
+        same = [value for value in alike if value.key == wanted.key]
         return {
             value: text[value.start : value.end]
-            for value in self._said.values
+            for value in [*same[:2], *self._said.values[:_MOST_COMPARED]]
             if self._is_asserted(value.start, wanted.start, has_sibling=len(alike) > 1)
         }
 

@@ -14,8 +14,8 @@ from mempalace.store.pins import Pin, Quotation
 from mempalace.store.scope import Scope
 
 
-def as_it_stands(asked: later.Asked, claim: Claim, support: Evidence, known: set[int]) -> Finding:
-    """The passages in `known` have been read, and change nothing."""
+def as_it_stands(asked: later.Asked, claim: Claim, support: Evidence) -> Finding:
+    """Outdated if the record is sure of a change, and otherwise supported."""
     db, scope = asked.view.db, asked.view.scope
     pin = _replacing_pin(db, scope, claim, support)
     if pin and _is_about_just_this(pin, claim, support):
@@ -25,9 +25,7 @@ def as_it_stands(asked: later.Asked, claim: Claim, support: Evidence, known: set
         return revised
     least = nearness.LATER_FOR_AN_EVENT if claim.tells_an_event else nearness.LATER_FOR_A_CLAIM
     found = later.later_passages(asked, support.passage, least=least)
-    mentions = later.as_mentions(
-        one for one in found if one.passage.id not in known and claim.is_open_to(one.passage.date)
-    )
+    mentions = later.as_mentions(one for one in found if claim.is_open_to(one.passage.date))
     if pin and all(one["drawer_id"] != pin.quote.drawer_id for one in mentions):
         pinned = Mention(
             date=pin.quote.date, drawer_id=pin.quote.drawer_id, text=pin.quote.text[: later.CHARACTERS]

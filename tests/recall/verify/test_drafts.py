@@ -120,3 +120,14 @@ def test_a_claim_too_long_to_read_says_so(palace):
     claim = checked(palace, f"The shed has a tin roof{', a tin roof' * 60}, and no door.")
     assert claim["status"] == "unsupported"
     assert "too long" in claim["reason"]
+
+
+def test_a_fact_outranks_an_earlier_drawer(palace, file):
+    file("Maya lives in Lisbon.")
+    palace.kg_add("Maya", "lives_in", "Porto", valid_from="2026-03-01")
+    assert checked(palace, "Maya lives in Porto.")["status"] == "supported"
+
+
+def test_a_sentence_of_endless_figures_is_refused(palace):
+    claim = checked(palace, "Readings were " + ", ".join(map(str, range(1500))))
+    assert (claim["status"], "Split it" in claim["reason"]) == ("unsupported", True)
