@@ -4,8 +4,8 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 
+from mempalace.drawers.aligning import pairs
 from mempalace.drawers.sentences import Sentence, joined, sentences_of, wider, without
 
 _DIGITS = 12
@@ -19,10 +19,10 @@ def merge(base: Sequence[str], corrected: str, source: str) -> str:
     """`base` has the digests of what the source said when the two last agreed, or were merged."""
     own = sentences_of(corrected)
     own_digests = [_digest(one.text) for one in own]
-    kept = _pairs(base, own_digests)
+    kept = pairs(base, own_digests)
     fresh = _fresh_sentences(source, base, kept)
     fresh_digests = [_digest(one.text) for one in fresh]
-    lasting = _pairs(base, fresh_digests)
+    lasting = pairs(base, fresh_digests)
     if not lasting:
         return source  # Nothing is left of the text that was corrected.
 
@@ -52,22 +52,6 @@ def merge(base: Sequence[str], corrected: str, source: str) -> str:
 
 def _digest(sentence: str) -> str:
     return hashlib.sha256(sentence.encode()).hexdigest()[:_DIGITS]
-
-
-def _pairs(base: Sequence[str], other: Sequence[str]) -> dict[int, int]:
-    """Where each sentence of the base stands in the other text, if it does."""
-    # Most changes are in one place, and difflib is slow on long texts that repeat themselves.
-    head = _shared_start(base, other)
-    tail = _shared_start(base[head:][::-1], other[head:][::-1])
-    between = SequenceMatcher(None, base[head : len(base) - tail], other[head : len(other) - tail])
-    blocks = [(head + start, head + there, size) for start, there, size in between.get_matching_blocks()]
-    blocks = [(0, 0, head), *blocks, (len(base) - tail, len(other) - tail, tail)]
-    return {start + step: there + step for start, there, size in blocks for step in range(size)}
-
-
-def _shared_start(one: Sequence[str], other: Sequence[str]) -> int:
-    differing = (at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1])
-    return next(differing, min(len(one), len(other)))
 
 
 def _fresh_sentences(source: str, base: Sequence[str], kept: dict[int, int]) -> list[Sentence]:

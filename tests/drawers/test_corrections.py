@@ -172,3 +172,9 @@ def test_a_correction_survives_an_older_export_and_travels_in_a_newer(palace, ot
     note.write_text(NOTE + "Tom has a key.\n")
     other.mine(note, wing="home")
     assert only(other)["content"] == CORRECTED + "Tom has a key.\n"
+
+
+@given(*[st.lists(st.sampled_from(["Yes.", "No.", "Tea.", "Rain.", "Gym.", "Milk."]), min_size=1)] * 2)
+def test_where_nothing_was_corrected_a_merge_gives_the_source(base, source):
+    base, source = "\n".join(base), "\n".join(source)
+    assert merge(digests_of(base), base, source) == source

@@ -14,7 +14,7 @@ from mempalace.upkeep.backups import clearing, copies
 from mempalace.upkeep.forgetting.items import Holder, Item, Place
 from mempalace.upkeep.forgetting.plan import Plan, make
 
-_MOST_SHOWN = 50
+_MOST_SHOWN, _MOST_SHOWN_TWICE = 50, 10
 # More than a preview shows, and more than someone would expect to lose for a word.
 _LONG_DRAWER = 400
 # What MemPalace 3.x keeps in the same folder, and what `restore` sets aside.
@@ -172,7 +172,7 @@ def _by_sentence(ctx: Context, plan: Plan) -> BySentence | None:
         "counts": finer.counts,
         "characters": sum(one.characters for one in finer.items),
         "token": finer.token,
-        "matches": _matches(spared, with_text=True),
+        "matches": _matches(spared[:_MOST_SHOWN_TWICE], with_text=True),
     }
 
 

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 from mempalace.errors import UsageError
@@ -47,6 +48,7 @@ class Wording:
         self._inside = re.compile(
             start * (len(words[0]) < _SHORTEST_INSIDE) + body + end * (len(words[-1]) < _SHORTEST_INSIDE)
         )
+        self._terms_of = lru_cache(maxsize=50_000)(terms)
         self._longest_word = max(words, key=len)
         self._small_words = list(_small_words(fold(_ARTICLE_OR_POSSESSIVE.sub(" ", phrase))))
 
@@ -78,8 +80,10 @@ class Wording:
         if self._is_exact or not all(small.search(folded) for small in self._small_words):
             return False
         pieces = folded.split()
+        if self._terms.difference(*map(self._terms_of, set(pieces))):
+            return False
         last_seen: OrderedDict[str, tuple[int, int]] = OrderedDict()
-        numbered = ((at, term) for at, piece in enumerate(pieces) for term in terms(piece))
+        numbered = ((at, term) for at, piece in enumerate(pieces) for term in self._terms_of(piece))
         for position, (at, term) in enumerate(numbered):
             if term in self._terms:
                 last_seen[term] = position, at
