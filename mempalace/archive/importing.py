@@ -205,7 +205,13 @@ class Import:
             made_at=read_instant(given.made_at),
             due=given.due and str(read_time(given.due).date()),
         )
-        return lambda: pins.take_pin(self._ctx, record, self._own_id)
+
+        def write() -> Outcome:
+            if self._is_forgotten("pin", record.pin_id):
+                return "forgotten"
+            return pins.take_pin(self._ctx, record, self._own_id)
+
+        return write
 
     def _tidied(self, given: pins.Tidied) -> Step:
         record = replace(given, run=read_id(given.run), at=read_instant(given.at))

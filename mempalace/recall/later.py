@@ -11,11 +11,13 @@ from mempalace.language.names import capitalised
 from mempalace.language.terms import terms
 from mempalace.language.voices import voice_in
 from mempalace.recall import excerpts, nearness
+from mempalace.recall.history.chains import Chains
 from mempalace.recall.history.reports import Mention
 from mempalace.recall.keywords import BY_ASSISTANT, Keywords, best_rows, holding
-from mempalace.store import passages
+from mempalace.store import passages, pins
 from mempalace.store.catalogue import Rows, Scores, View
 from mempalace.store.passages import Found
+from mempalace.store.pins import Quotation
 
 MOST_LATER = 3
 CHARACTERS = 240
@@ -27,6 +29,7 @@ _MOST_NAMES, _RARE = 8, 30
 _SHARED_NAMES = 0.3
 _SHARED_WORDS = 0.1
 _SAID_BY_ASSISTANT = 0.3
+_PINNED = 2.0
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,9 @@ def later_passages(
     if not len(own) or voice_in(earlier.terms) == "code":
         return []
     scores = _scores(asked, earlier, int(own[0]))
-    ids = [passage for passage, score in scores.items() if score >= least]
+    scores = _pinned(view, earlier) | {one: score for one, score in scores.items() if score >= least}
+    apart = pins.unrelated_to(view.db, earlier.id)
+    ids = [passage for passage in scores if passage not in apart]
     found = passages.fetch(view.db, view.scope, ids)
     chosen: list[Later] = []
     said = {wording(earlier.text)}
@@ -92,6 +97,15 @@ def as_mentions(later: Iterable[Later]) -> list[Mention]:
 def wording(text: str) -> str:
     """The same for two texts that differ only in case and spacing."""
     return " ".join(text.casefold().split())
+
+
+def _pinned(view: View, earlier: Found) -> dict[int, float]:
+    """The passages that pins say came of it, the latest of each chain first."""
+    chains = Chains(view.db, view.scope)
+    onward = [chains.onward(link) for link in chains.replacing(Quotation.within(earlier))[:MOST_LATER]]
+    said = [chain[at].new for at in (-1, 0) for chain in onward]
+    holding = (passages.holding(view.db, words.drawer_id, words.start, words.end) for words in said)
+    return {ids[0]: _PINNED for ids in holding if ids}
 
 
 def _moment(passage: Found) -> tuple[str, str, int]:

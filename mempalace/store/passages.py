@@ -78,6 +78,16 @@ def of_drawer(db: Database, scope: Scope, drawer_id: str, limit: int) -> list[Fo
     return list(fetch(db, scope, db.column(sql, drawer_id, limit)).values())
 
 
+def holding(db: Database, drawer_id: str, start: int, end: int) -> list[int]:
+    """The passages that a slice of a drawer lies in, the one with most of it first."""
+    return db.column(
+        """SELECT p.id FROM passages p JOIN drawers d ON d.id = p.drawer
+        WHERE drawer_id = ?1 AND p.start < ?3 AND p.start + length(p.text) > ?2
+        ORDER BY min(p.start + length(p.text), ?3) - max(p.start, ?2) DESC""",
+        *(drawer_id, start, end),
+    )
+
+
 def stored_terms(db: Database, ids: Iterable[int]) -> dict[int, str]:
     """As in `Found.terms`."""
     rows = db.rows("SELECT id, terms FROM passages WHERE id IN (SELECT value FROM json_each(?))", listed(ids))

@@ -155,6 +155,38 @@ def on_record(db: Database, scope: Scope) -> list[Pin]:
     return _select(db, scope, ("(p.made_by != 'rule' OR p.removed_by IS NOT NULL)", []))
 
 
+def have_links(db: Database) -> bool:
+    """Whether any pin but a proposal replaces something. Until one does, a reader is spared looking."""
+    return bool(db.value("SELECT 1 FROM pins WHERE replaced IS NOT NULL AND made_by != 'rule' LIMIT 1"))
+
+
+def topics(db: Database, scope: Scope) -> list[str]:
+    """Of the pins that replace something."""
+    visible, parameters = scope.condition()
+    return db.column(
+        f"""SELECT DISTINCT topic FROM pins p INDEXED BY pins_by_replaced CROSS JOIN drawers d ON d.id = p.drawer
+        WHERE p.replaced IS NOT NULL AND topic IS NOT NULL AND {visible}""",
+        *parameters,
+    )
+
+
+def with_topics(db: Database, scope: Scope, wanted: Iterable[str]) -> list[Pin]:
+    return _select(db, scope, (f"p.replaced IS NOT NULL AND p.topic {_AMONG}", [listed(wanted)]))
+
+
+def unrelated_to(db: Database, passage: int) -> set[int]:
+    """The passages that someone has said are not about the same thing as this one."""
+    new, old = ("drawer", "start", "end"), ("replaced", "replaced_start", "replaced_end")
+    holds = "{0}.drawer = p.{1} AND {0}.start < p.{3} AND p.{2} < {0}.start + length({0}.text)"
+    halves = (
+        f"""SELECT other.id FROM passages own CROSS JOIN pins p ON {holds.format("own", *here)}
+        CROSS JOIN passages other ON {holds.format("other", *there)}
+        WHERE own.id = ?1 AND +p.kind = 'fact' AND p.removed_by IS NOT NULL"""
+        for here, there in ((new, old), (old, new))
+    )
+    return set(db.column(" UNION ".join(halves), passage))
+
+
 def in_force(
     db: Database,
     scope: Scope,

@@ -3,12 +3,12 @@
 import datetime as dt
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypedDict, cast
 
 from mempalace.records import timestamp
 from mempalace.store import shelves
-from mempalace.store.database import Database
+from mempalace.store.database import Database, listed
 from mempalace.store.scope import Scope
 
 _ROW = "(SELECT id FROM drawers WHERE drawer_id = ?)"
@@ -70,6 +70,11 @@ def read_rows(db: Database, scope: Scope) -> list[int]:
     visible, parameters = scope.condition()
     has_mark = " OR ".join(f"d.id IN (SELECT drawer FROM {table})" for table in _MARKS)
     return db.column(f"SELECT id FROM drawers d WHERE {visible} AND ({has_mark})", *parameters)
+
+
+def read_among(db: Database, drawer_ids: Iterable[str]) -> set[str]:
+    sql = f"SELECT drawer_id FROM drawers d WHERE drawer_id IN (SELECT value FROM json_each(?)) AND NOT {_UNREAD}"
+    return set(db.column(sql, listed(drawer_ids)))
 
 
 def every_read(db: Database, scope: Scope) -> Iterator[sqlite3.Row]:

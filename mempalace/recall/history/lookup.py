@@ -50,6 +50,7 @@ def whole_history(db: Database, scope: Scope, rarity: Mapping[str, float]) -> Hi
     timelines = Timelines(db, scope)
     names = _names(timelines, fitting[0].slot, timelines.outlines(fitting[0].label[-1]))
     said = in_order({one: None for slot in names for one in timelines.of(slot)})
+    said = [one for one in said if one.passage not in timelines.unrelated_to(said[0].passage)]
     others = [slot for slot in dict.fromkeys(one.slot for one in fitting) if slot not in names]
     latest = [one for slot in others[:_MOST_OTHERS] for one in timelines.of(slot)[-1:]]
     return History(names[0], versions(said, loosely=True), latest)

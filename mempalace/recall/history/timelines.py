@@ -8,7 +8,7 @@ from itertools import groupby
 
 from mempalace.language.figures import english
 from mempalace.records import Figure
-from mempalace.store import figures
+from mempalace.store import figures, pins
 from mempalace.store.database import Database
 from mempalace.store.figures import Outline, Slot, Stated
 from mempalace.store.scope import Scope
@@ -32,6 +32,7 @@ class Timelines:
 
     def __init__(self, db: Database, scope: Scope) -> None:
         self._under = cache(partial(figures.of_slot, db, scope))
+        self.unrelated_to = cache(partial(pins.unrelated_to, db))
         self._read: dict[Slot, list[Stated]] = {}
         self.outlines = cache(lambda noun: figures.outlines(db, scope, [noun]))
 
@@ -74,7 +75,10 @@ class Timelines:
         own = [one for one in said if one.drawer_id == stated.drawer_id]
         if stated not in own or not list(_decisive(own)):
             return []
-        later = versions([stated], after=said[said.index(stated) + 1 :])[1:]
+        since = said[said.index(stated) + 1 :]
+        later = versions(
+            [stated], after=[one for one in since if one.passage not in self.unrelated_to(stated.passage)]
+        )[1:]
         # A value that comes back unannounced never left: two things go by one name.
         is_announced = any(version.first.figure.role == "change" for version in later)
         return later if is_announced or all(version.key != key for version in later) else []

@@ -7,11 +7,12 @@ from mempalace.context import Context
 from mempalace.errors import PalaceError
 from mempalace.recall.history import lookup
 from mempalace.recall.history.mentions import Said, find_mentions
+from mempalace.recall.history.pinned_topics import pinned_versions
 from mempalace.recall.history.reports import Mention, QuotedVersion, Related
 from mempalace.recall.history.revisions import summary
 from mempalace.recall.keywords import Keywords
 from mempalace.recall.question import read_question
-from mempalace.store import vectors
+from mempalace.store import pins, vectors
 from mempalace.store.catalogue import Scores, View
 from mempalace.store.scope import Scope
 
@@ -40,7 +41,11 @@ def topic_history(ctx: Context, scope: Scope, topic: str) -> Told:
         Related(quote=lookup.quote(ctx.db, scope, one), date=one.date, drawer_id=one.drawer_id)
         for one in (found.others if found else [])
     ]
-    said = find_mentions(view, keywords, _vector(ctx, view, topic), versions)
+    vector = _vector(ctx, view, topic)
+    if pins.have_links(ctx.db):
+        on_topic = find_mentions(view, keywords, vector, [])
+        versions = pinned_versions(ctx.db, scope, keywords, on_topic, versions) or versions
+    said = find_mentions(view, keywords, vector, versions)
     if not versions:  # with no value to follow, each sentence that holds the topic's words stands for one
         sentences = [one for one in said if one.holds_topic][:_MOST_SENTENCES]
         versions = [_as_version(one) for one in _oldest_first(sentences)]
