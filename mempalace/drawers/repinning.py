@@ -14,17 +14,21 @@ from mempalace.store.scope import Scope
 def follow(ctx: Context, drawer: Drawer) -> None:
     """Call it in the transaction that changed the drawer's text. A model has yet to read the new one."""
     ids, everything = [drawer.drawer_id], Scope()
-    touched = [*pins.on_drawers(ctx.db, everything, ids), *pins.pointing_to(ctx.db, everything, ids)]
-    for pin in {pin.pin_id: pin for pin in touched}.values():
-        if moved := _moved(pin, drawer):
+    own = pins.on_drawers(ctx.db, everything, ids)
+    for pin in {pin.pin_id: pin for pin in [*own, *pins.pointing_to(ctx.db, everything, ids)]}.values():
+        if moved := _moved(pin, drawer, own):
             pins.save(ctx.db, moved)
         else:
             pins.delete(ctx.db, [pin.pin_id])
     tidying.mark_unread(ctx.db, drawer.drawer_id)
 
 
-def _moved(pin: Pin, drawer: Drawer) -> Pin | None:
+def _moved(pin: Pin, drawer: Drawer, own: list[Pin]) -> Pin | None:
     quote, replaced = _found_again(pin.quote, drawer), pin.replaces and _found_again(pin.replaces, drawer)
+    if pin.replaces and not replaced and pin.is_decided:
+        # The chain closes over the link that went.
+        earlier = (one.replaces for one in own if one.is_decided and one.quote.overlaps(pin.replaces))
+        replaced = next(filter(None, (_found_again(words, drawer) for words in earlier if words)), None)
     if quote is None or (pin.is_only_a_link and not replaced):
         return None
     pin = replace(pin, quote=quote, replaces=replaced)

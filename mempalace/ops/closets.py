@@ -4,6 +4,7 @@ import re
 from typing import NotRequired, TypedDict
 
 from mempalace.context import Context
+from mempalace.drawers.closets import pin_line
 from mempalace.drawers.finding import place_hint
 from mempalace.language.terms import terms
 from mempalace.links.hallways import has_names
@@ -12,7 +13,7 @@ from mempalace.models import llm
 from mempalace.ops.arguments import Limit, Offset
 from mempalace.ops.registry import operation
 from mempalace.records import Drawer
-from mempalace.store import drawers, passages
+from mempalace.store import drawers, passages, pins
 
 _MOST_LINES = 12
 _LONGEST_LINE = 200
@@ -51,7 +52,7 @@ def closets(
     limit: Limit = 20,
     offset: Offset = 0,
 ) -> Closets:
-    """Show the pointer lines of a day or a source, newest first. They can raise a rank, and never answer.
+    """Show the pins and pointer lines of a day or a source, newest first. They can raise a rank, and never answer.
 
     Args:
         date: A day, or a span such as "last week".
@@ -70,7 +71,8 @@ def closets(
         if rewrite:
             ctx.progress(done, len(page), "Rewriting closets")
             closet["rewritten"] = _rewrite(ctx, drawer)
-        closet["lines"] = passages.closet_lines(ctx.db, drawer.drawer_id)
+        pinned = dict.fromkeys(map(pin_line, pins.standing_on(ctx.db, scope, drawer.drawer_id)))
+        closet["lines"] = [*pinned, *passages.closet_lines(ctx.db, drawer.drawer_id)]
         shown.append(closet)
     report: Closets = {"closets": shown, "total": len(drawers.ids(ctx.db, scope))}
     if rewrite:

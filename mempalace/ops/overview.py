@@ -14,10 +14,11 @@ from mempalace.language.plurals import counted
 from mempalace.ops.arguments import Limit
 from mempalace.ops.bounds import fitting_entries, left_out
 from mempalace.ops.registry import operation
-from mempalace.store import shelves, vectors, write_log
+from mempalace.store import shelves, tidying, vectors, write_log
 
 # A room a day would otherwise outgrow what hosts let a tool return.
 _ROOMS_IN_STATUS = 200
+_MUCH_TO_TIDY = 25
 
 
 class DaysCovered(TypedDict):
@@ -35,6 +36,12 @@ class VectorState(Backlog):
     problem: NotRequired[str]
 
 
+class TidyState(TypedDict):
+    waiting: int
+    """Drawers that no model has read for pins."""
+    hint: NotRequired[str]
+
+
 class Status(TypedDict):
     total_drawers: int
     wings: dict[str, int]
@@ -43,6 +50,7 @@ class Status(TypedDict):
     dates: NotRequired[DaysCovered]
     vectors: VectorState
     deriving: Backlog
+    tidy: TidyState
     read_only: bool
     backend: str
     version: str
@@ -69,6 +77,7 @@ def status(ctx: Context) -> Status:
         "rooms": rooms,
         "vectors": {"pending": pending, "model": ctx.settings.embedder.model},
         "deriving": {"pending": deriving.left(ctx)},
+        "tidy": _tidy_state(ctx),
         "read_only": ctx.read_only,
         "backend": ctx.settings.index,
         "version": __version__,
@@ -143,6 +152,13 @@ def _of_server(ctx: Context, url: str) -> Status:
         waiting = f"{counted(capture['waiting'], 'turn')} waiting in this machine's inbox."
         raise PalaceError(error.message, f"{error.hint} {waiting}") from error
     return {**report, "url": url, "capture": capture}
+
+
+def _tidy_state(ctx: Context) -> TidyState:
+    state = TidyState(waiting=tidying.waiting_count(ctx.db, ctx.scope))
+    if state["waiting"] >= _MUCH_TO_TIDY and not ctx.read_only:
+        state["hint"] = "Much is waiting, so answers may be out of date. Offer to tidy, with mempalace_tidy."
+    return state
 
 
 def _vector_problem(ctx: Context) -> str | None:

@@ -29,7 +29,8 @@ _PROMPTS = {
         "File what is worth keeping from this conversation.",
         types.PromptArgument(name="focus", description="What matters most.", required=False),
         "File this conversation's decisions, figures and preferences with mempalace_add_drawer, word for word, "
-        "each under the day that it is about. Record lasting facts with mempalace_kg_add, or with "
+        "each under the day that it is about, with `pin` for a standing rule, a to-do or an appointment, and "
+        "`replaces` where it changes an earlier drawer. Record lasting facts with mempalace_kg_add, or with "
         "mempalace_kg_supersede where one has changed. End with a short mempalace_diary_write.\n\n",
     ),
     "tidy": (

@@ -112,12 +112,17 @@ def closet_lines(db: Database, drawer_id: str) -> list[str]:
 
 
 def closet_terms(db: Database, drawer_ids: Iterable[str]) -> dict[str, str]:
+    """Of each drawer's pointer lines, and of its pins' topics."""
     rows = db.rows(
-        """SELECT drawer_id, terms FROM drawers d JOIN closets c ON c.drawer = d.id
+        """SELECT drawer_id, terms, (SELECT group_concat(topic, ' ') FROM pins WHERE drawer = d.id) AS topics
+        FROM drawers d JOIN closets c ON c.drawer = d.id
         WHERE drawer_id IN (SELECT value FROM json_each(?))""",
         listed(drawer_ids),
     )
-    return {row["drawer_id"]: row["terms"] for row in rows}
+    return {
+        row["drawer_id"]: row["terms"] + (_spaced(terms(row["topics"])) if row["topics"] else "")
+        for row in rows
+    }
 
 
 def _columns(passage: Passage) -> tuple[object, ...]:

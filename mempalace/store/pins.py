@@ -141,6 +141,10 @@ def on_drawers(db: Database, scope: Scope, drawer_ids: Iterable[str]) -> list[Pi
     return _select(db, scope, _in_drawers("p.drawer", drawer_ids))
 
 
+def standing_on(db: Database, scope: Scope, drawer_id: str) -> list[Pin]:
+    return _select(db, scope, _in_drawers("p.drawer", [drawer_id]), _STANDS)
+
+
 def pointing_to(db: Database, scope: Scope, drawer_ids: Iterable[str]) -> list[Pin]:
     """Every pin that would replace words of one of them, removed ones too."""
     return _select(db, scope, _in_drawers("p.replaced", drawer_ids))

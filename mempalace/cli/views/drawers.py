@@ -88,6 +88,8 @@ def _status(result: Json) -> Lines:
         yield f"\n{counted(pending, 'passage')} without a vector yet, found by keywords meanwhile."
     if left := result.get("deriving", {}).get("pending"):
         yield f"{counted(left, 'drawer')} to read again after an upgrade. `mempalace reindex` does it now."
+    if "hint" in (tidy := result.get("tidy", {})):
+        yield f"{counted(tidy['waiting'], 'drawer')} that no model has read for pins. `mempalace tidy` does that."
     if problem := result["vectors"].get("problem"):
         yield Text(problem, "yellow")
     yield from _capture(result.get("capture", {}))

@@ -117,9 +117,11 @@ def _candidate(ranking: Ranking, page: list[Candidate], words: Quotation) -> Can
 
 
 def _revision(onward: list[Link], link: Link) -> Revision:
-    change = _change(link)
     was = old_values(link) or [link.old.text[:_LONGEST_QUOTE]]
-    note = Revision(**change, was=was, quote=link.new.text[:_LONGEST_QUOTE], by=link.pin.by)
+    quote, values = link.new.text[:_LONGEST_QUOTE], _change(link)["values"]
+    note = Revision(
+        date=link.new.date, values=values, drawer_id=link.new.drawer_id, was=was, quote=quote, by=link.pin.by
+    )
     if onward[-1].new.order > link.new.order:
         note["latest"] = _change(onward[-1])
     return note
