@@ -79,7 +79,9 @@ def separate(ctx: Context, later: Quotation, earlier: Quotation) -> bool:
             "A person has pinned the one as replacing the other.", "Only a person can undo that."
         )
     live = [one for one in links if not one.removed_by]
-    if not live and any(_is_same(one, note) and one.removed_by == note.by for one in links):
+    if not live and any(
+        _is_same(one, note) and rank(one.removed_by or "rule") >= rank(note.by) for one in links
+    ):
         return False
     for one in live:
         # A to-do that replaces nothing after all is still a to-do.
