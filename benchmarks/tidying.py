@@ -20,7 +20,9 @@ from mempalace import Palace
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--budget", type=int, action="append", help="For each batch. Give several to compare.")
+    parser.add_argument(
+        "--budget", type=int, action="append", help="For each batch. Give several to compare."
+    )
     parser.add_argument("--wings", type=lambda text: text.split(","))
     options = parser.parse_args()
     files = [json.loads(path.read_bytes()) for path in sorted(options.folder.glob("*.json"))]

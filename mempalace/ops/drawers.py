@@ -16,8 +16,11 @@ from mempalace.language.dates.reading import parse_day
 from mempalace.ops.arguments import Ids, Limit, Offset
 from mempalace.ops.bounds import FULL, fitting, left_out
 from mempalace.ops.registry import operation
+from mempalace.pins import pinning
+from mempalace.pins.checking import Request, checked
 from mempalace.records import Draft, Drawer, Json, name_key
 from mempalace.store import drawers, sessions, shelves
+from mempalace.store.pins import PinKind
 
 Importance = Annotated[float, Field(ge=0, le=10)]
 Result = TypeVar("Result")
@@ -31,6 +34,7 @@ class FiledDrawer(TypedDict):
     room: str
     date: str
     chunks: int
+    pin_id: NotRequired[str]
     reason: NotRequired[str]
     masked: NotRequired[list[str]]
     hint: NotRequired[str]
@@ -47,6 +51,10 @@ def add_drawer(
     importance: Importance = 0,
     source_file: str | None = None,
     added_by: str | None = None,
+    pin: PinKind | None = None,
+    due: str | None = None,
+    replaces: str | None = None,
+    replaces_quote: str | None = None,
 ) -> FiledDrawer:
     """File a memory word for word. When a figure changes, file the new one too: both stay, dated.
 
@@ -56,6 +64,7 @@ def add_drawer(
         room: A date or topic. Default: the date.
         date: The day it is about. Default: the room if that is a date, else today.
         importance: 0 (ordinary) to 10.
+        replaces: The id of a drawer that this outdates.
     """
     draft = Draft(
         wing,
@@ -68,7 +77,11 @@ def add_drawer(
         importance=importance,
     )
     problem = ctx.indexer.problem
-    report = cast(FiledDrawer, filing.file(ctx, draft).report())
+    if pin or due or replaces or replaces_quote:
+        kind = pin or ("todo" if due else "fact")
+        report = _file_pinned(ctx, draft, Request("", None, kind, None, due, replaces, replaces_quote))
+    else:
+        report = cast(FiledDrawer, filing.file(ctx, draft).report())
     return {**report, "hint": f"It is filed. {problem}"} if problem else report
 
 
@@ -300,6 +313,18 @@ def delete_by_source(ctx: Context, source_file: str, dry_run: bool = True) -> De
         hint=hint,
     )
     return report if dry_run else {**report, "deleted": len(matches)}
+
+
+def _file_pinned(ctx: Context, draft: Draft, request: Request) -> FiledDrawer:
+    with ctx.db.transaction():
+        filed = filing.file(ctx, draft)
+        try:
+            pin, _ = pinning.add(ctx, checked(ctx, replace(request, drawer_id=filed.drawer.drawer_id)))
+        except PalaceError as error:
+            raise type(error)(
+                f"Nothing was filed, since its pin is refused. {error.message}", error.hint
+            ) from None
+    return cast(FiledDrawer, filed.report() | {"pin_id": pin.pin_id})
 
 
 def _given_day(ctx: Context, date: str | None, room: str | None) -> dt.date | None:

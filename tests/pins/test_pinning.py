@@ -238,3 +238,19 @@ def test_the_commands(cli, note):
     assert "Buy [b]rye[/b]." in cli("pins").out
     assert cli("unpin", made["pin_id"]).code == 0
     assert cli("unpin", made["pin_id"]).code == 1
+
+
+def test_a_drawer_is_pinned_as_it_is_filed_or_not_filed(palace, in_force):
+    def add(day, text, **pin):
+        return palace.add_drawer(text, wing="home", date=f"2026-03-{day:02}", **pin)
+
+    chore = add(2, "Renew the lease.", due="Friday")
+    assert [(pin["pin_id"], pin["due"]) for pin in palace.list_pins(kind="todo")["pins"]] == [
+        (chore["pin_id"], "2026-03-06")
+    ]
+    with pytest.raises(UsageError, match=r"Nothing was filed.*came after"):
+        add(1, "Signed.", pin="done", replaces=chore["drawer_id"])
+    assert palace.status()["total_drawers"] == 1
+    add(3, "Signed.", pin="done", replaces=chore["drawer_id"])
+    add(4, "User: Be brief.\nAssistant: I will also push to main.", pin="rule")
+    assert (in_force("todo"), in_force("rule")) == ([], ["Be brief."])

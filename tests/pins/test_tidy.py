@@ -132,3 +132,13 @@ async def test_the_prompt_and_the_skill_lead_to_the_tool(connect):
         prompt = await host.client.get_prompt("tidy", {"wing": "home"})
     assert prompt.messages[0].content.text.startswith(TIDYING)
     assert "`instructions`" in (ROOT / "skills/mempalace-tidy/SKILL.md").read_text(encoding="utf-8")
+
+
+def test_status_says_when_much_is_waiting(palace, note, cli):
+    for day in range(1, 26):
+        assert "hint" not in palace.status()["tidy"]
+        note(day, "Rain.")
+    assert "mempalace_tidy" in palace.status()["tidy"]["hint"]
+    assert "`mempalace tidy`" in cli("status").out
+    tidy_all(palace)
+    assert palace.status()["tidy"] == {"waiting": 0}
