@@ -74,6 +74,10 @@ class Palace:
         importance: float | None = 0,
         source_file: _Text | None = None,
         added_by: _Text | None = None,
+        pin: Literal['fact', 'rule', 'todo', 'event', 'done'] | None = None,
+        due: _Text | None = None,
+        replaces: _Text | None = None,
+        replaces_quote: _Text | None = None,
     ) -> mempalace.ops.drawers.FiledDrawer:
         """File a memory word for word. When a figure changes, file the new one too: both stay, dated.
 
@@ -83,6 +87,7 @@ class Palace:
             room: A date or topic. Default: the date.
             date: The day it is about. Default: the room if that is a date, else today.
             importance: 0 (ordinary) to 10.
+            replaces: The id of a drawer that this outdates.
         """
 
     def artifact_get(
@@ -186,7 +191,7 @@ class Palace:
         limit: int | None = 20,
         offset: int | None = 0,
     ) -> mempalace.ops.closets.Closets:
-        """Show the pointer lines of a day or a source, newest first. They can raise a rank, and never answer.
+        """Show the pins and pointer lines of a day or a source, newest first. They can raise a rank, and never answer.
 
         Args:
             date: A day, or a span such as "last week".

@@ -23,22 +23,22 @@ _LONGEST_QUOTE = 300
 _MOST_MARKS = 8
 
 
-def lead(chains: Chains, question: Question, today: dt.date, ranking: Ranking, page: list[Candidate]) -> bool:
-    """If the best passage is in a chain, put first the step that the question asks for. Returns whether it is."""
+def lead(chains: Chains, question: Question, today: dt.date, ranking: Ranking, page: list[Candidate]) -> None:
+    """If the best passage is in a chain, put first the step that the question asks for."""
     rarity = ranking.keywords.rarity
     linked = [(one, _asked_link(chains, one, rarity)) for one in page[:_MOST_RIVALS]]
     leader, link = max(
         linked, key=lambda pair: pair[0].score + (_TOPIC * share(rarity, pair[1].topic) if pair[1] else 0)
     )
     if link is None:
-        return False
+        return
     said = [step.words for step in steps(chains.whole(link))]
     if question.lean == "oldest":
         wanted = said
     elif not question.is_about_the_past(today):
         wanted = said[::-1]
     elif leader.closeness >= 1 or leader.signals["mentions_date"]:
-        return False  # it is of the very time asked about
+        return  # it is of the very time asked about
     else:
         end = str(max(period.span.end for period in question.periods))
         wanted = [words for words in said[::-1] if words.date < end]
@@ -47,7 +47,6 @@ def lead(chains: Chains, question: Question, today: dt.date, ranking: Ranking, p
     for one in (leader, chosen) if chosen else ():
         one.is_pinned = True
         promote(page, one, "pinned")
-    return chosen is not None
 
 
 def mark(chains: Chains, hits: list[Hit], rarity: Mapping[str, float]) -> None:

@@ -10,14 +10,15 @@ from mempalace.context import Context
 from mempalace.errors import PalaceError
 from mempalace.language.dates.spans import DAY, Calendar
 from mempalace.recall.history import revisions
+from mempalace.recall.history.chains import Chains
 from mempalace.recall.history.timelines import Version
 from mempalace.recall.question import Question, read_question
-from mempalace.recall.search import ordering, owners, sequels
+from mempalace.recall.search import ordering, owners, pinned, sequels
 from mempalace.recall.search.candidates import Candidates
 from mempalace.recall.search.ranking import Candidate, Ranking, speakers
 from mempalace.recall.search.rollup import Hit, Layout, Rollup
 from mempalace.recall.search.verdict import Evidence, Verdict, judge, judge_facts
-from mempalace.store import relevant_facts, vectors
+from mempalace.store import pins, relevant_facts, vectors
 from mempalace.store.catalogue import Scores, View
 from mempalace.store.facts import Fact
 from mempalace.store.scope import Scope
@@ -91,6 +92,7 @@ def search(ctx: Context, request: Request) -> Outcome:
         if of_drawers.evidence != "none":
             with _ONE_AT_A_TIME:
                 _put_in_order(ctx, request, outcome, best)
+                _follow_pins(ctx, request, outcome, best)
                 _gather_hits(ctx, request, outcome, best, pages)
                 _note_revisions(ctx, request, outcome)
         return outcome
@@ -164,6 +166,22 @@ def _put_in_order(ctx: Context, request: Request, outcome: Outcome, page: list[C
             ordering.lead_with_latest_word(question, page)
 
 
+def _follow_pins(ctx: Context, request: Request, outcome: Outcome, page: list[Candidate]) -> None:
+    question = outcome.question
+    wants_several = request.scope.room or question.wants_whole_days or question.wants_the_latest
+    if wants_several or "versions" in request.without or not pins.have_links(ctx.db):
+        return
+    leader, today = page[0], request.today or dt.date.today()
+    pinned.lead(_chains(ctx, request), question, today, outcome.ranking, page)
+    if page[0] is not leader:
+        outcome.versions = []  # the rules' account, which a pin has overruled
+
+
+def _chains(ctx: Context, request: Request) -> Chains:
+    """A pin may replace words from any wing that the caller sees."""
+    return Chains(ctx.db, Scope(ctx.scope.wings, before=request.today and request.today + DAY))
+
+
 def _gather_hits(
     ctx: Context, request: Request, outcome: Outcome, best: list[Candidate], rest: Iterable[list[Candidate]]
 ) -> None:
@@ -196,3 +214,4 @@ def _note_revisions(ctx: Context, request: Request, outcome: Outcome) -> None:
     # A later change counts wherever it was filed, short of `as_of`.
     known = Scope(request.scope.wings, before=request.today and request.today + DAY)
     revisions.note_revisions(ctx.db, known, outcome.hits, outcome.ranking.keywords.rarity)
+    pinned.mark(_chains(ctx, request), outcome.hits, outcome.ranking.keywords.rarity)
