@@ -1,10 +1,12 @@
-import runpy
+import json
+import subprocess
+import sys
 
 from support import ROOT
 
 
-def test_killed_writers_lose_nothing_that_was_acknowledged(tmp_path, model):
-    crashes = runpy.run_path(str(ROOT / "benchmarks" / "crashes.py"))
-    counts = crashes["run"](tmp_path / "palace", kills=6, writers=3, seed=1, index_every=6)
-    assert counts["kills"] == 6
+def test_killed_writers_lose_nothing_and_bring_nothing_back(model):
+    command = [sys.executable, ROOT / "benchmarks" / "crashes.py", "--kills", "12", "--index-every", "12"]
+    counts = json.loads(subprocess.check_output(command))
+    assert counts["kills"] == 12
     assert counts["drawers at the end"] > 0

@@ -34,7 +34,7 @@ def shorten(text: str, wording: Wording) -> Shortened:
     positions = [at for group in going for at in group]
     kept = without(pieces, set(positions))
     return Shortened(
-        "" if all(one.is_label for one in kept) else joined(kept),
+        "" if all(map(_is_bare_label, kept)) else joined(kept),
         [_text_of(text, pieces, group) for group in going],
         [pieces[at].text for at in positions],
     )
@@ -43,6 +43,11 @@ def shorten(text: str, wording: Wording) -> Shortened:
 def whole_sentences(text: str) -> list[str]:
     pieces = sentences_of(text)
     return [_text_of(text, pieces, group) for group in _groups(text, pieces)]
+
+
+def _is_bare_label(piece: Sentence) -> bool:
+    """Also one whose words went in an earlier erasure, so that it no longer opens a turn."""
+    return piece.is_label or piece.text in ("User:", "Assistant:")
 
 
 def _groups(text: str, pieces: list[Sentence]) -> list[list[int]]:
