@@ -287,3 +287,10 @@ def without_word(record, word, unit):
         "tags": [tag for tag in record["tags"] if tag != word],
         "revisions": [one for one in revisions if one["content"]],
     }
+
+
+def test_a_turn_goes_with_its_last_sentence_though_an_earlier_erasure_left_a_label(palace):
+    palace.add_drawer(wing="home", content="User: The quokka came.\n\nAssistant: The wombat left.")
+    for word in ("quokka", "wombat"):
+        palace.forget(word, unit="sentence", dry_run=False)
+    assert palace.status()["total_drawers"] == 0
