@@ -64,8 +64,9 @@ class Wording:
 
     def is_inside(self, text: str) -> bool:
         """Whether the phrase stands there, if only as part of a longer word or number. It is quick."""
-        folded = fold(text)
-        return self._longest_word in folded and bool(self._inside.search(folded))
+        # Every drawer passes through here, and folding is slow on all but ASCII.
+        words = text.lower() if text.isascii() else " ".join(map(fold, set(text.split())))
+        return self._longest_word in words and bool(self._inside.search(fold(text)))
 
     def holders(self, sentences: Sequence[str]) -> set[int]:
         """The positions of those that hold the words, or a part of the phrase itself."""
