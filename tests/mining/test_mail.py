@@ -36,6 +36,27 @@ def test_a_message_is_its_text_sender_and_subject_under_its_date(palace, shop, f
     ]
 
 
+@pytest.mark.parametrize(
+    ("rest", "text"),
+    [
+        (b"Content-Type: text/plain; charset=gb2312\n\n" + "朱镕基".encode("gbk"), "朱镕基"),
+        (b"Content-Type: text/plain; charset=iso-8859-1\n\n\x80900", "€900"),
+        (b"Content-Type: text/plain; format=flowed\n\nOne \nline.", "One line."),
+        (b"Content-Type: multipart/mixed; boundary=b\n\nNo parts.", "No parts."),
+        (b"Content-Type: text/html\n\nR&D" + b"<a " * 50_000, "R&D"),
+        (
+            b"\nHi.\nFrom our side at 10:30 is fine.\n>From here",
+            "Hi.\nFrom our side at 10:30 is fine.\nFrom here",
+        ),
+    ],
+    ids=range(6),
+)
+def test_messages_that_bend_the_rules(palace, shop, filed, rest, text):
+    write(shop, {"a.mbox": mailbox(b"From: a@example.org\n" + rest)})
+    palace.mine(shop)
+    assert [(d.date_source, d.content) for d in filed()] == [("timestamp", f"From: a@example.org\n\n{text}")]
+
+
 def test_html_is_read_as_it_displays_and_attachments_are_named(palace, shop, filed):
     page = "<style>p{}</style><p>Rent &amp; <b>bills</b></p><table><tr><td>May</td><td>900</td></tr></table>"
     mail = message(

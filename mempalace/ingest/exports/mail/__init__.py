@@ -15,8 +15,9 @@ from functools import lru_cache
 from mempalace.files import decode
 from mempalace.ingest.exports.mail import mbox, quoting
 from mempalace.ingest.exports.mail.html import as_text
-from mempalace.ingest.skips import Skipped
+from mempalace.ingest.skips import EMPTY, Skipped
 from mempalace.ingest.transcripts.source import Source
+from mempalace.ingest.transcripts.turns import instant
 from mempalace.masking import mask
 from mempalace.records import Draft, well_formed
 
@@ -26,6 +27,9 @@ _SHOWN = ("From", "To", "Cc", "Subject")
 _LONGEST_HEADER = 500
 # The parser's time grows with the square of a header's length.
 _LONGEST_RAW_HEADER = 2000
+# Programs declare one of these character sets and send another.
+_OFTEN_WRONG = ("us-ascii", "utf-8", "iso-8859-1", "windows-1252")
+_WIDER = {"gb2312": "gb18030", "ks_c_5601-1987": "cp949", "shift_jis": "cp932"}
 _HEADERS = HeaderRegistry()
 
 
@@ -45,8 +49,10 @@ def recognises(source: Source) -> bool:
 
 
 def drafts(source: Source, blank: Draft) -> Iterator[Draft]:
+    if not (opening := source.opening()).strip():
+        raise Skipped(EMPTY)
+    is_mbox = mbox.is_mbox(opening)
     with source.open() as stream:
-        is_mbox = mbox.is_mbox(source.opening())
         for number, data in enumerate(mbox.messages(stream, is_mbox), 1):
             try:
                 yield _draft(data, blank)
@@ -109,6 +115,8 @@ def _sent_at(message: MIMEPart) -> dt.datetime | None:
             at = parsedate_to_datetime(written)
             # The zone -0000 is UTC, though it comes back as none.
             return (at if at.tzinfo or "-0000" not in written else at.replace(tzinfo=dt.UTC)).astimezone()
+        if "-" in written and (iso := instant(written)):
+            return iso
     return None
 
 
@@ -129,21 +137,24 @@ def _body(part: MIMEPart) -> str:
 
 def _text(part: MIMEPart) -> str:
     data = part.get_payload(decode=True)
-    if part.get_content_type() not in ("text/plain", "text/html") or not isinstance(data, bytes):
+    # A multipart is here if its parts could not be found.
+    is_text = part.get_content_type().startswith(("text/plain", "text/html", "multipart/"))
+    if not is_text or not isinstance(data, bytes):
         return ""
-    try:
-        charset = part.get_content_charset("us-ascii")
-        # Programs that declare Latin-1 send Windows-1252.
-        text = decode(data) if charset == "iso-8859-1" else data.decode(charset)
-    except (LookupError, UnicodeError):
-        text = decode(data)
-    text = text.replace("\r\n", "\n")
+    text = _decoded(data, part.get_content_charset("utf-8")).replace("\r\n", "\n")
     if part.get_content_subtype() == "html":
         return as_text(text)
     if str(part.get_param("format")).lower() == "flowed":  # A line that ends in a space goes on in the next.
         joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
         return re.sub(r"(?<!^--) \n(?![>\n]) ?", joint, text, flags=re.MULTILINE)
     return text
+
+
+def _decoded(data: bytes, charset: str) -> str:
+    with suppress(LookupError, ValueError):
+        if charset not in _OFTEN_WRONG:
+            return data.decode(_WIDER.get(charset, charset), "replace")
+    return decode(data)
 
 
 def _attached(message: MIMEPart) -> list[str]:

@@ -10,8 +10,8 @@ _LINES = {"div", "tr", "li"}
 
 def as_text(html: str) -> str:
     reader = _Reader()
-    reader.feed(html)
-    reader.close()
+    # Not `close`, which takes quadratic time over tags that never end. A last tag flushes the text instead.
+    reader.feed(f"{html}<p>")
     reader.end_line()
     return re.sub(r"\n{3,}", "\n\n", "\n".join(reader.lines))
 

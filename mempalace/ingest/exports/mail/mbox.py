@@ -11,7 +11,10 @@ from typing import IO
 MOST_BYTES = 16_000_000
 
 # Not every program escapes a "From " in the text, so the rest of the line must fit too.
-_SEPARATOR = re.compile(rb"From (?:\S+ +)?(?:\w{3},? +)?[\w ]{5,12} \d\d?:\d\d|From (?:- ?)?\r?\n")
+_SEPARATOR = re.compile(
+    rb"From (?:\S* +){1,3}(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +\w{1,3} +\w{1,3} (?:\d{4} )?\d\d?:\d\d"
+    rb"|From (?:-|MAILER-DAEMON|[^\s@]+@\S+)? ?\r?\n"
+)
 _ESCAPED = re.compile(rb">+From ")
 _ATTACHMENT = re.compile(
     rb"(?i)content-type:\s*(?:image|audio|video|application)/|content-disposition:\s*attach"
@@ -32,12 +35,10 @@ def messages(stream: IO[bytes], is_many: bool) -> Iterator[bytes | None]:
         if is_many and _SEPARATOR.match(line):
             yield from _finished(kept)
             kept, in_attachment = bytearray(), False
-        elif line.startswith(b"--"):
+        elif line.startswith((b"--", b"From:")):  # The next part, or a message that is attached.
             in_attachment = False
         elif _ATTACHMENT.match(line):
             in_attachment = True
-        elif line.lower().startswith(b"content-type: message/"):
-            in_attachment = False
         if len(kept) <= MOST_BYTES:
             kept += line[1:] if is_many and _ESCAPED.match(line) else line
     yield from _finished(kept)
