@@ -13,6 +13,8 @@ from mempalace.records import Drawer
 _TITLED = (".md", ".markdown", ".txt", ".org", ".rst", ".docx", ".pdf")
 # Notion ends a name with its page's id, and some people begin one with the time.
 _ID = re.compile(r" [0-9a-f]{32}$|^\d{8,14}(?!\d)")
+# Also 2026-W11 and 14Mar2026.
+_NO_WORDS = re.compile(r"[\d\W]*(?:(?:[WQ]|(?<=\d)[A-Za-z]{3,9})\d+)?")
 _LONGEST_TITLE = 200
 _MOST_ALIASES = 20
 
@@ -43,8 +45,9 @@ def about(drawer: Drawer) -> About:
 
 def _page_name(stem: str) -> str:
     """Without a date, so a daily note has none. Logseq writes `a___b%3F` for the page "a/b?"."""
-    name = _ID.sub("", unquote(stem).replace("___", "/")).replace("_", "-" if stem[:1].isdigit() else " ")
+    name = _ID.sub("", unquote(stem).replace("___", "/"))
+    name = re.sub(r"(?<=\d)_(?=\d)", "-", name).replace("_", " ")
     for date in reversed(find_dates(name, Calendar())):
         if any(map(str.isdigit, name[date.start : date.end])):
             name = name[: date.start] + name[date.end :]
-    return name.strip(" -,.") if any(map(str.isalpha, name)) else ""
+    return "" if _NO_WORDS.fullmatch(name) else name.strip(" -,.")

@@ -71,6 +71,7 @@ def test_notions_pages_are_known_by_their_ids(palace, shop, filed):
         "2026/3/{} 下午9:15 - ",
         "2026. 3. {}. 오후 9:15 - ",
         "{}-03-2026 21:15 - ",
+        "\u200f{}\u200f/٣\u200f/٢٠٢٦، ٩:١٥ م - ",
     ],
 )
 def test_whatsapp_messages_stand_under_their_sender_and_day(palace, shop, filed, mode, stamp):
@@ -89,6 +90,18 @@ def test_whatsapp_messages_stand_under_their_sender_and_day(palace, shop, filed,
         ("2026-03-16", "Mum ❤️: Call me"),
     ]
     assert dt.datetime.fromisoformat(filed()[0].said_at).astimezone().time() == dt.time(21, 15)
+
+
+@pytest.mark.parametrize("days", [("01/03/26", "02/03/26", "01/04/26"), ("01.03.26", "02.03.26", "01.04.26")])
+def test_a_short_chat_shows_its_order_and_a_contact_is_no_assistant(palace, shop, filed, days):
+    lines = [f"{day}, 09:15 - {name}: Hi" for day, name in zip(days, ("Me", "Claude", "Anne"), strict=True)]
+    write(shop, {"chat.txt": "\n".join(lines)})
+    palace.mine(shop)
+    assert [(d.date, d.content) for d in filed()] == [
+        ("2026-03-01", "Me: Hi"),
+        ("2026-03-02", "Claude: Hi"),
+        ("2026-04-01", "Anne: Hi"),
+    ]
 
 
 def test_open_webui_gives_the_branch_last_seen_without_its_workings(palace, shop, filed):

@@ -28,8 +28,8 @@ _UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _LIST = re.compile(
     rb'(?:\{\s*(?:"metadata"\s*:\s*\{[^{}\[]*\}\s*,\s*)?"(?:conversations|entries)"\s*:\s*)?\[\s*[{\]]'
 )
-# What Windows-1252 makes of another script, or of UTF-8 with a broken character in it.
-_GARBLED = re.compile("[\xc0-\xff][\xa1-\xff]{5}|[ÂÃ][\xa0-\xbf]|â€")
+# What Windows-1252 makes of a binary file, of another script, or of UTF-8 with a broken character in it.
+_GARBLED = re.compile("[\xc0-\xff][\xa1-\xff]{5}|[ÂÃ][\xa0-\xbf]|â€|[\x01-\x08\x0e-\x19\ufffd]")
 _NO_YEAR = 1980  # What a zip says when it does not know.
 _SMALL_BYTES = 8_000_000
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
@@ -128,8 +128,8 @@ class Source:
         if b"\0" in data[: 4 if self.name.suffix.lower() in (".md", ".txt") else 8000]:
             raise Skipped(NOT_TEXT)
         text = decode(data)
-        if (garbled := _GARBLED.search(text)) and garbled[0].encode() not in data:
-            raise Skipped("its text is not all UTF-8, UTF-16 or Windows-1252: save it as UTF-8")
+        if text.encode(errors="surrogatepass") != data and _GARBLED.search(text):
+            raise Skipped("binary, or not all in UTF-8, UTF-16 or Windows-1252: save it as UTF-8")
         return text
 
     @cached_property

@@ -5,23 +5,25 @@
 """
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from mempalace.files import decode
 from mempalace.ingest.transcripts.source import Source
+from mempalace.language.dates.spans import Order
 
 _DIRECTION_MARKS = "\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
-_DATE = r"(\d{1,4})[./-] ?(\d\d?)[./-] ?(\d{1,4})\.?"
+_DATE = r"(?P<first>\d{1,4})\u200f?(?P<joint>[./-]) ?(?P<second>\d\d?)\u200f?[./-] ?(?P<third>\d{1,4})\.?"
 # Words may stand on either side of the time: "à", "klo", "下午", "p. m.", "nachm.".
 _WORDS = r"[^\d:\[\]-]{0,16}?"
-_STAMP = rf"{_DATE}(?P<before>[,\s]{_WORDS})(?P<clock>\d\d?[:.]\d\d(?:[:.]\d\d)?)(?P<after>{_WORDS})"
+_STAMP = rf"{_DATE}(?P<before>[,،\s]{_WORDS})(?P<clock>\d\d?[:.]\d\d(?:[:.]\d\d)?)(?P<after>{_WORDS})"
 _LINE = re.compile(rf"[\u200e\u200f]?(?P<bracket>\[)?{_STAMP}(?(bracket)\]|\s[-–])\s")
 # A notice such as `Tom changed the subject to "Trip: Rome"` has no sender.
 _SENDER = re.compile(r'(?:(?!\s(?:to|from)\s["“])[^:]){1,80}:(?:\s|$)')
 _AFTERNOON = re.compile(
-    r"(?i)\bp\.?\s?m\b|下午|晚上|傍晚|中午|午後|오후|ÖS|nachm|abends|mittags|tarde|noite|noche"
+    r"(?i)\bp\.?\s?m\b|下午|晚上|傍晚|中午|午後|오후|ÖS|nachm|abends|mittags|tarde|noite|noche|م"
 )
-_MORNING = re.compile(r"(?i)\ba\.?\s?m\b|上午|凌晨|午前|오전|ÖÖ|nachts|madrugada")
+_MORNING = re.compile(r"(?i)\ba\.?\s?m\b|上午|凌晨|午前|오전|ÖÖ|nachts|madrugada|ص")
 
 
 class Opening(NamedTuple):
@@ -39,12 +41,24 @@ def opening_of(line: str) -> Opening | None:
     words = f"{found['before']} {found['after']}"
     if (is_afternoon := bool(_AFTERNOON.search(words))) or _MORNING.search(words):
         hour = str(int(hour) % 12 + 12 * is_afternoon)
-    joint = found[0][found.end(2)]
-    stamp = f"{joint.join(found.group(2, 3, 4))}, {hour}:{rest}"
+    stamp = f"{found['joint'].join(found.group('first', 'second', 'third'))}, {hour}:{rest}"
+    stamp = "".join(str(int(c)) if c.isdecimal() else c for c in stamp)  # Arabic has digits of its own.
     if not (sender := _SENDER.match(line, found.end())):
         return Opening("", stamp, found.end())
     name = "".join(c for c in sender[0].rstrip()[:-1] if c not in _DIRECTION_MARKS)
     return Opening(" ".join(name.lstrip("~").split()), stamp, sender.end())
+
+
+def likely_order(lines: Iterable[str]) -> Order | None:
+    """For a chat too short to have a day past the 12th. No phone writes month.day, and time runs forward."""
+    found = [stamp for stamp in map(_LINE.match, lines) if stamp]
+    if any(stamp["joint"] == "." for stamp in found):
+        return "day-first"
+    month_first = [[int(number) for number in stamp.group("third", "first", "second")] for stamp in found]
+    day_first = [[year, second, first] for year, first, second in month_first]
+    if (day_first == sorted(day_first)) == (month_first == sorted(month_first)):
+        return None
+    return "day-first" if day_first == sorted(day_first) else "month-first"
 
 
 def is_export(source: Source) -> bool:
@@ -53,4 +67,4 @@ def is_export(source: Source) -> bool:
         return False
     found = _LINE.match(decode(source.opening().lstrip().partition(b"\n")[0]))
     is_named = "whatsapp" in str(source.name).lower() or source.name.name == "_chat.txt"
-    return bool(found and (is_named or "," in found["before"]))
+    return bool(found and (is_named or found["before"].startswith((",", "،"))))

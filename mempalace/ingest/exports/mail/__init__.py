@@ -141,7 +141,7 @@ def _text(part: MIMEPart) -> str:
     is_text = part.get_content_type().startswith(("text/plain", "text/html", "multipart/"))
     if not is_text or not isinstance(data, bytes):
         return ""
-    text = _decoded(data, part.get_content_charset("utf-8")).replace("\r\n", "\n")
+    text = _decoded(data, part.get_content_charset("utf-8")).replace("\r\n", "\n").replace("\r", "\n")
     if part.get_content_subtype() == "html":
         return as_text(text)
     if str(part.get_param("format")).lower() == "flowed":  # A line that ends in a space goes on in the next.

@@ -58,7 +58,9 @@ def recognises(source: Source) -> bool:
 
 def turns(source: Source) -> Iterator[Turn]:
     speakers = _speakers(source.lines())
-    source.date_order = _own_order(source.lines()) or source.date_order
+    source.date_order = (
+        _own_order(source.lines()) or source.date_order or whatsapp.likely_order(source.lines())
+    )
     blocks = _blocks(source.lines(), speakers)
     title = paragraphs(next(blocks)[1])
     if len(title) > 200:
@@ -130,15 +132,16 @@ def _speakers(lines: Iterable[str]) -> dict[str, str]:
     """The labels that are speakers, unlike the `Note:` in a reply, and the name to show for each."""
     counts: Counter[str] = Counter()
     names: dict[str, str] = {}
-    only_labels = True
+    only_labels, has_contacts = True, False
     for line, label in _labelled(lines):
         only_labels &= not line.strip() or bool(label and not label.stamp)
         if label:
+            has_contacts |= _key(label) not in _ROLES and bool(whatsapp.opening_of(line))
             names.setdefault(_key(label), label.name)
             # A time marks a speaker as surely as speaking twice does.
             counts[_key(label)] += 2 if label.stamp else 1
     roles = {key: _ROLES[key] for key in names if key in _ROLES}
-    if {USER, ASSISTANT} <= set(roles.values()):
+    if {USER, ASSISTANT} <= set(roles.values()) and not has_contacts:
         return roles
     # Where every line is `Name: text`, one line is enough, unless they read like settings.
     all_names = only_labels and all(not name.islower() for name in names.values())
