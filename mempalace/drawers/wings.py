@@ -12,8 +12,8 @@ from mempalace.context import Context
 from mempalace.errors import NotFoundError
 from mempalace.ingest.projects import Project, as_name, project_of
 from mempalace.ingest.skips import Skipped
+from mempalace.ingest.source import Source
 from mempalace.ingest.transcripts import exchanges_in
-from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import Conversation
 from mempalace.records import name_key
 from mempalace.store import projects

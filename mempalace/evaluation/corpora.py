@@ -11,7 +11,7 @@ from mempalace.errors import PalaceError, UsageError
 from mempalace.evaluation.labels import Label, Question, read_labels
 from mempalace.files import read_text
 from mempalace.ingest.skips import Skipped
-from mempalace.ingest.transcripts.source import Source
+from mempalace.ingest.source import Source
 from mempalace.language.dates.reading import parse_day
 from mempalace.language.dates.spans import Order
 from mempalace.records import Draft, Json, name_key

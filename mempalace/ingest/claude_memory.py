@@ -4,8 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from mempalace.ingest.skips import Skipped
+from mempalace.ingest.source import Source
 from mempalace.ingest.transcripts import exchanges_in
-from mempalace.ingest.transcripts.source import Source
 
 
 def project_folder(note: Path) -> str | None:

@@ -15,7 +15,7 @@ from mempalace.errors import PalaceError
 from mempalace.ingest.folders import Folder
 from mempalace.ingest.projects import project_wing
 from mempalace.ingest.skips import Skipped
-from mempalace.ingest.transcripts.source import Source
+from mempalace.ingest.source import Source
 from mempalace.language.names import capitalised
 from mempalace.masking import mask
 from mempalace.models.llm import complete

@@ -8,8 +8,8 @@ from mempalace.ingest.dating import noted_day, stated_day
 from mempalace.ingest.documents import text_of
 from mempalace.ingest.journals import by_day
 from mempalace.ingest.skips import EMPTY, Skipped
+from mempalace.ingest.source import Source
 from mempalace.ingest.tags import front_matter_tags
-from mempalace.ingest.transcripts.source import Source
 from mempalace.records import Draft
 
 # In code, `#` starts a comment and no heading.

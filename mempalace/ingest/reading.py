@@ -11,9 +11,9 @@ from mempalace.ingest.excluding import lies_in
 from mempalace.ingest.folders import APPS_COPY, is_left_out
 from mempalace.ingest.parts import in_parts
 from mempalace.ingest.skips import Skipped
+from mempalace.ingest.source import Source, sources_in
 from mempalace.ingest.tags import tags_of
 from mempalace.ingest.transcripts import exchanges_in, format_of, whatsapp
-from mempalace.ingest.transcripts.source import Source, sources_in
 from mempalace.ingest.transcripts.turns import Conversation
 from mempalace.language.dates.spans import Order
 from mempalace.records import Draft, name_key

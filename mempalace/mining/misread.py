@@ -8,7 +8,7 @@ from mempalace.context import Context
 from mempalace.drawers import corrections, filing
 from mempalace.ingest.parts import PART_BYTES
 from mempalace.ingest.skips import Skipped
-from mempalace.ingest.transcripts.source import sources_in
+from mempalace.ingest.source import sources_in
 from mempalace.masking import mask
 from mempalace.records import Draft, Drawer
 from mempalace.store import drawers, erasure, sources

@@ -16,8 +16,8 @@ from mempalace.ingest.dating import stated_day
 from mempalace.ingest.folders import IGNORED, Folder
 from mempalace.ingest.projects import project_wing
 from mempalace.ingest.skips import Skipped
+from mempalace.ingest.source import Source
 from mempalace.ingest.tags import tags_of
-from mempalace.ingest.transcripts.source import Source
 from mempalace.records import Draft
 
 DAY = dt.date(2026, 3, 14)

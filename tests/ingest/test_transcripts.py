@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 from mempalace.ingest.projects import project_wing
 from mempalace.ingest.skips import Skipped
+from mempalace.ingest.source import Source, sources_in
 from mempalace.ingest.transcripts import exchanges_in
 from mempalace.ingest.transcripts.live import lone_exchange, read_since
-from mempalace.ingest.transcripts.source import Source, sources_in
 from mempalace.records import MAX_DRAWER_BYTES
 
 PAIRS = [("Use SQLite.", "Agreed."), ("continue", "Half done."), ("continue", "All done.")]

@@ -3,7 +3,7 @@ from chats import write, zipped
 
 from mempalace.ingest.documents import text_of
 from mempalace.ingest.skips import Skipped
-from mempalace.ingest.transcripts.source import Source
+from mempalace.ingest.source import Source
 
 NAMESPACES = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:mc="mc"'
 

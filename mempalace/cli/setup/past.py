@@ -12,8 +12,8 @@ from mempalace.context import Context
 from mempalace.hosts import Host
 from mempalace.ingest.excluding import lies_in
 from mempalace.ingest.skips import Skipped
+from mempalace.ingest.source import Source
 from mempalace.ingest.transcripts import exchanges_in
-from mempalace.ingest.transcripts.source import Source
 from mempalace.language.plurals import counted
 
 

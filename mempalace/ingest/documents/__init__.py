@@ -8,7 +8,7 @@ from mempalace.discovery import modules_of
 from mempalace.files import decode
 from mempalace.ingest.media import media_kind
 from mempalace.ingest.skips import Skipped
-from mempalace.ingest.transcripts.source import Source
+from mempalace.ingest.source import Source
 
 _BLANK_BYTES = 4096  # Larger files are not opened just to see whether they are all white space.
 

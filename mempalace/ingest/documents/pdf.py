@@ -4,7 +4,7 @@ import io
 import logging
 
 from mempalace.ingest.skips import Skipped
-from mempalace.ingest.transcripts.source import Source
+from mempalace.ingest.source import Source
 
 SUFFIX = ".pdf"
 

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element, fromstring
 
 from mempalace.ingest.archives import check_compression
 from mempalace.ingest.skips import Skipped
-from mempalace.ingest.transcripts.source import MAX_RECORD_BYTES, Source
+from mempalace.ingest.source import MAX_RECORD_BYTES, Source
 
 SUFFIX = ".docx"
 

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Protocol, cast
 
 from mempalace.discovery import modules_of
-from mempalace.ingest.transcripts.source import Source
+from mempalace.ingest.source import Source
 from mempalace.records import Draft
 
 

@@ -9,9 +9,9 @@ from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 from mempalace.ingest.skips import Skipped
+from mempalace.ingest.source import Source
 from mempalace.ingest.tags import as_tags
 from mempalace.ingest.transcripts.fields import objects, string
-from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import instant
 from mempalace.records import Draft, Json, timestamp
 

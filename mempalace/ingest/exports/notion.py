@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from mempalace.ingest.notes import dated
 from mempalace.ingest.skips import Skipped
-from mempalace.ingest.transcripts.source import Source
+from mempalace.ingest.source import Source
 from mempalace.records import Draft, timestamp
 
 NAME = "notion"

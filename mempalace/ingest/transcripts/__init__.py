@@ -6,9 +6,9 @@ from typing import Protocol, cast
 
 from mempalace.discovery import modules_of
 from mempalace.ingest.skips import EMPTY, Skipped
+from mempalace.ingest.source import Source
 from mempalace.ingest.transcripts import roles
 from mempalace.ingest.transcripts.exchanges import Exchange, group
-from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import Turn
 
 _LONG_HEAD = 1000

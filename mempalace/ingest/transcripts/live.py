@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mempalace.ingest.skips import Skipped, cannot_read
+from mempalace.ingest.source import Source
 from mempalace.ingest.transcripts import exchanges_in
 from mempalace.ingest.transcripts.exchanges import Exchange, group
-from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import ASSISTANT, USER, Conversation, Turn
 from mempalace.records import Draft
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from mempalace.ingest.source import Source
 from mempalace.ingest.transcripts.fields import dig, string
-from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import ASSISTANT, USER, Conversation, Turn, instant, paragraphs, texts
 from mempalace.records import Json
 

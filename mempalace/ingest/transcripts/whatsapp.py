@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from mempalace.files import decode
-from mempalace.ingest.transcripts.source import Source
+from mempalace.ingest.source import Source
 from mempalace.language.dates.spans import Order
 
 _DIRECTION_MARKS = "\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"

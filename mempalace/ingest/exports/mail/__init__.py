@@ -16,7 +16,7 @@ from mempalace.files import decode
 from mempalace.ingest.exports.mail import mbox, quoting
 from mempalace.ingest.exports.mail.html import as_text
 from mempalace.ingest.skips import EMPTY, Skipped
-from mempalace.ingest.transcripts.source import Source
+from mempalace.ingest.source import Source
 from mempalace.ingest.transcripts.turns import instant
 from mempalace.masking import mask
 from mempalace.records import Draft, well_formed

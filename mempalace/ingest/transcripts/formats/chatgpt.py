@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Iterator
 
+from mempalace.ingest.source import Source
 from mempalace.ingest.transcripts.fields import dig, string
-from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import (
     ASSISTANT,
     USER,

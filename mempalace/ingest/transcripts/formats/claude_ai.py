@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from mempalace.ingest.source import Source
 from mempalace.ingest.transcripts.fields import objects, string
-from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import (
     ASSISTANT,
     USER,

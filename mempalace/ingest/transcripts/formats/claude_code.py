@@ -6,9 +6,9 @@ Rows are read in file order. Following `parentUuid` would lose rows, since paral
 from collections.abc import Iterator
 from dataclasses import replace
 
+from mempalace.ingest.source import Source
 from mempalace.ingest.transcripts.actions import Action, Calls
 from mempalace.ingest.transcripts.fields import dig, objects, string
-from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import (
     ASSISTANT,
     USER,

@@ -7,9 +7,9 @@ what the model saw. Items are used only for a turn that has no events.
 import re
 from collections.abc import Iterator
 
+from mempalace.ingest.source import Source
 from mempalace.ingest.transcripts.actions import Action, Calls, parsed
 from mempalace.ingest.transcripts.fields import dig, string
-from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import (
     ASSISTANT,
     USER,

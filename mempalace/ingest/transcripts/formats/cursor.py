@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from mempalace.ingest.source import Source
 from mempalace.ingest.transcripts.actions import action_of
 from mempalace.ingest.transcripts.fields import dig, objects, string
-from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import (
     ASSISTANT,
     USER,

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from mempalace.ingest.skips import Skipped
+from mempalace.ingest.source import Source
 from mempalace.ingest.transcripts.actions import Calls
 from mempalace.ingest.transcripts.fields import dig, objects, string
-from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import (
     ASSISTANT,
     USER,

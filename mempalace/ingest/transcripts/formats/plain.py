@@ -8,8 +8,8 @@ from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from mempalace.ingest.dating import ambiguous, readings, stated_day
+from mempalace.ingest.source import Source
 from mempalace.ingest.transcripts import whatsapp
-from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import (
     ASSISTANT,
     USER,

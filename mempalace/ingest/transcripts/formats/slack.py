@@ -7,8 +7,8 @@ import datetime as dt
 import re
 from collections.abc import Iterator
 
+from mempalace.ingest.source import Source
 from mempalace.ingest.transcripts.fields import objects, string
-from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import Conversation, Turn, instant, paragraphs
 from mempalace.records import Json
 

@@ -6,9 +6,9 @@ A lost file is rebuilt with new row ids, so a prompt is known by its session and
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from mempalace.ingest.source import Source
 from mempalace.ingest.transcripts.actions import Calls
 from mempalace.ingest.transcripts.fields import dig, string
-from mempalace.ingest.transcripts.source import Source
 from mempalace.ingest.transcripts.turns import ASSISTANT, USER, Conversation, Turn, acting, instant
 
 NAME = "vscode"
