@@ -63,6 +63,17 @@ def test_a_day_opens_from_the_calendar_by_keyboard(page, serve, palace, journal)
     expect(page.get_by_label("Question")).to_be_focused()
 
 
+def test_a_change_in_other_words_is_shown_beside_the_hit_and_in_the_history(page, serve, palace, embed):
+    palace.add_drawer("The dentist appointment is on April 9.", wing="home", date="2026-03-02")
+    palace.add_drawer("The dentist rang, and they pushed it to May 6.", wing="home", date="2026-03-20")
+    embed()
+    visit(page, serve(), "search")
+    page.keyboard.type("dentist appointment")
+    expect(page.locator(".hit").first.locator("ul")).to_contain_text("pushed it to May 6")
+    go(page, "history?topic=dentist+appointment")
+    expect(page.locator("h2 + ul", has_text="pushed it to May 6")).to_be_visible()
+
+
 def test_search_shows_its_working_as_you_type(page, serve, journal):
     visit(page, serve(), "search")
     page.keyboard.type("tulip planting on March 4")

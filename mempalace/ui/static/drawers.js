@@ -128,3 +128,10 @@ export function drawerLine(drawer) {
   const head = el("div.row", link(shortDay(drawer.date), "day", { date: drawer.date }), place(drawer));
   return el("li", head, el("p.text.brief", { dir: "auto" }, drawer.content_preview));
 }
+
+export function quotations(entries) {
+  const line = ({ text, quote = text, drawer_id, first_seen, date = first_seen }) => {
+    return el("li", drawerLink(shortDay(date), drawer_id, quote), el("p.text", { dir: "auto" }, quote));
+  };
+  return el("ul.card.lines", entries.map(line));
+}

@@ -1,7 +1,7 @@
 // A topic's values over time, as a step chart.
 
 import { el, fill } from "../dom.js";
-import { drawerLink } from "../drawers.js";
+import { drawerLink, quotations } from "../drawers.js";
 import { call } from "../palace.js";
 import { arrowKeys, asOfField, empty, heading, liveForm, mainField, wingField } from "../parts.js";
 import { counted, dayNumber, daySpan, shortDay, value } from "../words.js";
@@ -21,8 +21,9 @@ export default async function ({ topic, wing, as_of }) {
 async function answer(asked) {
   if (!asked.topic.trim())
     return empty("Name something that has a value", "Such as `launch date` or `travel budget`.");
-  const { versions, related, left_out, hint } = await call("history", asked);
-  if (!versions.length) return empty("Nothing was found", hint);
+  const { versions, mentions = [], related, left_out, hint } = await call("history", asked);
+  const mentioned = mentions.length && [el("h2", "Other notes that may bear on it"), quotations(mentions)];
+  if (!versions.length) return mentioned || empty("Nothing was found", hint);
   const hasValues = versions[0].values.length > 0;
   return [
     hasValues
@@ -30,15 +31,9 @@ async function answer(asked) {
       : [el("p.muted", "It has no value to chart. This is what was said."), quotations(versions)],
     left_out &&
       el("p.muted.small", `Only the latest ${versions.length} are shown. “As of” reaches earlier ones.`),
+    mentioned,
     related && [el("h2", "Or did you mean"), quotations(related)],
   ];
-}
-
-function quotations(entries) {
-  const line = ({ quote, drawer_id, first_seen, date = first_seen }) => {
-    return el("li", drawerLink(shortDay(date), drawer_id, quote), el("p.text", { dir: "auto" }, quote));
-  };
-  return el("ul.card.lines", entries.map(line));
 }
 
 function chart(versions) {

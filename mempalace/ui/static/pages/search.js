@@ -1,7 +1,7 @@
 // Search as you type, showing its working.
 
 import { el, link } from "../dom.js";
-import { drawerLink, place } from "../drawers.js";
+import { drawerLink, place, quotations } from "../drawers.js";
 import { call } from "../palace.js";
 import { advice, asOfField, empty, heading, liveForm, mainField, wingField } from "../parts.js";
 import { counted, daySpan, shortDay, spaced, value } from "../words.js";
@@ -56,8 +56,8 @@ function fact({ subject, predicate, object }) {
 
 function hitCard(hit, { query, wing, as_of }, largest) {
   const { also_on } = hit;
-  const change = ({ values, drawer_id, date }) => [
-    drawerLink(value(values), drawer_id),
+  const change = ({ values, quote, drawer_id, date }) => [
+    drawerLink(values?.length ? value(values) : `“${quote}”`, drawer_id),
     ` on ${shortDay(date)}`,
   ];
   const note = (revised) =>
@@ -65,7 +65,7 @@ function hitCard(hit, { query, wing, as_of }, largest) {
       "p.row.revised",
       el(
         "span",
-        `${value(revised.was)} was revised to `,
+        `${revised.was?.length ? value(revised.was) : "This"} was revised to `,
         change(revised),
         revised.latest && [", and last to ", change(revised.latest)],
       ),
@@ -86,6 +86,7 @@ function hitCard(hit, { query, wing, as_of }, largest) {
       hit.marked.map((piece, at) => (at % 2 ? el("mark", piece) : piece)),
     ),
     [hit.revised, ...(hit.also_revised ?? [])].filter(Boolean).map(note),
+    hit.later && [el("p.muted.small", "Said later, perhaps about the same thing"), quotations(hit.later)],
     also_on &&
       el("p.muted.small", `Said on ${counted(also_on.days, "day")}, ${daySpan(also_on.first, also_on.last)}`),
     hit.explain && reasons(hit.explain, largest),
