@@ -152,7 +152,8 @@ class Question:
     @property
     def asks_how_it_was(self) -> bool:
         """It asks about a state, which may have begun long before its date, and not about an event."""
-        return bool(re.search(r"\b(?:was|were|how much|how many)\b", self.topic[:80].lower()))
+        opening = self.topic[:80].lower()
+        return bool(re.search(r"^(?:(?!\bdid\b).)*?\b(?:was|were|how much|how many)\b", opening))
 
     @property
     def asks_when(self) -> bool:

@@ -35,8 +35,9 @@ SIGNALS = {
     "importance": 0.6,
     "closet": 0.1,
 }
-# An item counts however briefly it is told, whatever stands beside it, and whatever date it speaks of.
-_NOT_FOR_LISTS = frozenset({"substance", "surroundings", "mentions_date"})
+# An item counts however briefly it is told, and whatever stands beside it.
+_NOT_FOR_LISTS = frozenset({"substance", "surroundings"})
+_LONG_SPAN_DAYS = 92
 _ROLES = terms("user assistant tool")
 
 
@@ -69,7 +70,9 @@ class Ranking:
         self._found, self._view, self._question = candidates, candidates.view, candidates.question
         self.keywords, self.rows = candidates.keywords, candidates.rows
         self.asked = candidates.asked
-        without |= _NOT_FOR_LISTS if self._question.wants_list else frozenset()
+        if self._question.wants_list:
+            is_long = any(period.span.days > _LONG_SPAN_DAYS for period in self._question.periods)
+            without |= _NOT_FOR_LISTS | ({"mentions_date"} if is_long else set())
         self._weights = np.array([0 if name in without else w for name, w in SIGNALS.items()], np.float32)
         cosines = candidates.cosines(self.rows)
         # From an ordinary passage's cosine up to the best one's, since models spread them differently.
