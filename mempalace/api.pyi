@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
+import mempalace.drawers.filing
 import mempalace.evaluation.results
 import mempalace.events.log
 import mempalace.events.replication
@@ -78,7 +79,7 @@ class Palace:
         due: _Text | None = None,
         replaces: _Text | None = None,
         replaces_quote: _Text | None = None,
-    ) -> mempalace.ops.drawers.FiledDrawer:
+    ) -> mempalace.drawers.filing.FiledDrawer:
         """File a memory word for word. When a figure changes, file the new one too: both stay, dated.
 
         Args:

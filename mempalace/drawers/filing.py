@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NotRequired, TypedDict
 
 from mempalace.context import Context
 from mempalace.drawers import corrections, deriving, repinning, tombstones
@@ -21,7 +21,6 @@ from mempalace.records import (
     MAX_NAME_CHARACTERS,
     Draft,
     Drawer,
-    Json,
     Passage,
     name_key,
     timestamp,
@@ -35,6 +34,20 @@ _MOST_TAGS = 32
 _MASKED = re.compile(r"\[masked:[a-z-]{1,30}\]")
 
 
+class FiledDrawer(TypedDict):
+    success: bool
+    drawer_id: str
+    wing: str
+    room: str
+    date: str
+    chunks: int
+    reason: NotRequired[str]
+    """Why nothing new was added."""
+    masked: NotRequired[list[str]]
+    pin_id: NotRequired[str]
+    hint: NotRequired[str]
+
+
 @dataclass(frozen=True)
 class Filed:
     drawer: Drawer
@@ -45,12 +58,19 @@ class Filed:
     source: SourceText | None = None
     """What to record of its source, if that has changed."""
 
-    def report(self) -> Json:
+    def report(self) -> FiledDrawer:
         drawer = self.drawer
-        report = {"success": True, "drawer_id": drawer.drawer_id, "wing": drawer.wing, "room": drawer.room}
-        report |= {"date": drawer.date, "chunks": self.passages}
-        report |= {"reason": self.outcome} if self.outcome != "added" else {}
-        return report | ({"masked": self.masked} if self.masked else {})
+        report: FiledDrawer = {
+            "success": True,
+            "drawer_id": drawer.drawer_id,
+            "wing": drawer.wing,
+            "room": drawer.room,
+            "date": drawer.date,
+            "chunks": self.passages,
+        }
+        if self.outcome != "added":
+            report["reason"] = self.outcome
+        return {**report, "masked": self.masked} if self.masked else report
 
 
 def file(ctx: Context, draft: Draft) -> Filed:

@@ -5,10 +5,10 @@ from typing import Annotated, NotRequired, TypedDict
 from pydantic import Field, WithJsonSchema
 
 from mempalace.context import Context
+from mempalace.drawers.filing import FiledDrawer
 from mempalace.drawers.finding import preview
 from mempalace.errors import PalaceError
 from mempalace.ops.diaries import WrittenEntry
-from mempalace.ops.drawers import FiledDrawer
 from mempalace.ops.registry import operation, operations
 from mempalace.records import MAX_DRAWER_BYTES, Json
 from mempalace.store.scope import Scope

@@ -1,14 +1,14 @@
 """An agent's own journal. Each entry is a drawer, so it is dated and searchable."""
 
-from typing import NotRequired, TypedDict, cast
+from typing import NotRequired, TypedDict
 
 from mempalace.context import Context
 from mempalace.drawers import filing
 from mempalace.drawers.diaries import agent_key, diary_draft
+from mempalace.drawers.filing import FiledDrawer
 from mempalace.errors import UsageError
 from mempalace.ops.arguments import Limit
 from mempalace.ops.bounds import fitting, left_out
-from mempalace.ops.drawers import FiledDrawer
 from mempalace.ops.registry import operation
 from mempalace.store import drawers
 
@@ -41,7 +41,7 @@ def diary_write(
     filed = filing.file(ctx, diary_draft(agent_name, text, topic, wing or _own_wing(ctx, agent_name)))
     drawer = filed.drawer
     return {
-        **cast(FiledDrawer, filed.report()),
+        **filed.report(),
         "agent": drawer.details["agent"],
         "topic": drawer.details["topic"],
         "entry_id": drawer.drawer_id,

@@ -4,12 +4,13 @@ import datetime as dt
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Annotated, NotRequired, TypedDict, TypeVar, cast
+from typing import Annotated, NotRequired, TypedDict, TypeVar
 
 from pydantic import Field
 
 from mempalace.context import Context
 from mempalace.drawers import filing
+from mempalace.drawers.filing import FiledDrawer
 from mempalace.drawers.finding import Hinted, find, preview
 from mempalace.errors import NotFoundError, PalaceError
 from mempalace.language.dates.reading import parse_day
@@ -25,19 +26,6 @@ from mempalace.store.pins import PinKind
 Importance = Annotated[float, Field(ge=0, le=10)]
 Result = TypeVar("Result")
 _NUMERIC_DATE = r"\d\d?[-/._]\d\d?[-/._](?:19|20)\d\d|\d\d?/\d\d?/\d\d|(?:19|20)\d\d-\d\d-\d\d"
-
-
-class FiledDrawer(TypedDict):
-    success: bool
-    drawer_id: str
-    wing: str
-    room: str
-    date: str
-    chunks: int
-    pin_id: NotRequired[str]
-    reason: NotRequired[str]
-    masked: NotRequired[list[str]]
-    hint: NotRequired[str]
 
 
 @operation(writes=True, core=True, command="add", positional=("content",))
@@ -81,7 +69,7 @@ def add_drawer(
         kind = pin or ("todo" if due else "fact")
         report = _file_pinned(ctx, draft, Request("", None, kind, None, due, replaces, replaces_quote))
     else:
-        report = cast(FiledDrawer, filing.file(ctx, draft).report())
+        report = filing.file(ctx, draft).report()
     return {**report, "hint": f"It is filed. {problem}"} if problem else report
 
 
@@ -324,7 +312,7 @@ def _file_pinned(ctx: Context, draft: Draft, request: Request) -> FiledDrawer:
             raise type(error)(
                 f"Nothing was filed, since its pin is refused. {error.message}", error.hint
             ) from None
-    return cast(FiledDrawer, filed.report() | {"pin_id": pin.pin_id})
+    return {**filed.report(), "pin_id": pin.pin_id}
 
 
 def _given_day(ctx: Context, date: str | None, room: str | None) -> dt.date | None:
