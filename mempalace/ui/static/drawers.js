@@ -129,7 +129,7 @@ export function drawerLine(drawer) {
   return el("li", head, el("p.text.brief", { dir: "auto" }, drawer.content_preview));
 }
 
-export function quotations(entries) {
+export function quotationList(entries) {
   const line = ({ text, quote = text, drawer_id, first_seen, date = first_seen }) => {
     return el("li", drawerLink(shortDay(date), drawer_id, quote), el("p.text", { dir: "auto" }, quote));
   };

@@ -1,7 +1,7 @@
 // A topic's values over time, as a step chart.
 
 import { el, fill } from "../dom.js";
-import { drawerLink, quotations } from "../drawers.js";
+import { drawerLink, quotationList } from "../drawers.js";
 import { call } from "../palace.js";
 import { arrowKeys, asOfField, empty, heading, liveForm, mainField, wingField } from "../parts.js";
 import { counted, dayNumber, daySpan, shortDay, value } from "../words.js";
@@ -22,17 +22,17 @@ async function answer(asked) {
   if (!asked.topic.trim())
     return empty("Name something that has a value", "Such as `launch date` or `travel budget`.");
   const { versions, mentions = [], related, left_out, hint } = await call("history", asked);
-  const mentioned = mentions.length && [el("h2", "Other notes that may bear on it"), quotations(mentions)];
+  const mentioned = mentions.length && [el("h2", "Other notes that may bear on it"), quotationList(mentions)];
   if (!versions.length) return mentioned || empty("Nothing was found", hint);
   const hasValues = versions[0].values.length > 0;
   return [
     hasValues
       ? chart(versions)
-      : [el("p.muted", "It has no value to chart. This is what was said."), quotations(versions)],
+      : [el("p.muted", "It has no value to chart. This is what was said."), quotationList(versions)],
     left_out &&
       el("p.muted.small", `Only the latest ${versions.length} are shown. “As of” reaches earlier ones.`),
     mentioned,
-    related && [el("h2", "Or did you mean"), quotations(related)],
+    related && [el("h2", "Or did you mean"), quotationList(related)],
   ];
 }
 

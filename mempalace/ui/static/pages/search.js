@@ -1,7 +1,7 @@
 // Search as you type, showing its working.
 
 import { el, link } from "../dom.js";
-import { drawerLink, place, quotations } from "../drawers.js";
+import { drawerLink, place, quotationList } from "../drawers.js";
 import { call } from "../palace.js";
 import { advice, asOfField, empty, heading, liveForm, mainField, wingField } from "../parts.js";
 import { counted, daySpan, shortDay, spaced, value } from "../words.js";
@@ -86,7 +86,7 @@ function hitCard(hit, { query, wing, as_of }, largest) {
       hit.marked.map((piece, at) => (at % 2 ? el("mark", piece) : piece)),
     ),
     [hit.revised, ...(hit.also_revised ?? [])].filter(Boolean).map(note),
-    hit.later && [el("p.muted.small", "Said later, perhaps about the same thing"), quotations(hit.later)],
+    hit.later && [el("p.muted.small", "Said later, perhaps about the same thing"), quotationList(hit.later)],
     also_on &&
       el("p.muted.small", `Said on ${counted(also_on.days, "day")}, ${daySpan(also_on.first, also_on.last)}`),
     hit.explain && reasons(hit.explain, largest),
