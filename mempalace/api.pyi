@@ -1054,6 +1054,10 @@ class Palace:
         as_of: _Text | None = None,
         budget: int | None = None,
         explain: bool | None = False,
+        source: Literal['chat', 'note', 'code'] | None = None,
+        speaker: _Text | None = None,
+        tags: Sequence[_Text] | Set[_Text] | _Text | None = None,
+        order: Literal['best', 'newest'] | None = 'best',
     ) -> mempalace.ops.search.SearchResult:
         """Find what was said, as dated verbatim passages. Ask in plain words, with any names and dates.
 
@@ -1066,6 +1070,7 @@ class Palace:
             as_of: See nothing dated after this day.
             budget: Characters in all. Default: 800 a hit.
             explain: Show why each hit ranked where it did.
+            speaker: user, assistant, tool or a name.
         """
 
     def sessions(

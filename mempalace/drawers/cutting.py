@@ -5,7 +5,7 @@ import re
 from pathlib import PureWindowsPath
 
 from mempalace.drawers import titles
-from mempalace.language import layout, links, voices
+from mempalace.language import layout, links, record, voices
 from mempalace.language.dates.reading import Mention, find_dates
 from mempalace.language.dates.spans import Calendar
 from mempalace.language.figures.reading import FigureReader
@@ -53,9 +53,8 @@ def split(drawer: Drawer) -> list[Passage]:
                 passage, found = _read(passage, calendar, speaker, topic)
                 values += found
             else:
-                paths = _PATH.findall(passage.text) if voice == "tool" else []
-                endings = (term for path in paths for term in _path_terms(path) if "_" in term)
-                passage = passage._replace(terms=(*terms(passage.text), *endings))
+                more = _record_terms(passage.text) if voice == "tool" else []
+                passage = passage._replace(terms=(*terms(passage.text), *more))
             seen = set(passage.terms)
             inherited = (term for term in dict.fromkeys(context) if term not in seen)
             passages.append(passage._replace(terms=(*passage.terms, *inherited)))
@@ -89,6 +88,13 @@ def _read(passage: Passage, calendar: Calendar, speaker: list[str], topic: list[
     return passage._replace(terms=tuple(own), names=tuple(names), figures=tuple(figures)), max(
         len(figures), len(dates)
     )
+
+
+def _record_terms(text: str) -> list[str]:
+    """The ends of its paths, and the words that people have for its kinds of line."""
+    endings = [term for path in _PATH.findall(text) for term in _path_terms(path) if "_" in term]
+    kinds = [word for sign, word in record.WORDS.items() if sign in f"\n{text}"]
+    return list(dict.fromkeys([*endings, *terms(" ".join(kinds))]))
 
 
 def _path_terms(path: str) -> list[str]:

@@ -1,5 +1,6 @@
 """What hooks put before a model. The host is waiting, so neither the embedder nor Chroma is loaded."""
 
+import re
 import time
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -25,6 +26,7 @@ _WORKER_SECONDS = 4
 _EXCERPTS, _HITS_READ = 3, 5
 _EXCERPT_CHARACTERS = 500
 _PROMPT_CHARACTERS = 1000
+_QUOTED_TERMS = 3
 _STANDING_BUDGET = 1500
 _SENTENCES_REMEMBERED = 2000
 _HOW_TO_READ_LATER = (
@@ -99,7 +101,8 @@ class _Session:
         budget = _EXCERPT_CHARACTERS * _HITS_READ
         found = self._call("search", query=query, wing=wing, limit=_HITS_READ, budget=budget)
         if found["evidence"] != "strong":
-            return []
+            # An error that comes again differs in its ids and paths, which count for much as keywords.
+            return [hit for hit in found["results"] if _runs(query) & _runs(hit["text"])]
         # The verdict is about the best hit, and the others may share no more than a word with the prompt.
         asked = set(terms(query))
         shared = [len(asked.intersection(terms(hit["text"]))) for hit in found["results"]]
@@ -120,6 +123,12 @@ class _Session:
 
     def _call(self, operation: str, **arguments: object) -> Any:
         return route.call(self._ctx, operation, arguments, seconds=_TEAM_SERVER_SECONDS)
+
+
+def _runs(text: str) -> set[tuple[str, ...]]:
+    """Its terms, so many at a time that two texts share them only if one quotes the other."""
+    words = terms(re.sub(r"[\W_]", " ", text))
+    return {tuple(words[at : at + _QUOTED_TERMS]) for at in range(len(words) - _QUOTED_TERMS + 1)}
 
 
 def _fingerprints(text: str) -> list[str]:

@@ -14,6 +14,8 @@ from collections.abc import Iterable
 
 HEADING = "Tool: actions"
 COMMAND, QUOTED, CHANGED, TO_DO = "$ ", "  > ", "Changed: ", "To do: "
+WORDS = {f"\n{COMMAND}": "command", f"\n{CHANGED}": "files", f"\n{TO_DO}": "todo list", "(failed)": "error"}
+"""What people call each kind of line, which does not say so itself."""
 
 
 def speech_and_record(text: str) -> tuple[str, str]:

@@ -1,8 +1,11 @@
 """Searching."""
 
 import time
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
-from typing import TYPE_CHECKING, Literal, NotRequired, TypedDict, cast
+from typing import TYPE_CHECKING, Annotated, Literal, NotRequired, TypedDict, cast
+
+from pydantic import Field
 
 from mempalace.context import Context
 from mempalace.drawers.finding import place_hint
@@ -14,11 +17,13 @@ from mempalace.records import Json
 from mempalace.store import facts
 from mempalace.store.facts import FactReport
 from mempalace.store.passages import tags_of
+from mempalace.store.scope import Scope
 
 if TYPE_CHECKING:
     from mempalace.recall.search.rollup import Hit
     from mempalace.recall.search.steps import Outcome
 
+Source = Literal["chat", "note", "code"]
 _NO_EVIDENCE = "Say that you have no record, or try other words, a name or a date."
 _MOST_VERSIONS = 10
 _IGNORED = {"max_distance": "number", "candidate_strategy": "string", "cli_compatible": "boolean"}
@@ -43,6 +48,7 @@ class SearchHit(TypedDict):
     also_revised: NotRequired[list[Revision]]
     source_file: NotRequired[str]
     source_path: NotRequired[str]
+    session_id: NotRequired[str]
     heading: NotRequired[str]
     date_guessed: NotRequired[bool]
     tags: NotRequired[list[str]]
@@ -78,6 +84,10 @@ def search(
     as_of: str | None = None,
     budget: Budget | None = None,
     explain: bool = False,
+    source: Source | None = None,
+    speaker: str | None = None,
+    tags: Annotated[list[str], Field(max_length=32)] | None = None,
+    order: Literal["best", "newest"] = "best",
 ) -> SearchResult:
     """Find what was said, as dated verbatim passages. Ask in plain words, with any names and dates.
 
@@ -90,19 +100,24 @@ def search(
         as_of: See nothing dated after this day.
         budget: Characters in all. Default: 800 a hit.
         explain: Show why each hit ranked where it did.
+        speaker: user, assistant, tool or a name.
     """
     from mempalace.recall.search.steps import Request, search
 
     started = time.perf_counter()
     given = {"wing": wing, "room": room, "source_file": source_file, "since": since, "before": before}
-    filters = {name: value for name, value in (given | {"as_of": as_of}).items() if value}
+    given |= {"as_of": as_of, "source": source, "speaker": speaker, "tags": ", ".join(tags or ())}
+    filters = {name: value for name, value in given.items() if value}
+    scope = ctx.narrowed(wing, room, since=since, before=before, as_of=as_of)
+    wanted_tags = frozenset(filter(None, map(str.strip, tags or ())))
     request = Request(
         query,
-        ctx.narrowed(**filters),
+        _of_source(replace(scope, source_name=source_file, speaker=speaker, tags=wanted_tags), source),
         limit,
         budget,
         today=ctx.span(as_of, wing).last if as_of else None,
-        fact_scope=facts.scope_for(ctx.scope, wing),
+        fact_scope=None if source or speaker or tags else facts.scope_for(ctx.scope, wing),
+        newest_first=order == "newest",
     )
     outcome = search(ctx, request)
     result = SearchResult(
@@ -113,6 +128,14 @@ def search(
         result["hint"] = misspelt["hint"]
     telemetry.note_search(ctx, outcome, time.perf_counter() - started)
     return result
+
+
+def _of_source(scope: Scope, source: Source | None) -> Scope:
+    if source == "chat":
+        return replace(scope, kinds=frozenset({"exchange"}))
+    if source == "note":
+        return replace(scope, kinds=frozenset({"note", "diary", "file", "media"})).without("code")
+    return replace(scope, kinds=frozenset({"file"})).without("file") if source else scope
 
 
 def _add_notes(result: SearchResult, outcome: "Outcome", explain: bool) -> None:

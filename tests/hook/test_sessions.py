@@ -269,3 +269,54 @@ def test_the_record_of_a_tool_heavy_transcript_is_small(session, palace):
     content = palace.get_drawer(drawer_id)["content"]
     assert len(content) < 3100
     assert "$ make part249" in content
+
+
+def test_a_turn_is_one_hit_that_shows_its_conclusion_and_its_command(session, palace, embed):
+    guesses = [
+        f"Perhaps layer {n} of the cache is stale, so I will clear it and run everything again."
+        for n in range(30)
+    ]
+    session("one").turn(
+        "Fix the tariff test.", *guesses, TESTS_FAIL, "The table lacked a rate, so I added one."
+    )
+    embed()
+    [hit] = palace.search("KeyError: 'vat_rate'")["results"]
+    assert hit["session_id"] == "one"
+    assert all(
+        words in hit["text"] for words in ("The table lacked a rate", "Tool: actions\n$ pytest -k tariff")
+    )
+    content = palace.get_drawer(hit["drawer_id"])["content"]
+    for budget in (30, 150, 400, 4000):
+        [hit] = palace.search("tariff test", budget=budget)["results"]
+        assert len(hit["text"]) <= budget
+        assert all(piece in content for piece in hit["text"].split("\n[…]\n"))
+
+
+def test_where_we_stopped_is_the_last_turn_that_did_something(session, palace):
+    session("one").turn("Port the reports.", "All five reports are ported.")
+    session("two").turn("Restyle the login.", "The header is green, the footer is next.").turn(
+        "thanks", "Welcome!"
+    )
+    assert "footer" in palace.search("where did we stop?")["results"][0]["text"]
+    assert "All five" in palace.search("where did we leave off with the reports?")["results"][0]["text"]
+
+
+def test_filters_and_mined_code_apart(session, palace, tmp_path, embed):
+    chats.write(
+        tmp_path, {"shop/src/tariff.py": '"""The tariff rate is 9%."""\n\ndef round_tariff(cents): ...\n'}
+    )
+    palace.mine(str(tmp_path / "shop"))
+    session("one").turn("The tariff rate is 21%.", TESTS_FAIL, "Noted, the tariff is set.")
+    palace.add_drawer("Ask Ines about the tariff.", wing="shop", tags="open,work", date="2020-01-01")
+    embed()
+
+    def found(query="tariff", **filters):
+        return [hit["text"][:9] for hit in palace.search(query, **filters)["results"]]
+
+    code, chat, note = '"""The ta', "User: The", "Ask Ines "
+    assert [found(source=source) for source in ("code", "chat", "note")] == [[code], [chat], [note]]
+    assert [found(speaker=name) for name in ("assistant", "Tool")] == [["Assistant"], ["Tool: act"]]
+    assert (found(tags=["Work", "open"]), found(tags="work,done")) == ([note], [])
+    assert found(source_file="tariff.py") == found("round_tariff")[:1] == found("src/tariff.py")[:1] == [code]
+    assert found("what did we say about the tariff?", order="newest") == [chat, note]
+    assert "9%" not in json.dumps([palace.wake_up(), palace.history("tariff rate")])

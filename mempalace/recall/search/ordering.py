@@ -38,6 +38,13 @@ def newest_first(page: list[Candidate], chosen: list[Candidate]) -> None:
         promote(page, candidate)
 
 
+def lead_with_newest(page: list[Candidate]) -> None:
+    """Of all that is on the subject, and not only of the best few."""
+    best = page[0]
+    as_good = [one for one in page if one.score >= _RIVAL * best.score or one.coverage >= best.coverage > 0]
+    newest_first(page, [one for one in as_good if one.coverage >= _SAME_SUBJECT * best.coverage])
+
+
 def lead_with_recent(page: list[Candidate]) -> None:
     newest_first(page, _rivals(page, _LATELY))
 

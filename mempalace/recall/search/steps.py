@@ -13,7 +13,7 @@ from mempalace.recall.history import revisions
 from mempalace.recall.history.chains import Chains
 from mempalace.recall.history.timelines import Version
 from mempalace.recall.question import Question, read_question
-from mempalace.recall.search import ordering, owners, pinned, sequels
+from mempalace.recall.search import code, ordering, owners, pinned, resuming, sequels, turns
 from mempalace.recall.search.candidates import Candidates
 from mempalace.recall.search.ranking import Candidate, Ranking, speakers
 from mempalace.recall.search.rollup import Hit, Layout, Rollup
@@ -41,6 +41,7 @@ class Request:
     """The day that "yesterday" counts from, if it is not the real one."""
     fact_scope: Scope | None = None
     """Where to look for facts, if they are wanted."""
+    newest_first: bool = False
 
 
 @dataclass
@@ -67,35 +68,52 @@ class Outcome:
 
 def search(ctx: Context, request: Request) -> Outcome:
     """Unless `ctx.by_meaning`, it loads neither the model nor the index."""
-    by_meaning = ctx.by_meaning and "meaning" not in request.without
+    ctx = replace(ctx, by_meaning=False) if "meaning" in request.without else ctx
     with ctx.resources.background.held_back(), ctx.db.snapshot():
-        view = ctx.resources.catalogue.view(ctx.db, request.scope, with_vectors=by_meaning)
+        view = ctx.resources.catalogue.view(ctx.db, request.scope, with_vectors=ctx.by_meaning)
         calendar = Calendar(request.today or dt.date.today(), ctx.settings.date_order, view.filled_days)
         question = read_question(request.text, calendar)
-        request = _bounded(request, question)
-        if request.scope != view.scope:
-            view = ctx.resources.catalogue.view(ctx.db, request.scope, with_vectors=by_meaning)
-
-        hints: list[str] = []
-        vector = _query_vector(ctx, view, question, hints) if by_meaning else None
-        ranking = Ranking(Candidates(ctx, view, question, vector), request.without)
-        pages = ranking.pages()
-        best = next(pages, [])
-        if "owner" not in request.without:
-            owners.lower_what_is_anothers(question, ranking.keywords.rarity, best)
-
-        facts = _facts(ctx, request, question)
-        of_drawers = _verdict(ctx, request, question, ranking, best)
-        verdict = judge_facts(question, facts, of_drawers)
-        hints = [*filter(None, [verdict.reason]), *hints]
-        outcome = Outcome(question, ranking, verdict.evidence, hints, facts, considered=best)
-        if of_drawers.evidence != "none":
-            with _ONE_AT_A_TIME:
-                _put_in_order(ctx, request, outcome, best)
-                _follow_pins(ctx, request, outcome, best)
-                _gather_hits(ctx, request, outcome, best, pages)
-                _note_revisions(ctx, request, outcome)
+        request, part = _bounded(request, question), code.part_in(question, view)
+        if part == "full":
+            return _answer(ctx, request, question)
+        outcome = _answer(ctx, replace(request, scope=request.scope.without("code")), question)
+        if part == "fallback" and outcome.evidence != "strong":
+            with_code = _answer(ctx, request, question)
+            return with_code if with_code.evidence == "strong" else outcome
         return outcome
+
+
+def _answer(ctx: Context, request: Request, question: Question) -> Outcome:
+    view = ctx.resources.catalogue.view(ctx.db, request.scope, with_vectors=ctx.by_meaning)
+    hints: list[str] = []
+    vector = _query_vector(ctx, view, question, hints) if ctx.by_meaning else None
+    ranking = Ranking(Candidates(ctx, view, question, vector), request.without)
+    pages = ranking.pages()
+    best = next(pages, [])
+    if "owner" not in request.without:
+        owners.lower_what_is_anothers(question, ranking.keywords.rarity, best)
+
+    facts = _facts(ctx, request, question)
+    of_drawers = _verdict(ctx, request, question, ranking, best)
+    if _is_one_hit_a_turn(request):
+        pages = turns.fold(chain([best], pages), ranking)
+        best = next(pages)
+        if resuming.lead_with_last_turns(question, ranking, best):
+            of_drawers = Verdict("strong")
+    verdict = judge_facts(question, facts, of_drawers)
+    hints = [*filter(None, [verdict.reason]), *hints]
+    outcome = Outcome(question, ranking, verdict.evidence, hints, facts, considered=best)
+    if of_drawers.evidence != "none":
+        with _ONE_AT_A_TIME:
+            _put_in_order(ctx, request, outcome, best)
+            _follow_pins(ctx, request, outcome, best)
+            _gather_hits(ctx, request, outcome, best, pages)
+            _note_revisions(ctx, request, outcome)
+    return outcome
+
+
+def _is_one_hit_a_turn(request: Request) -> bool:
+    return not request.scope.room and "folding" not in request.without
 
 
 def _bounded(request: Request, question: Question) -> Request:
@@ -148,7 +166,11 @@ def _verdict(
 
 def _put_in_order(ctx: Context, request: Request, outcome: Outcome, page: list[Candidate]) -> None:
     question = outcome.question
-    if question.wants_the_latest:
+    if resuming.LAST_TURN in page[0].adjustments:
+        return
+    if request.newest_first:
+        ordering.lead_with_newest(page)
+    elif question.wants_the_latest:
         ordering.newest_first(page, page)
     elif question.names_a_time or question.wants_whole_days:
         ordering.lead_with_named_day(page)
@@ -195,11 +217,18 @@ def _gather_hits(
     rollup = Rollup(asked.keywords.rarity, layout, request.limit, budget, sequels.size(after_leader))
     rollup.fill(chain([best], rest))
     outcome.hits, outcome.considered = rollup.hits, rollup.ranked
+    if _is_one_hit_a_turn(request):
+        if layout == "varied" and not request.newest_first:
+            rollup.hits[:] = turns.worth_showing(rollup.hits)
+        turns.retell(rollup.hits, outcome.ranking, budget - sequels.size(after_leader), request.limit)
+    turns.note_sessions(rollup.hits, outcome.ranking)
     for hit in rollup.hits:
         hit.assemble(ctx.db)
     if shows_later:
         rollup.hits[0].later = after_leader
         sequels.add_sparingly(asked, rollup.hits, budget)
+    if request.newest_first:
+        outcome.hits.sort(key=lambda hit: (hit.best.passage.date, hit.best.passage.said_at), reverse=True)
 
 
 def _layout(request: Request, question: Question, leader: Candidate) -> Layout:
