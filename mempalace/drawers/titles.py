@@ -15,6 +15,7 @@ _TITLED = (".md", ".markdown", ".txt", ".org", ".rst", ".docx", ".pdf")
 _ID = re.compile(r" [0-9a-f]{32}$|^\d{8,14}(?!\d)")
 # Also 2026-W11 and 14Mar2026.
 _NO_WORDS = re.compile(r"[\d\W]*(?:(?:[WQ]|(?<=\d)[A-Za-z]{3,9})\d+)?")
+_FROM = re.compile(r"From: <?([^<@\n]*)")
 _LONGEST_TITLE = 200
 _MOST_ALIASES = 20
 
@@ -35,12 +36,18 @@ def about(drawer: Drawer) -> About:
     path = PureWindowsPath(details.get("name") or drawer.source_file or "")
     if ("app" in details and "name" not in details) or path.suffix.lower() not in _TITLED:
         title = details.get("title", "")[:_LONGEST_TITLE]
-        return About(title, details.get("place", ""), speaker=details.get("speaker", ""))
+        return About(title, details.get("place", ""), _sender(drawer))
     front, name = properties.front_matter(drawer.content), _page_name(path.stem)
     title = front.get("title", [""])[0].strip("\"'[] ")[:_LONGEST_TITLE] or name
     aliases = properties.listed(front, "alias", "aliases")[:_MOST_ALIASES]
     others = " ".join(words[:_LONGEST_TITLE] for words in (name, *aliases))
     return About(title, others, is_named=title[:1].isupper())
+
+
+def _sender(drawer: Drawer) -> str:
+    """From the text, so that a sender who is forgotten there is gone."""
+    line = _FROM.match(drawer.content) if drawer.details.get("app") == "mail" else None
+    return line[1] if line else ""
 
 
 def _page_name(stem: str) -> str:

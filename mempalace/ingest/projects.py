@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from mempalace.errors import PalaceError
+from mempalace.files import decode
 from mempalace.ingest import repositories
 
 # Where hosts put worktrees. These name the project even when the folder is gone or on another machine.
@@ -72,7 +73,7 @@ def project_settings(root: Path) -> tuple[str | None, list[str]]:
     import yaml
 
     try:
-        written = yaml.safe_load(path.read_bytes()) or {}
+        written = yaml.safe_load(decode(path.read_bytes())) or {}
         wing, patterns = written.get("wing"), written.get("exclude_patterns") or []
         return wing and str(wing), [patterns] if isinstance(patterns, str) else [*map(str, patterns)]
     except (yaml.YAMLError, AttributeError, TypeError, ValueError, RecursionError) as error:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from email import message_from_bytes, policy
 from email.headerregistry import BaseHeader, HeaderRegistry
 from email.message import MIMEPart
-from email.utils import parseaddr, parsedate_to_datetime
+from email.utils import parsedate_to_datetime
 from functools import lru_cache
 
 from mempalace.files import decode
@@ -80,12 +80,11 @@ def _draft(data: bytes | None, blank: Draft) -> Draft:
     lines = [f"{name}: {value}" for name, value in headers.items()]
     lines += [f"Attached: {', '.join(attached)}"] if attached else []
     content = "\n".join([*lines, "", body.strip("\n")]).rstrip()
-    name, address = parseaddr(headers.get("From", ""))
     draft = replace(
         blank,
         content=content,
         origin=f"{NAME}:{_identity(_raw(message, 'Message-ID'), at, content)}",
-        details={"title": headers.get("Subject", ""), "speaker": name or address},
+        details={"title": headers.get("Subject", "")},
     )
     return replace(draft, date=at.date(), date_source="timestamp", said_at=at) if at else draft
 
