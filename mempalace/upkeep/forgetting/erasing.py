@@ -21,8 +21,7 @@ def erase(ctx: Context, plan: Plan) -> dt.datetime | None:
         tunnels.erase_dismissals(ctx.db, request.wing)
         erasure.unname_wing(ctx.db, request.wing)
     erasure.begin(ctx.db)
-    # The copies may hold what was merely deleted, but an agent's miss must not cost them.
-    if not (plan.items or ctx.is_person):
+    if not plan.items:  # a mistyped word must not cost the backups
         return None
     try:
         return clearing.schedule(ctx, at_once=ctx.is_person)

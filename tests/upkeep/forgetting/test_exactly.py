@@ -227,6 +227,7 @@ def test_automatic_copies_are_named_and_cleared(palace, ctx, is_person):
     palace.backup(copy.with_name("copy"))
     copy.with_name("copy").rename(copy)
     caller = replace(ctx, is_person=is_person)
+    assert "backups" not in forget(caller, "xylogrpah", dry_run=False) and copy.exists()
     shown = forget(caller, "xylograph")["backups"]
     assert (shown["paths"], "at once" in shown["note"]) == ([str(copy)], is_person)
     assert "paths" not in forget(replace(caller, is_remote=True), "xylograph")["backups"]
