@@ -76,9 +76,23 @@ def wing_of(ctx: Context, project: Project, *, claim: bool = False, seconds: flo
     return wing
 
 
+def has_moved(ctx: Context, old: Path, new: Path) -> bool:
+    """Whether the checkout in `new` is the one that was in `old`."""
+    project = project_of(str(new))
+    if not project or not project.stamp or Path(project.folder) != new:
+        return False
+    return bool(projects.wing_by(ctx.db, ctx.scope, "folder", _place(project, old.as_posix())))
+
+
 def _keys(project: Project) -> list[tuple[projects.KeyKind, str]]:
     repository = filter(None, (project.remote, project.stamp))
-    return [*(("repository", key) for key in repository), ("folder", project.folder)]
+    folders = dict.fromkeys([project.folder, _place(project, project.folder)])
+    return [*(("repository", key) for key in repository), *(("folder", key) for key in folders)]
+
+
+def _place(project: Project, folder: str) -> str:
+    """The key for this very checkout in that folder."""
+    return f"{project.stamp} {folder}".lstrip()
 
 
 def _choose(ctx: Context, project: Project) -> str:

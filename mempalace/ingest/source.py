@@ -14,6 +14,8 @@ from itertools import islice
 from pathlib import Path, PurePath
 from typing import IO, Any, Literal, cast
 
+from pydantic_core import from_json
+
 from mempalace.files import decode
 from mempalace.ingest import archives
 from mempalace.ingest.skips import NOT_TEXT, Skipped, cannot_read
@@ -33,6 +35,7 @@ _GARBLED = re.compile("[\xc0-\xff][\xa1-\xff]{5}|[ÂÃ][\xa0-\xbf]|â€|[\x01-\
 _NO_YEAR = 1980  # What a zip says when it does not know.
 _SMALL_BYTES = 8_000_000
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
+_MOST_OPENINGS = 40
 _CHUNK = 1 << 18
 
 
@@ -189,7 +192,18 @@ class Source:
             if shape == "rows":
                 yield from self._rows(stream, start, end)
             elif shape == "document":
-                yield 0, json.loads(decode(_whole(stream)))
+                yield 0, self._document(decode(_whole(stream)))
+
+    def _document(self, text: str) -> Json:
+        try:
+            document: Json = json.loads(text)
+        except json.JSONDecodeError as error:
+            try:
+                document = from_json(text, allow_partial=True)
+            except ValueError:
+                raise error from None
+            self.warnings.add("its JSON is cut short, and was read as far as it goes")
+        return document
 
     def _rows(self, stream: IO[bytes], start: int, end: int | None) -> Iterator[tuple[int, Json]]:
         plain = stream.seekable() and not self.member
@@ -204,8 +218,17 @@ class Source:
                 # A last line without its newline is still being written.
                 if line.endswith(b"\n") and line.strip():
                     self.warnings.add("lines that are not JSON, or are over 64 MB, were left out")
+                    yield from ((offset, row) for row in _written_after_a_torn_row(line))
             if plain:
                 offset += len(line)
+
+
+def _written_after_a_torn_row(line: bytes) -> Iterator[Json]:
+    """A host that was killed in mid-row goes on in the same line."""
+    for opening in islice(re.finditer(rb'\{"', line), _MOST_OPENINGS):
+        with suppress(ValueError, RecursionError):
+            yield json.loads(line[opening.start() :])
+            return
 
 
 def _items(text: IO[str]) -> Iterator[object]:

@@ -1,5 +1,6 @@
 """Dropping the drawers of files that are gone."""
 
+import os
 from pathlib import Path
 from typing import Literal
 
@@ -52,6 +53,8 @@ def sync(
     applies = apply and not dry_run
     under = [absolute(folder) for folder in (project_dir, *(root or ())) if folder]
     mirrored = sources.mirrored(ctx.db, ctx.narrowed(wing))
+    renamed = _renamed_projects(ctx)
+    under += [Path(old) for old, new in renamed.items() if any(map(new.is_relative_to, under))]
     names = [name for name in mirrored if not under or any(map(Path(name).is_relative_to, under))]
     report: Synced = {
         "success": True,
@@ -68,7 +71,8 @@ def sync(
     }
     folders: dict[str, Folder] = {}
     for done, name in enumerate(names, 1):
-        fate = _fate(Path(name), sources.get(ctx.db, name), folders)
+        mined = sources.get(ctx.db, name)
+        fate = "missing" if mined and mined.root in renamed else _fate(Path(name), mined, folders)
         report[fate] += len(mirrored[name])
         if fate != "kept":
             report["unresolved_by_source" if fate == "unresolved" else "by_source"][name] = len(
@@ -82,6 +86,15 @@ def sync(
     report["unresolved_by_source"] = fitting_entries(report["unresolved_by_source"])
     shown = report["by_source"] | report["unresolved_by_source"]
     return {**report, **left_out(named, shown, "The counts are of them all.")}
+
+
+def _renamed_projects(ctx: Context) -> dict[str, Path]:
+    """The old and new folder of each repository that was mined again after a rename. Its old files are gone."""
+    from mempalace.drawers.wings import has_moved
+
+    roots = [Path(root) for root in sources.roots(ctx.db)]
+    gone = [root for root in roots if not os.path.lexists(root)]
+    return {str(old): new for old in gone for new in roots if has_moved(ctx, old, new)}
 
 
 def _fate(path: Path, mined: sources.Mined | None, folders: dict[str, Folder]) -> Fate:

@@ -22,6 +22,10 @@ def get(db: Database, path: str) -> Mined | None:
     return Mined(*row) if row else None
 
 
+def roots(db: Database) -> list[str]:
+    return db.column("SELECT DISTINCT root FROM sources")
+
+
 def record(db: Database, mined: Mined) -> None:
     """Only for a file that has a drawer, since nothing else would ever remove its row."""
     db.execute(

@@ -234,7 +234,7 @@ def test_sweep_adds_actions_when_asked_and_undoes_no_correction(session, palace,
 
 def test_what_cannot_be_read_of_a_transcript_is_named_and_costs_no_other_turn(session, palace):
     one = session("one").write("First", "Done.")
-    one.path.write_bytes(one.path.read_bytes() + b'{"type": "user", "mess\n')
+    one.path.write_bytes(one.path.read_bytes() + b'{"type": "user", "message": {"role": "us')
     assert len(one.turn("Second", "Done.").turn("Third", "Done.").drawer_ids) == 3
     [failure] = palace.status()["capture"]["failures"]
     assert str(one.path) in failure["reason"]
@@ -320,3 +320,15 @@ def test_filters_and_mined_code_apart(session, palace, tmp_path, embed):
     assert found(source_file="tariff.py") == found("round_tariff")[:1] == found("src/tariff.py")[:1] == [code]
     assert found("what did we say about the tariff?", order="newest") == [chat, note]
     assert "9%" not in json.dumps([palace.wake_up(), palace.history("tariff rate")])
+
+
+def test_sync_drops_what_was_mined_before_the_projects_folder_was_renamed(palace, tmp_path):
+    shop = repository(tmp_path / "shop")
+    chats.write(shop, {"kept.md": "The rent is $900.", "stale.md": "The van is blue."})
+    palace.mine(str(shop))
+    store = shop.rename(tmp_path / "store")
+    assert palace.sync()["unresolved"] == 2
+    (store / "stale.md").unlink()
+    palace.mine(str(store))
+    palace.sync(str(store), apply=True)
+    assert palace.list_wings()["wings"] == {"shop": 1}

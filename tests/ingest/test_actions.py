@@ -254,3 +254,12 @@ def test_a_retried_answer_gives_way_to_the_newest_branch(read):
     ]
     [draft] = read([{"uuid": "c", "chat_messages": messages}])
     assert draft.content == "User: Q\n\nAssistant: New"
+
+
+def test_a_document_that_is_cut_off_gives_the_turns_before_the_cut(tmp_path):
+    messages = [gemini_row(kind, f"Words {n}", n) for n, kind in enumerate(["user", "gemini", "user"])]
+    whole = json.dumps({"sessionId": "a", "projectHash": "0", "messages": messages}, indent=1)
+    (tmp_path / "session.json").write_text(whole[: whole.index("ds 2")])
+    drafts, _, problems = read_since(tmp_path / "session.json")
+    assert [draft.content for draft in drafts] == chats.said([("Words 0", "Words 1")])
+    assert "cut short" in problems[0]

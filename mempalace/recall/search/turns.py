@@ -20,8 +20,8 @@ _ONLY_A_TOOL = 0.8
 _ALWAYS_SHOWN, _WORTH_SHOWING = 2, 0.45
 # What a sentence weighs, beside its share of the query, for where it stands.
 _CONCLUSION, _PROMPT, _BEST_PASSAGE, _ACTION = 0.4, 0.4, 0.15, 0.1
-# The first hit may take this share of the budget, and each of the others so much of an even share.
-_FIRST_SHARE, _OTHERS_SHARE = 0.22, 0.6
+# Of an even share of the budget, the first hit may take so much, and each of the others so much.
+_FIRST_SHARE, _OTHERS_SHARE = 1.3, 0.6
 _TOOLS_SHARE, _A_SENTENCE = 0.7, 40
 _SMALLEST = 200
 _MOST_PASSAGES = 200
@@ -61,7 +61,7 @@ def retell(hits: list[Hit], ranking: Ranking, budget: int, limit: int) -> None:
     retold = [hit for hit in hits if hit.drawer_id in turns]
     room = budget - sum(hit.size for hit in hits if hit.drawer_id not in turns)
     for done, hit in enumerate(retold, 1):
-        share = max(_FIRST_SHARE, 1 / limit) if hit is hits[0] else _OTHERS_SHARE / limit
+        share = (_FIRST_SHARE if hit is hits[0] else _OTHERS_SHARE) / limit
         left = len(retold) - done
         size = min(max(int(budget * share), _SMALLEST), max(room - _SMALLEST * left, room // (left + 1)))
         _choose(hit, turns[hit.drawer_id], ranking, size)
