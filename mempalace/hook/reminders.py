@@ -9,7 +9,7 @@ from typing import Any
 from mempalace.capture.session import is_waiting
 from mempalace.config import load_settings
 from mempalace.drawers import wings
-from mempalace.errors import PalaceError
+from mempalace.errors import PalaceError, UsageError
 from mempalace.hook.resuming import own_state
 from mempalace.inbox import Inbox, session_key
 from mempalace.ingest.projects import project_of
@@ -29,6 +29,10 @@ _PROMPT_CHARACTERS = 1000
 _QUOTED_TERMS = 3
 _STANDING_BUDGET = 1500
 _SENTENCES_REMEMBERED = 2000
+_FORBIDS = re.compile(r"(?i)\b(?:never|don['’]?t|do not|avoid|not allowed to)\b([^.,;]*)")
+_ANY_WORK = frozenset(
+    terms("use make add run change write put do not never always ever please file code repo")
+)
 _HOW_TO_READ_LATER = (
     " A line marked later came after its record and may be unrelated. If it changes the record, go by it."
 )
@@ -78,19 +82,21 @@ class _Session:
         deadline = time.monotonic() + _WORKER_SECONDS
         while is_waiting(self._inbox, self._entry) and time.monotonic() < deadline:
             time.sleep(0.05)
-        parts = []
-        with suppress(PalaceError):  # Nothing of it is filed, or the team server is older.
-            parts.append(self._call("wake_up", wing=self._wing, budget=_STANDING_BUDGET, brief=True)["text"])
-            if self._entry["session"]:
-                parts.append(own_state(self._call("sessions", session_id=self._entry["session"])))
-        return "\n\n".join(filter(None, parts))
+        standing, outline = "", self._own_outline()
+        with suppress(UsageError):  # An older team server has no brief wake-up.
+            standing = self._call("wake_up", wing=self._wing, budget=_STANDING_BUDGET, brief=True)["text"]
+        return "\n\n".join(filter(None, [standing, own_state(outline) if "turns" in outline else ""]))
 
     def for_prompt(self, query: str) -> str:
         """From its own project or, failing that, from notes that are no project's."""
         hits = self._strong_hits(query, self._wing)
         if not hits and self._wing:
             hits = list(filter(self._is_shared, self._strong_hits(query, None)))
-        hits = [hit for hit in hits if self._is_news(hit)][:_EXCERPTS]
+        hits = [hit for hit in hits if self._is_news(hit)]
+        rules = [
+            rule for rule in self._rules_about(query) if all(rule["text"] not in hit["text"] for hit in hits)
+        ]
+        hits = [*filter(self._is_news, rules[:1]), *hits][:_EXCERPTS]
         if not hits:
             return ""
         has_later = any("later" in hit for hit in hits)
@@ -110,6 +116,20 @@ class _Session:
             hit for hit, count in zip(found["results"], shared, strict=True) if 3 * count >= 2 * max(shared)
         ]
 
+    def _rules_about(self, query: str) -> list[Json]:
+        """Shaped as hits. "pip install httpx" asks nothing, and still runs into "never use pip"."""
+        rules = []
+        with suppress(PalaceError):  # An older team server has no pins.
+            rules = self._call("list_pins", wing=self._wing, kind="rule", in_force=True, limit=100)["pins"]
+        own = {turn["drawer_id"] for turn in self._own_outline().get("turns", [])} if rules else set()
+        bearing = (rule for rule in rules if rule["drawer_id"] not in own and _bears_on(rule["quote"], query))
+        return [{**rule, "text": rule["quote"][:_EXCERPT_CHARACTERS]} for rule in bearing]
+
+    def _own_outline(self) -> Json:
+        with suppress(PalaceError):  # Nothing of it is filed, or the team server is older.
+            return dict(self._call("sessions", session_id=self._entry["session"]))
+        return {}
+
     def _is_shared(self, hit: Json) -> bool:
         is_a_projects = not self._ctx.url and projects.has_repository(self._ctx.db, hit["wing"])
         return "session_id" not in hit and not is_a_projects
@@ -123,6 +143,14 @@ class _Session:
 
     def _call(self, operation: str, **arguments: object) -> Any:
         return route.call(self._ctx, operation, arguments, seconds=_TEAM_SERVER_SECONDS)
+
+
+def _bears_on(rule: str, query: str) -> bool:
+    """The prompt names the very thing that the rule forbids, or two of its words."""
+    asked = set(terms(query)) - _ANY_WORK
+    forbidden = (terms(words)[:2] for words in _FORBIDS.findall(rule))
+    objects = {term for first in forbidden for term in [one for one in first if one not in _ANY_WORK][:1]}
+    return bool(asked & objects) or len(asked.intersection(terms(rule))) > 1
 
 
 def _runs(text: str) -> set[tuple[str, ...]]:

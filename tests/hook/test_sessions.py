@@ -211,6 +211,15 @@ def test_recall_on_a_prompt_adds_only_its_own_projects_news(session, palace, tmp
     assert now.fire("prompt", prompt=prompt) == earlier.fire("prompt", prompt=prompt) == ""
 
 
+def test_a_prompt_that_runs_into_a_rule_is_reminded_of_it_once(session, palace):
+    palace.hook_settings(recall_on_prompt=True)
+    palace.add_drawer("Never use pip here.", wing="shop", pin="rule")
+    now = session("now")
+    assert now.fire("prompt", prompt="use a set in the parser") == ""
+    assert "Never use pip" in now.fire("prompt", prompt="pip install rich")
+    assert now.fire("prompt", prompt="pip install httpx") == ""
+
+
 def test_one_switch_turns_off_both_capture_and_the_wake_up(session, palace, monkeypatch):
     one = session("one").turn("Use SQLite for the orders table.", "Agreed, it suits that.")
     monkeypatch.setenv("MEMPALACE_HOOKS_ENABLED", "false")
