@@ -986,10 +986,16 @@ class Palace:
 
     def reindex(
         self,
+        *,
+        language: _Text | None = None,
     ) -> mempalace.ops.indexing.Reindexed:
         """Rebuild the vector index. If the settings name another model, make every vector again with it.
 
-        It first reads again the drawers that an older version read.
+        It first reads again the drawers that an older version read. Search works meanwhile, and if it is stopped,
+        any process that writes goes on with it.
+
+        Args:
+            language: The palace's languages from now on, such as de,en. Default: the setting, if there is one.
         """
 
     def rename_wing(

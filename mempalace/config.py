@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from mempalace import environment
-from mempalace.errors import PalaceError
+from mempalace.errors import PalaceError, UsageError
 from mempalace.files import write_atomically
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -20,7 +20,8 @@ class Section(BaseModel):
 
 class EmbedderSettings(Section):
     model: str = Field(
-        default=DEFAULT_MODEL, description="A Hugging Face repository, a folder, or a model at `url`."
+        default=DEFAULT_MODEL,
+        description="A Hugging Face repository, a folder, or a model at `url`. Unset, it follows the languages.",
     )
     revision: str | None = Field(
         default=None, description="The repository's commit. The default model is pinned."
@@ -64,6 +65,10 @@ class Settings(Section):
         default=None, description="The palace. Default: `palace` in the config folder."
     )
     read_only: bool = Field(default=False, description="Refuse every change to memory.")
+    language: tuple[str, ...] | None = Field(
+        default=None,
+        description="The languages for a new palace and for `reindex`, such as `de,en`. Default: `en`.",
+    )
     date_order: Literal["month-first", "day-first"] | None = Field(
         default=None,
         description="How to read 03/04/2026: `month-first` or `day-first`. Unset, it is ambiguous.",
@@ -101,6 +106,18 @@ class Settings(Section):
         default={}, description="Commands that `task launch` may run, by name."
     )
 
+    @field_validator("language", mode="before")
+    @classmethod
+    def _as_codes(cls, written: object) -> object:
+        from mempalace.language.languages import Languages
+
+        if not isinstance(written, str | list | tuple):
+            return written
+        try:
+            return Languages.named(written if isinstance(written, str) else map(str, written)).codes
+        except UsageError as error:
+            raise ValueError(f"{error.message} {error.hint}".rstrip(".")) from None
+
     @property
     def palace(self) -> Path:
         return environment.palace_path(self.palace_path)
@@ -118,7 +135,7 @@ def load_settings(palace: str | Path | None = None, *, read_only: bool = False) 
     except ValidationError as error:
         first = error.errors()[0]
         raise PalaceError(
-            f"The setting {'.'.join(map(str, first['loc']))} is wrong: {first['msg']}.",
+            f"The setting {'.'.join(map(str, first['loc']))} is wrong: {first['msg'].removeprefix('Value error, ')}.",
             f"Correct it in {environment.config_path()} or in its MEMPALACE_ variable.",
         ) from None
 

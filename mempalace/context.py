@@ -12,6 +12,7 @@ from mempalace.errors import UsageError
 from mempalace.index.indexer import Indexer
 from mempalace.language.dates.reading import parse_span
 from mempalace.language.dates.spans import Calendar, Span
+from mempalace.language.languages import ENGLISH, Languages
 from mempalace.store import shelves, write_log
 from mempalace.store.database import Database
 from mempalace.store.scope import Scope
@@ -32,8 +33,9 @@ class Resources:
     """What every caller of one palace shares in a process. Nothing is opened until it is needed."""
 
     def __init__(self, settings: Settings) -> None:
-        self.reader = Database(settings.palace, read_only=True)
-        self.writer = self.reader if settings.read_only else Database(settings.palace)
+        if_new = Languages(settings.language) if settings.language else ENGLISH
+        self.reader = Database(settings.palace, read_only=True, if_new=if_new)
+        self.writer = self.reader if settings.read_only else Database(settings.palace, if_new=if_new)
         self.closing = threading.Event()
         """Set when the process is about to end. Whatever waits or runs long should stop."""
         self.background = Background(self.closing)
@@ -111,14 +113,17 @@ class Context:
     def indexer(self) -> Indexer:
         return self.resources.indexer
 
+    @property
+    def languages(self) -> Languages:
+        return self.db.languages
+
     def log(self, action: str, target: str, wing: str | None = None) -> None:
         """Note a change in the write log. Call it inside the change's transaction."""
         write_log.record(self.db, self.actor, action, target, wing)
 
     def calendar(self, scope: Scope | None = None) -> Calendar:
-        return Calendar(
-            dt.date.today(), self.settings.date_order, shelves.filled_days(self.db, scope or self.scope)
-        )
+        filled = shelves.filled_days(self.db, scope or self.scope)
+        return Calendar(dt.date.today(), self.settings.date_order, filled, languages=self.languages)
 
     def span(self, text: str, wing: str | None = None) -> Span:
         """Read a date argument. A missing year comes from what the palace holds."""

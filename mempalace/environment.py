@@ -5,6 +5,7 @@ Hooks use this on every turn, so it needs the standard library alone. `config.py
 
 import json
 import os
+import sys
 from pathlib import Path
 
 from mempalace.errors import PalaceError
@@ -31,6 +32,18 @@ def variables() -> dict[str, str]:
 def forbid_runtime_telemetry() -> None:
     """ONNX Runtime keeps a device id and queues reports from its import on, unless this is set before it."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+
+def locale_language() -> str:
+    """The code of the user's own language, such as "de". It is "c" where no locale is set."""
+    import locale
+
+    named = variable("LC_ALL") or variable("LC_MESSAGES") or variable("LANG")
+    if not named and sys.platform == "win32":
+        import ctypes
+
+        named = locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage())
+    return (named or "C").split(".")[0].split("_")[0].lower()
 
 
 def config_dir() -> Path:

@@ -126,7 +126,7 @@ class Import:
         revisions = [
             drawers.Revision(read_instant(one.replaced_at), mask(one.content)[0]) for one in given.revisions
         ]
-        cut = None if self._own_copy(drawer) else split(drawer)
+        cut = None if self._own_copy(drawer) else split(drawer, self._ctx.languages)
 
         def write() -> Outcome:
             db, own = self._ctx.db, self._own_copy(drawer)

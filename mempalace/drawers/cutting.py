@@ -9,6 +9,7 @@ from mempalace.language import layout, links, record, voices
 from mempalace.language.dates.reading import Mention, find_dates
 from mempalace.language.dates.spans import Calendar
 from mempalace.language.figures.reading import FigureReader
+from mempalace.language.languages import Languages
 from mempalace.language.names import capitalised
 from mempalace.language.sentence import read_sentence
 from mempalace.language.terms import day_marker, marker, month_marker, terms
@@ -28,9 +29,9 @@ _PATH = re.compile(r"(?<![\w./-])[\w.-]*+(?:/[\w.-]++)++")
 _MOST_VALUES = 1500
 
 
-def split(drawer: Drawer) -> list[Passage]:
+def split(drawer: Drawer, languages: Languages) -> list[Passage]:
     text = drawer.content
-    calendar = Calendar(dt.date.fromisoformat(drawer.date), looks_ahead=True)
+    calendar = Calendar(dt.date.fromisoformat(drawer.date), looks_ahead=True, languages=languages)
     about = titles.about(drawer)
     tags = terms(" ".join(drawer.tags))
     throughout = terms(f"{about.title} {about.other_words} {about.speaker}")
@@ -73,12 +74,12 @@ def _read(passage: Passage, calendar: Calendar, speaker: list[str], topic: list[
     opening = layout.after_speaker(passage.text) if speaker else 0
     own, names, dates, figures = terms(passage.text[:opening]), [], [], list[Figure]()
     reader = FigureReader(speaker, topic)
-    for start, end in layout.sentences(passage.text, opening):
+    for start, end in layout.sentences(passage.text, opening, calendar.languages):
         sentence = read_sentence(passage.text[start:end], calendar)
         own += sentence.terms
         names += [name.text for name in sentence.names if name.is_sure]
         dates += sentence.dates
-        figures += reader.read(sentence, start)
+        figures += reader.read(sentence, start, is_english=calendar.languages.is_english(sentence.text))
     labels = [marker("of", term) for figure in figures for term in figure.label]
     labels += [marker("of", term) for figure in figures for term in figure.owners if term not in topic]
     asks = [marker("has", "question")] if speaker and "?" in passage.text else []

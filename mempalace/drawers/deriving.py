@@ -52,7 +52,7 @@ def _redo_batch(ctx: Context, drawer_ids: list[str]) -> None:
     for drawer_id in drawer_ids:
         if size < _BATCH_CHARACTERS and (drawer := drawers.get(ctx.db, ctx.scope, drawer_id)):
             ctx.resources.background.give_way()
-            read.append((drawer_id, split(drawer)))
+            read.append((drawer_id, split(drawer, ctx.languages)))
             size += len(drawer.content)
     with ctx.db.transaction():
         # One that was edited or deleted meanwhile is no longer behind.

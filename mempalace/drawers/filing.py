@@ -81,7 +81,7 @@ def file(ctx: Context, draft: Draft) -> Filed:
 def file_all(ctx: Context, drafts: Iterable[Draft]) -> list[Filed]:
     """In one transaction, which others wait for: keep a batch to about a megabyte."""
     prepared = [prepare(ctx, draft) for draft in drafts]
-    cut = [split(drawer) for drawer, _ in prepared]
+    cut = [split(drawer, ctx.languages) for drawer, _ in prepared]
     with ctx.db.transaction():
         return [_file(ctx, drawer, own, masked) for (drawer, masked), own in zip(prepared, cut, strict=True)]
 
@@ -122,7 +122,7 @@ def prepare(ctx: Context, draft: Draft) -> tuple[Drawer, list[str]]:
 
 def store(ctx: Context, drawer: Drawer, action: str, cut: Sequence[Passage] | None = None) -> None:
     """Write a prepared drawer and all that derives from it, keeping any text that it replaces."""
-    cut = split(drawer) if cut is None else cut
+    cut = split(drawer, ctx.languages) if cut is None else cut
     with ctx.db.transaction():
         earlier = drawers.get(ctx.db, Scope(), drawer.drawer_id)
         drawers.save(ctx.db, drawer)
@@ -171,7 +171,7 @@ def room_date(ctx: Context, room: str | None) -> dt.date | None:
     """A room is a date only if it has a year: "friday" and "may 4" are topics."""
     if room and sum(map(str.isdigit, room)) >= 5:
         with suppress(UsageError):
-            return parse_day(room, ctx.settings.date_order)
+            return parse_day(room, ctx.settings.date_order, ctx.languages)
     return None
 
 
@@ -218,7 +218,7 @@ def _file(ctx: Context, drawer: Drawer, cut: list[Passage], masked: list[str]) -
     if filed.outcome == "forgotten":
         return filed
     if filed.outcome != "already_exists":
-        cut = cut if filed.drawer.content == drawer.content else split(filed.drawer)
+        cut = cut if filed.drawer.content == drawer.content else split(filed.drawer, ctx.languages)
         store(ctx, filed.drawer, "revise" if earlier else "add", cut)
     if filed.source:
         source_texts.save(ctx.db, filed.drawer.drawer_id, filed.source)

@@ -4,14 +4,15 @@ import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from mempalace.background import Background, turn
-from mempalace.config import Settings
+from mempalace.config import EmbedderSettings, Settings
 from mempalace.errors import DamagedError, PalaceError
 from mempalace.index.chroma import ChromaIndex
 from mempalace.index.interface import VectorIndex, open_index
+from mempalace.language.languages import Languages
 from mempalace.models import model_files
 from mempalace.store import vectors
 from mempalace.store.database import Database
@@ -32,17 +33,33 @@ class Indexer:
         self._background = background
         self._settings = settings
         self._db = db
-        self.identity = model_files.identity(settings.embedder)
+        self._embedder: Embedder | None = None
         self.problem: str | None = None
         """Why the last attempt to catch up failed."""
         # A server has nothing to reopen.
         self._worth_indexing = 1 if settings.chroma_url else _WORTH_INDEXING
 
-    @cached_property
+    @property
+    def model(self) -> EmbedderSettings:
+        """It follows the palace's languages, which another process may change."""
+        return model_files.chosen(self._settings.embedder, self._db.languages)
+
+    @property
+    def identity(self) -> str:
+        return model_files.identity(self.model)
+
+    @property
     def embedder(self) -> "Embedder":
+        return self.embedder_for(self._db.languages)
+
+    def embedder_for(self, languages: Languages) -> "Embedder":
+        """Only the latest is kept in memory."""
         from mempalace.models.embedder import Embedder
 
-        return Embedder(self._settings.embedder)
+        model, embedder = model_files.chosen(self._settings.embedder, languages), self._embedder
+        if embedder is None or embedder.settings.model != model.model:
+            embedder = self._embedder = Embedder(model)
+        return embedder
 
     @cached_property
     def index(self) -> VectorIndex:
@@ -75,10 +92,11 @@ class Indexer:
                 if not self._background.has_time(deadline):
                     return False
                 self.check_model()
-                self.embedder.load(download=True)
+                embedder = self.embedder
+                embedder.load(download=True)
                 with turn(self._db.folder, "embedding") as is_ours:
                     if is_ours:
-                        self._embed_batch()
+                        self._embed_batch(embedder)
         return True
 
     def update_index(self, deadline: float, *, thorough: bool) -> bool:
@@ -116,22 +134,22 @@ class Indexer:
             if is_ours and held and not _leads_to(held, wanted):
                 self.index.reset(wanted._replace(added=0))
 
-    def _embed_batch(self) -> None:
+    def _embed_batch(self, embedder: "Embedder") -> None:
         texts = vectors.next_pending(self._db, _EMBEDDING_BATCH)
         made = {text: known for at, text in texts.items() if (known := vectors.known_vector(self._db, at))}
         fresh = [text for text in dict.fromkeys(texts.values()) if text not in made]
-        if fresh and self._settings.embedder.url:
-            made.update(zip(fresh, self.embedder.passages(fresh), strict=True))
+        if fresh and embedder.settings.url:
+            made.update(zip(fresh, embedder.passages(fresh), strict=True))
         elif fresh:
             with ThreadPoolExecutor(_WORKERS) as pool:
-                made.update(zip(fresh, pool.map(self._embed_politely, fresh), strict=True))
+                made.update(zip(fresh, pool.map(partial(self._embed_politely, embedder), fresh), strict=True))
         for width in set(map(len, made.values())):
             vectors.check_width(self._db, width)
-        vectors.save(self._db, self.identity, [(passage, made[text]) for passage, text in texts.items()])
+        vectors.save(self._db, embedder.identity, [(passage, made[text]) for passage, text in texts.items()])
 
-    def _embed_politely(self, text: str) -> bytes:
+    def _embed_politely(self, embedder: "Embedder", text: str) -> bytes:
         self._background.give_way()
-        return self.embedder.passages([text])[0]
+        return embedder.passages([text])[0]
 
     def _update_index(self, deadline: float, thorough: bool) -> bool:
         """Returns whether it finished."""

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from mempalace.language.languages import ENGLISH, Languages
+from mempalace.language.words import en
+
 LIST_MARKER = re.compile(r"^(?:[-*•>]|\d+[.)])\s+")
 _HEADING = re.compile(r"(#{1,6})[ \t]+(\S.{0,200})")
 _FENCE = re.compile(r" {0,3}(```|~~~)")
@@ -18,12 +21,10 @@ _SPEAKER = re.compile(
 _SENDER = re.compile(r"((?:[^\s:]{1,30} ){0,4}[^\s:]{1,30}):\s")
 _ROLES = {"user", "assistant", "human", "ai"}
 _TRIMMED_LINE = re.compile(r"\S(?:.*\S)?")
-_SENTENCE_END = re.compile(r"([.!?。！？][\"”’')*]{0,3})(?: +(?=[^a-z\s])|(?<=[。！？]) *)")
+_SENTENCE_END = re.compile(r"([.!?。！？।؟۔։።][\"”’')*]{0,3})(?: +(?=[^a-z\s])|(?<=[。！？]) *)")
 # For a line typed without capitals.
-_ANY_STOP = re.compile(r"([.!?。！？][\"”’')*]{0,3})(?: +|(?<=[。！？]))")
-_ABBREVIATION = re.compile(
-    r"\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|No|vs|e\.g|i\.e|approx|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)$"
-)
+_ANY_STOP = re.compile(r"([.!?。！？।؟۔։።][\"”’')*]{0,3})(?: +|(?<=[。！？]))")
+_ABBREVIATION = re.compile(rf"\b(?:[A-Z]|{'|'.join(map(re.escape, en.WORDS.abbreviations.split()))})$")
 # Where to cut a long block, from the best place to the worst.
 _JOINTS = tuple(re.compile(joint) for joint in (r"\n\s*\n", r"\n", r"[.!?][\"”)]?\s|[。！？]", r"\s"))
 
@@ -73,7 +74,7 @@ def pieces(text: str, start: int, end: int, size: int) -> Iterator[tuple[int, in
         start = cut
 
 
-def sentences(text: str, start: int = 0) -> list[tuple[int, int]]:
+def sentences(text: str, start: int = 0, languages: Languages = ENGLISH) -> list[tuple[int, int]]:
     """Trimmed spans. A line is never joined to the next, so each list item stands alone."""
     spans = []
     for line in _TRIMMED_LINE.finditer(text, start):
@@ -81,12 +82,29 @@ def sentences(text: str, start: int = 0) -> list[tuple[int, int]]:
         for stop in (_ANY_STOP if line[0].islower() else _SENTENCE_END).finditer(text, start, end):
             words = text[max(start, stop.start() - 8) : stop.start()]
             is_list_number = words.isdigit() and start + len(words) == stop.start()
-            if stop[1] != "." or not (is_list_number or _ABBREVIATION.search(words)):
+            goes_on = is_list_number or _ABBREVIATION.search(words) or _goes_on(line[0], stop, languages)
+            if stop[1] != "." or not goes_on:
                 spans.append((start, stop.end(1)))
                 start = stop.end()
         if start < end:
             spans.append((start, end))
     return spans
+
+
+def _goes_on(line: str, stop: re.Match[str], languages: Languages) -> bool:
+    """Whether a full stop marks an abbreviation or an ordinal in the line's language, as in "am 14. März"."""
+    others = languages.others_of(line)
+    if not others:
+        return False
+    before = stop.string[max(stop.start() - 12, 0) : stop.start()]
+    word = (before.replace("(", " ").split() or [""])[-1]
+    if stop.string[stop.end() : stop.end() + 1].islower() and not line.islower():
+        return True
+    is_number = word.isdigit() and len(word) <= 2
+    is_initial = len(word) == 1 and word.upper() != word.lower()
+    return is_initial or any(
+        (is_number and one.has_ordinal_stop) or word in one.abbreviations for one in others
+    )
 
 
 def _trimmed(text: str, start: int, end: int) -> tuple[int, int] | None:

@@ -7,13 +7,13 @@ from mempalace.language.dates import forms
 from mempalace.language.dates.reading import Mention, find_dates
 from mempalace.language.dates.spans import Calendar
 from mempalace.language.figures.values import NUMBER_WORDS, Value, find_values
+from mempalace.language.languages import Languages
 from mempalace.language.names import Name, capitalised
 from mempalace.language.terms import terms
 
 # Most sentences have no digit and none of these, and are spared the slower patterns.
 _TELLING_TERMS = frozenset(terms(" ".join([*forms.TELLING_WORDS, *NUMBER_WORDS])))
 _DIGITS = frozenset("0123456789")
-_SOME_CALENDAR = Calendar(looks_ahead=True)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -27,13 +27,13 @@ class Sentence:
 
 def read_sentence(text: str, calendar: Calendar) -> Sentence:
     """One without a date reads alike on any day, so the same text gives the same object while it is cached."""
-    sentence = _on_any_day(text)
+    sentence = _on_any_day(text, calendar.languages)
     if not sentence.dates:
         return sentence
     dates = find_dates(text, calendar)
-    return replace(
-        sentence, dates=dates, values=find_values(text, dates) if dates != sentence.dates else sentence.values
-    )
+    if dates == sentence.dates:
+        return replace(sentence, dates=dates)
+    return replace(sentence, dates=dates, values=find_values(text, dates, calendar.languages))
 
 
 # Logs repeat themselves.
@@ -43,9 +43,9 @@ def terms_of(text: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=8192)
-def _on_any_day(text: str) -> Sentence:
+def _on_any_day(text: str, languages: Languages) -> Sentence:
     own, names = terms_of(text), tuple(capitalised(text))
-    if _DIGITS.isdisjoint(text) and _TELLING_TERMS.isdisjoint(own):
+    if _DIGITS.isdisjoint(text) and _TELLING_TERMS.isdisjoint(own) and languages.is_english(text):
         return Sentence(text, own, names, [], [])
-    dates = find_dates(text, _SOME_CALENDAR)
-    return Sentence(text, own, names, dates, find_values(text, dates))
+    dates = find_dates(text, Calendar(looks_ahead=True, languages=languages))
+    return Sentence(text, own, names, dates, find_values(text, dates, languages))

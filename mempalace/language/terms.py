@@ -1,6 +1,7 @@
 """Text to the terms that the keyword index holds.
 
-Terms are stored, so a change here needs a migration that files the passages again.
+They are the same in every palace, whatever its languages: it is a query that `languages.py` widens to a word's
+other forms. Terms are stored, so a change here raises the version in `drawers/deriving.py`.
 """
 
 import datetime as dt
@@ -12,38 +13,26 @@ from functools import lru_cache
 
 import Stemmer
 
+from mempalace.language.words import en
+
 
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-STOP_WORDS = words(
-    """a about above after again all also am an and any are as at be because been before being between both
-    but by could d did didn do does doesn doing don during each for from had has have having he her here hers
-    herself him himself his how i if in into is isn it its itself just ll m me my myself nor of on once only
-    or other our ours ourselves re s she should so some such t than that the their theirs them themselves
-    then there these they this those through to too until ve very was wasn we were what when where which
-    while who whom whose why with would you your yours yourself"""
-)
-# Forms that no stemmer brings together.
+STOP_WORDS = words(en.STOP_WORDS)
 _IRREGULAR = {
     form: base
-    for entry in """become:became begin:began,begun break:broke,broken bring:brought build:built buy:bought
-    catch:caught child:children choose:chose,chosen come:came draw:drew,drawn drink:drank drive:drove,driven
-    eat:ate,eaten feel:felt find:found fly:flew,flown forget:forgot,forgotten get:got,gotten give:gave,given
-    go:went,gone,goes grow:grew,grown hear:heard hold:held keep:kept know:knew,known lead:led lose:lost
-    make:made meet:met pay:paid ride:rode run:ran say:said see:saw,seen sell:sold send:sent sing:sang,sung
-    sleep:slept speak:spoke,spoken spend:spent swim:swam take:took,taken teach:taught tell:told
-    think:thought throw:threw win:won write:wrote,written""".split()  # noqa: SIM905
+    for entry in en.IRREGULAR.split()
     for base, forms in [entry.split(":")]
     for form in forms.split(",")
 }
 # Scripts written without spaces (Thai, kana, Han, Hangul) are indexed by characters and their pairs.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
-_UNSPACED_RUN = re.compile(f"([{UNSPACED}]+)")
+UNSPACED_RUN = re.compile(f"([{UNSPACED}]+)")
 # `\w` leaves out the vowel signs of Indic scripts, Hebrew and Arabic.
-_LETTER = "\\w\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff\u0e30-\u0e4e"
-_TOKEN = re.compile(rf"[{_LETTER}]+(?:(?:[-./:@]|(?<=\d),(?=\d{{3}}\b))[{_LETTER}]+)*")
+LETTER = "\\w\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff\u0e30-\u0e4e"
+_TOKEN = re.compile(rf"[{LETTER}]+(?:(?:[-./:@]|(?<=\d),(?=\d{{3}}\b))[{LETTER}]+)*")
 _JOINT = re.compile(r"[-./:@_]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 # Normalising sorts a run of combining marks, in time that grows with its square. No word has this many.
@@ -118,7 +107,7 @@ def _token_terms(token: str) -> tuple[str, ...]:
 
 def _word_terms(word: str) -> list[str]:
     found: list[str] = []
-    for position, run in enumerate(_UNSPACED_RUN.split(word)):
+    for position, run in enumerate(UNSPACED_RUN.split(word)):
         if position % 2:
             found += [*run, *(run[i : i + 2] for i in range(len(run) - 1))]
         elif run and run not in STOP_WORDS:

@@ -24,7 +24,8 @@ class Embedder:
     """Loads its model on first use. Safe to share between threads."""
 
     def __init__(self, settings: EmbedderSettings) -> None:
-        self._settings = settings
+        self.settings = settings
+        self.identity = model_files.identity(settings)
         self._backend: Backend | None = self._ask_endpoint if settings.url else None
         self._loading = threading.Lock()
 
@@ -34,16 +35,16 @@ class Embedder:
             return self._backend
         runtime.require()
         try:
-            return self._load(*model_files.locate(self._settings, download=False))
+            return self._load(*model_files.locate(self.settings, download=False))
         except PalaceError:
             if not download:
                 raise
         # Outside the lock, so that a search never waits for a download.
-        return self._load(*model_files.locate(self._settings, download=True))
+        return self._load(*model_files.locate(self.settings, download=True))
 
     def query(self, text: str) -> Vectors:
         """Of unit length."""
-        [vector] = self.load(download=False)([self._settings.query_prefix + text])
+        [vector] = self.load(download=False)([self.settings.query_prefix + text])
         unit: Vectors = vector / max(np.linalg.norm(vector), 1e-12)
         return unit
 
@@ -56,18 +57,18 @@ class Embedder:
 
     def passages(self, texts: Sequence[str]) -> list[bytes]:
         """As they are stored: signed bytes, which moves a cosine by less than 0.002."""
-        vectors = self.load(download=False)([self._settings.passage_prefix + text for text in texts])
+        vectors = self.load(download=False)([self.settings.passage_prefix + text for text in texts])
         peaks = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-12)
         return [row.tobytes() for row in np.rint(vectors * 127 / peaks).astype(np.int8)]
 
     def _load(self, model: Path, tokenizer: Path) -> Backend:
         with self._loading:
-            self._backend = self._backend or OnnxModel(model, tokenizer, self._settings)
+            self._backend = self._backend or OnnxModel(model, tokenizer, self.settings)
             return self._backend
 
     def _ask_endpoint(self, texts: Sequence[str]) -> Vectors:
-        url, model = f"{self._settings.url}".rstrip("/") + "/embeddings", self._settings.model
-        reply = endpoint.post(url, self._settings.api_key, {"model": model, "input": list(texts)}, timeout=30)
+        url, model = f"{self.settings.url}".rstrip("/") + "/embeddings", self.settings.model
+        reply = endpoint.post(url, self.settings.api_key, {"model": model, "input": list(texts)}, timeout=30)
         try:
             by_index = {item["index"]: item["embedding"] for item in reply["data"]}
             vectors = np.array([by_index[index] for index in range(len(texts))], np.float32)

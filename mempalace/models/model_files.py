@@ -5,11 +5,20 @@ from pathlib import Path
 from mempalace import environment
 from mempalace.config import EmbedderSettings
 from mempalace.errors import PalaceError
+from mempalace.language.languages import Languages
 from mempalace.models import hub
 from mempalace.models.pinned import ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER, TOKENIZER
 
 _USUAL_FILE = "onnx/model.onnx"
 _ADVICE = "Filing and keyword search work without it. When online, `mempalace reindex` fetches it."
+
+
+def chosen(settings: EmbedderSettings, languages: Languages) -> EmbedderSettings:
+    """The model that the user has named, or else the one for the languages."""
+    is_named = "model" in settings.model_fields_set or settings.url or settings.revision or settings.file
+    if is_named or languages.are_english:
+        return settings
+    return settings.model_copy(update={"model": MULTILINGUAL_EMBEDDER.repository})
 
 
 def identity(settings: EmbedderSettings) -> str:

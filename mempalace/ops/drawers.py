@@ -317,8 +317,10 @@ def _file_pinned(ctx: Context, draft: Draft, request: Request) -> FiledDrawer:
 
 def _given_day(ctx: Context, date: str | None, room: str | None) -> dt.date | None:
     if not date and room and re.fullmatch(_NUMERIC_DATE, room.strip()):
-        parse_day(room, ctx.settings.date_order)  # or 03/04/2026 would pass for a topic, dated today
-    return parse_day(date, ctx.settings.date_order) if date else None
+        parse_day(
+            room, ctx.settings.date_order, ctx.languages
+        )  # or 03/04/2026 would pass for a topic, dated today
+    return parse_day(date, ctx.settings.date_order, ctx.languages) if date else None
 
 
 def _placed(ctx: Context, draft: Draft, earlier: Drawer, room: str | None, date: str | None) -> Draft:

@@ -9,10 +9,11 @@ from pydantic import Field
 from mempalace.context import Context
 from mempalace.drawers import deriving
 from mempalace.errors import PalaceError
+from mempalace.language.languages import Languages
 from mempalace.ops.registry import operation
 from mempalace.store import shelves, vectors
 from mempalace.store.scope import Scope
-from mempalace.upkeep import chores
+from mempalace.upkeep import chores, languages
 
 
 class Reconnected(TypedDict):
@@ -64,37 +65,54 @@ def reconnect(ctx: Context, timeout: Annotated[float, Field(ge=0, le=3600)] = 30
 class Reindexed(TypedDict):
     success: bool
     model: str
+    languages: list[str]
     changed_model: bool
     vectors: int
     read_again: int
 
 
 @operation(writes=True, local=True, runs_here=True, tool=False, command="reindex")
-def reindex(ctx: Context) -> Reindexed:
+def reindex(ctx: Context, language: str | None = None) -> Reindexed:
     """Rebuild the vector index. If the settings name another model, make every vector again with it.
 
-    It first reads again the drawers that an older version read.
+    It first reads again the drawers that an older version read. Search works meanwhile, and if it is stopped,
+    any process that writes goes on with it.
+
+    Args:
+        language: The palace's languages from now on, such as de,en. Default: the setting, if there is one.
     """
+    earlier_model, wanted = vectors.embedder(ctx.db), ctx.languages
+    if named := language or ctx.settings.language:
+        wanted = Languages.named(named)
+    if set(wanted.codes) != set(ctx.languages.codes):
+        _try_model(ctx, wanted)
+        languages.change(ctx, wanted)
     read_again = deriving.left(ctx)
     while not deriving.redo(replace(ctx, scope=Scope()), float("inf")):
         pass
-    # Before any change, so that a model that does not work leaves the old vectors in place.
-    ctx.indexer.embedder.load(download=True)
-    [trial] = ctx.indexer.embedder.passages(["A trial."])
+    width = _try_model(ctx, wanted)
     try:
         ctx.indexer.check_model()
-        vectors.check_width(ctx.db, len(trial))
+        vectors.check_width(ctx.db, width)
     except PalaceError:
         vectors.change_model(ctx.db, ctx.indexer.identity)
         changes_model = True
     else:
         vectors.schedule_compaction(ctx.db)
-        changes_model = False
+        changes_model = earlier_model not in (None, ctx.indexer.identity)
     chores.catch_up(ctx, thorough=True)
     return {
         "success": True,
-        "model": ctx.settings.embedder.model,
+        "model": ctx.indexer.model.model,
+        "languages": list(ctx.languages.codes),
         "changed_model": changes_model,
         "vectors": vectors.count_after(ctx.db, ctx.scope, 0),
         "read_again": read_again,
     }
+
+
+def _try_model(ctx: Context, wanted: Languages) -> int:
+    """The width of its vectors. Call it first, so that a model that does not work leaves the old ones in place."""
+    embedder = ctx.indexer.embedder_for(wanted)
+    embedder.load(download=True)
+    return len(embedder.passages(["A trial."])[0])

@@ -15,6 +15,7 @@ from mempalace.ops.arguments import Limit
 from mempalace.ops.bounds import fitting_entries, left_out
 from mempalace.ops.registry import operation
 from mempalace.store import shelves, tidying, vectors, write_log
+from mempalace.upkeep import languages
 
 # A room a day would otherwise outgrow what hosts let a tool return.
 _ROOMS_IN_STATUS = 200
@@ -49,6 +50,8 @@ class Status(TypedDict):
     rooms_note: NotRequired[str]
     dates: NotRequired[DaysCovered]
     vectors: VectorState
+    languages: list[str]
+    language_hint: NotRequired[str]
     deriving: Backlog
     tidy: TidyState
     read_only: bool
@@ -75,7 +78,8 @@ def status(ctx: Context) -> Status:
         "total_drawers": sum(wings.values()),
         "wings": fitting_entries(wings),
         "rooms": rooms,
-        "vectors": {"pending": pending, "model": ctx.settings.embedder.model},
+        "vectors": {"pending": pending, "model": ctx.indexer.model.model},
+        "languages": list(ctx.languages.codes),
         "deriving": {"pending": deriving.left(ctx)},
         "tidy": _tidy_state(ctx),
         "read_only": ctx.read_only,
@@ -91,6 +95,8 @@ def status(ctx: Context) -> Status:
         report["dates"] = {"first": str(days[0]), "last": str(days[-1]), "days": len(days)}
     if problem := _vector_problem(ctx):
         report["vectors"]["problem"] = problem
+    if not ctx.is_remote and (finding := languages.examine(ctx)).remedy:
+        report["language_hint"] = f"{finding.message} {finding.remedy}"
     return report if ctx.is_remote else _with_this_machine(ctx, report)
 
 

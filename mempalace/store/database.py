@@ -10,6 +10,7 @@ from typing import Any
 
 from mempalace import files
 from mempalace.errors import DamagedError, PalaceError
+from mempalace.language.languages import ENGLISH, Languages
 from mempalace.store import connections, schema
 from mempalace.store.connections import Connection, Files, connect
 
@@ -38,11 +39,18 @@ def listed(values: Iterable[object]) -> str:
     return json.dumps(list(values))
 
 
+def record_languages(connection: sqlite3.Connection, languages: Languages) -> None:
+    connection.execute("INSERT OR REPLACE INTO meta VALUES ('languages', ?)", (str(languages),))
+
+
 class Database:
     """Safe to share between threads. Until the first write creates the file, it reads as empty."""
 
-    def __init__(self, folder: Path, *, read_only: bool = False, is_scratch: bool = False) -> None:
+    def __init__(
+        self, folder: Path, *, read_only: bool = False, is_scratch: bool = False, if_new: Languages = ENGLISH
+    ) -> None:
         """A scratch database is itself a copy, so none is kept when it is migrated."""
+        self._if_new = if_new
         self._is_scratch = is_scratch
         self.folder = folder
         self.path = folder / FILE_NAME
@@ -56,6 +64,13 @@ class Database:
     def era(self) -> int:
         """It changes when another file has taken this one's place. Whatever is cached must then go."""
         return connections.continuity(self.path).breaks
+
+    @property
+    def languages(self) -> Languages:
+        """As the palace records them, which another process may change. Format 1 has no record."""
+        if recorded := self.value("SELECT value FROM meta WHERE key = 'languages'"):
+            return Languages(tuple(recorded.split(",")))
+        return ENGLISH if self.path.exists() else self._if_new
 
     def rows(self, sql: str, *parameters: object) -> list[sqlite3.Row]:
         with self.connection() as connection:
@@ -179,6 +194,7 @@ class Database:
                 partial.touch(0o600)  # SQLite gives its log the permissions of this file
                 with closing(connect(partial)) as connection:
                     schema.migrate(connection)
+                    record_languages(connection, self._if_new)
                     connection.execute("PRAGMA journal_mode = WAL")
                 connections.remove_log(self.path)
                 files.replace(partial, self.path)

@@ -139,3 +139,11 @@ def _columns(passage: Passage) -> tuple[object, ...]:
 
 def _spaced(words: Iterable[str]) -> str:
     return f" {' '.join(words)} "
+
+
+def sample(db: Database, scope: Scope, count: int) -> list[str]:
+    """The texts of up to `count` passages, spread over the whole palace."""
+    newest = db.value("SELECT max(id) FROM passages") or 0
+    sql = "SELECT (SELECT id FROM passages WHERE id > value ORDER BY id LIMIT 1) FROM json_each(?)"
+    ids = db.column(sql, listed(newest * step // count for step in range(count)))
+    return [one.text for one in fetch(db, scope, sorted(filter(None, set(ids)))).values()]

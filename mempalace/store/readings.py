@@ -12,6 +12,11 @@ def record(db: Database, drawer_id: str, reader: str, version: int) -> None:
     db.execute(sql, reader, version, drawer_id)
 
 
+def forget_all(db: Database) -> None:
+    """Have every reader read every drawer again."""
+    db.execute("UPDATE readings SET version = 0")
+
+
 def behind(db: Database, reader: str, version: int, limit: int) -> list[str]:
     """The first drawers that an older version read. What a newer one read is left alone."""
     return db.column(

@@ -16,7 +16,7 @@ from mempalace.index.chroma_state import FOLDER, leftovers
 from mempalace.store import erasure, health, vectors
 from mempalace.store.database import FILE_NAME
 from mempalace.store.scope import Scope
-from mempalace.upkeep import chores
+from mempalace.upkeep import chores, languages
 from mempalace.upkeep.backups import copies, examining
 from mempalace.upkeep.findings import FIX, Finding
 
@@ -41,6 +41,7 @@ def checks(ctx: Context, refile: Callable[[str], None]) -> Iterator[tuple[str, C
         yield "erasure", partial(_erasure, ctx), True
     yield "backups", partial(examining.backups, ctx), False
     yield "copies", partial(examining.forgotten_text, ctx), False
+    yield "language", partial(languages.examine, ctx), True
     yield "model", partial(_model, ctx), True
     yield "index", partial(_index, ctx), True
     yield "inbox", partial(_inbox, ctx), False
@@ -139,7 +140,7 @@ def _model(ctx: Context) -> Finding:
         embedder.query("A trial.")
     except PalaceError as error:
         return Finding("warning", error.message, error.hint, partial(embedder.load, download=True))
-    return Finding("ok", f"{ctx.settings.embedder.model} works.")
+    return Finding("ok", f"{embedder.settings.model} works.")
 
 
 def _index(ctx: Context) -> Finding:

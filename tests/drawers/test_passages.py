@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from mempalace.drawers.cutting import PASSAGE_CHARACTERS, split
 from mempalace.language import layout
+from mempalace.language.languages import ENGLISH
 from mempalace.language.terms import terms
 from mempalace.records import Drawer
 
@@ -13,7 +14,9 @@ TEXTS = st.lists(st.sampled_from(PARTS) | st.text(max_size=12), max_size=25).map
 
 
 def passages_of(text, date="2026-03-18"):
-    return split(Drawer("id", "w", "r", date, "given", text, "note", None, "ana", (), 0, "", "", None, {}))
+    return split(
+        Drawer("id", "w", "r", date, "given", text, "note", None, "ana", (), 0, "", "", None, {}), ENGLISH
+    )
 
 
 @given(TEXTS, st.dates())

@@ -5,6 +5,7 @@ import pytest
 from chats import write
 
 from mempalace.drawers.cutting import split
+from mempalace.language.languages import ENGLISH
 from mempalace.language.terms import marker, terms
 
 FILLER = "\n\n".join(f"Paragraph {n} is about the weather. " * 12 for n in range(3))
@@ -69,7 +70,7 @@ def test_each_message_is_its_senders(palace, shop, filed):
     chat = "14/03/2026, 09:15 - Mum ❤️: Call me\n14/03/2026, 09:16 - +44 7700 900123: Soon"
     write(shop, {"chat.txt": chat, "a.eml": "From: Orla <o@example.org>\nSubject: Lease\n\nSigned."})
     palace.mine(shop)
-    passages = [passage for drawer in filed() for passage in split(drawer)]
+    passages = [passage for drawer in filed() for passage in split(drawer, ENGLISH)]
     for passage, sender in zip(passages, ("Mum", "900123", "Orla"), strict=True):
         assert marker("by", terms(sender)[0]) in passage.terms
 

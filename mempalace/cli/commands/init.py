@@ -6,7 +6,7 @@ from mempalace.context import Context
 from mempalace.ops import route
 
 # MemPalace 3.x's, accepted with a notice.
-_FROM_3X = ("--lang", "--llm-provider", "--llm-model", "--llm-endpoint", "--llm-api-key")
+_FROM_3X = ("--llm-provider", "--llm-model", "--llm-endpoint", "--llm-api-key")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,6 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--dry-run", action="store_true", help="Show what would change, and change nothing.")
     add("--uninstall", action="store_true", help="Disconnect the hosts. The palace stays.")
     add("--host", action="append", type=str.lower, metavar="NAME", help="Only this host. May be repeated.")
+    add("--language", "--lang", metavar="CODES", help="The palace's languages, such as de,en.")
     add("--no-import", action="store_true", help="Leave past sessions and a MemPalace 3.x palace alone.")
     add("--auto-mine", action="store_true", help="Also file the contents of DIR.")
     add("--no-llm", action="store_true", help="Find names by rule alone, even if a model is configured.")

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from mempalace import environment, hosts
 from mempalace.cli import running, terminal
-from mempalace.cli.setup import actions, connecting, names, past
+from mempalace.cli.setup import actions, connecting, languages, names, past
 from mempalace.cli.setup.dialogue import Dialogue, short
 from mempalace.config import save_settings
 from mempalace.context import Context
 from mempalace.errors import PalaceError, UsageError
 from mempalace.files import write_atomically
 from mempalace.hosts.handshake import handshake
+from mempalace.language.languages import Languages
 from mempalace.language.plurals import counted
 from mempalace.masking import mask
 from mempalace.store import vectors
@@ -32,9 +33,7 @@ def run_wizard(ctx: Context, options: argparse.Namespace) -> int:
     if ctx.read_only and not (options.dry_run or options.uninstall):
         raise PalaceError("init writes, and this palace is open read-only.", "Run it without read-only.")
     if options.from_3x:
-        terminal.warn(
-            "--lang and the --llm-* flags have no effect. The `llm` settings name a language model."
-        )
+        terminal.warn("The --llm-* flags have no effect. The `llm` settings name a language model.")
     chosen = connecting.chosen(options.host)
     if options.uninstall:
         connecting.disconnect(talk, chosen)
@@ -54,7 +53,13 @@ def _set_up(
 ) -> None:
     launch, is_local = hosts.Launch.of(ctx.settings), not ctx.url
     is_new = is_local and actions.is_new_set_up(ctx)
+    named = options.language or ctx.settings.language
+    given = Languages.named(named) if named else None
     _make_home(ctx, talk)
+    if is_local:
+        languages.settle(ctx, talk, given, [] if options.no_import else chosen, folder)
+    elif options.language:
+        terminal.warn("  The languages are left alone, since the team server's palace has its own.")
     ctx = actions.settle(ctx, talk, is_new=is_new)
     if folder and not is_local:
         terminal.warn(f"  {short(folder)} is left alone, since folders are filed only in a local palace.")

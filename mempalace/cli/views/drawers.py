@@ -87,10 +87,10 @@ def _status(result: Json) -> Lines:
     if pending := result["vectors"]["pending"]:
         yield f"\n{counted(pending, 'passage')} without a vector yet, found by keywords meanwhile."
     if left := result.get("deriving", {}).get("pending"):
-        yield f"{counted(left, 'drawer')} to read again after an upgrade. `mempalace reindex` does it now."
+        yield f"{counted(left, 'drawer')} to read again. `mempalace reindex` does it now."
     if "hint" in (tidy := result.get("tidy", {})):
         yield f"{counted(tidy['waiting'], 'drawer')} that no model has read for pins. `mempalace tidy` does that."
-    if problem := result["vectors"].get("problem"):
+    for problem in filter(None, [result["vectors"].get("problem"), result.get("language_hint")]):
         yield Text(problem, "yellow")
     yield from _capture(result.get("capture", {}))
     if hint := result.get("hint"):

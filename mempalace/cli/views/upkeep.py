@@ -47,6 +47,8 @@ def _imported(result: Json) -> Lines:
 
 @view("reindex")
 def _reindexed(result: Json) -> Lines:
+    if result["languages"] != ["en"]:
+        yield f"Languages: {', '.join(result['languages'])}."
     if result["read_again"]:
         yield f"Read {counted(result['read_again'], 'drawer')} again."
     made = "made again with" if result["changed_model"] else "from"

@@ -185,6 +185,11 @@ def _ago(match: re.Match[str], calendar: Calendar) -> list[Span]:
     return [period(match["unit"], calendar.today, -count(match["count"]))]
 
 
+@form(rf"(?P<count>\d{{1,3}}) {_UNIT} hence\b")
+def _hence(match: re.Match[str], calendar: Calendar) -> list[Span]:
+    return [period(match["unit"], calendar.today, count(match["count"]))]
+
+
 @form(rf"(?:last|past) (?P<count>{COUNT}) (?:of )?{_UNIT}\b(?! of\b)")
 @form(r"past (?P<count>)(?P<unit>week|month|year)\b")
 def _lately(match: re.Match[str], calendar: Calendar) -> list[Span]:

@@ -6,16 +6,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import zip_longest
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from mempalace.errors import UsageError
 from mempalace.language.dates import forms as forms
 from mempalace.language.dates.spans import DAY, Calendar, Order, Span, day_span, week_span
+from mempalace.language.languages import ENGLISH, Languages
+
+if TYPE_CHECKING:
+    from mempalace.language.dates.translating import Translated
 
 Relation = Literal["on", "before", "after", "since", "until"]
 
 _WORD = re.compile(r"(?<![a-z\d$€£#])(?<!\d[.,:/])(?:\d+|[a-z]+\d?)")
 _LOOK_BACK = 48
+_OPENING = re.compile(r"[ .,]*(?:(?:on|in|the|from|between)[ .,]*){0,2}")
 _CUE = re.compile(
     r"\b(?:on|in|of|by|since|until|till|through|during|from|between|before|after|around|early|late|mid)"
     r"(?: the)?[ -]$"
@@ -50,11 +55,40 @@ class Mention:
     relation: Relation = "on"
     lead: int = 0
     """How many of its characters state the relation, as in "as of "."""
+    english: str = ""
+    """Its words as they were read: in English, and in lower case."""
 
 
 def find_dates(text: str, calendar: Calendar) -> list[Mention]:
+    if calendar.languages.is_english(text):
+        return _find_in_english(_lowered(text), calendar)
+    translated, calendar = _translated(text, calendar)
+    mentions: list[Mention] = []
+    for found in _find_in_english(translated.text, calendar):
+        start, end = translated.source(found.start, found.end)
+        lead = translated.source(found.start + found.lead, found.end)[0] - start
+        # One phrase of the original may have given two.
+        if not mentions or mentions[-1].end <= start:
+            mentions.append(replace(found, start=start, end=end, lead=lead))
+    return mentions
+
+
+def _lowered(text: str) -> str:
     # Lowering U+0130 would lengthen the text and so shift every offset.
-    lowered = text.replace("İ", "I").replace("\xa0", " ").replace("\u202f", " ").lower()
+    return text.replace("İ", "I").replace("\xa0", " ").replace("\u202f", " ").lower()
+
+
+def _translated(text: str, calendar: Calendar) -> "tuple[Translated, Calendar]":
+    """With the calendar that reads 03/04 as the text's language does, unless `date_order` is set."""
+    from mempalace.language.dates.glossary import date_order
+    from mempalace.language.dates.translating import translate
+
+    orders = set(map(date_order, calendar.languages.of(text)))
+    order = calendar.order or (orders.pop() if len(orders) == 1 else None)
+    return translate(_lowered(text), calendar.languages.others_of(text)), replace(calendar, order=order)
+
+
+def _find_in_english(lowered: str, calendar: Calendar) -> list[Mention]:
     singles = list(_scan(lowered, calendar))
     mentions: list[Mention] = []
     for found, following in zip_longest(singles, singles[1:]):
@@ -64,7 +98,8 @@ def find_dates(text: str, calendar: Calendar) -> list[Mention]:
             mentions[-1] = joined
         else:
             mentions.append(found)
-    return [_with_relation(mention, lowered) for mention in mentions]
+    related = (_with_relation(mention, lowered) for mention in mentions)
+    return [replace(mention, english=lowered[mention.start : mention.end]) for mention in related]
 
 
 def parse_span(text: str, calendar: Calendar) -> Span:
@@ -73,9 +108,13 @@ def parse_span(text: str, calendar: Calendar) -> Span:
     if ":" in phrase:
         with suppress(ValueError, OverflowError, OSError):
             return day_span(dt.datetime.fromisoformat(phrase).astimezone().date())
-    found = find_dates(phrase, calendar) if len(phrase) <= 100 else []
-    rest = (phrase[: found[0].start] + phrase[found[0].end :]).lower().strip(" .,") if found else ""
-    if len(found) != 1 or found[0].relation != "on" or rest not in ("", "on", "in", "the", "from", "between"):
+    phrase = phrase if len(phrase) <= 100 else ""
+    if not calendar.languages.is_english(phrase):
+        translated, calendar = _translated(phrase, calendar)
+        phrase = translated.text
+    found = _find_in_english(_lowered(phrase), calendar)
+    rest = (phrase[: found[0].start] + phrase[found[0].end :]).lower() if found else ""
+    if len(found) != 1 or found[0].relation != "on" or not _OPENING.fullmatch(rest):
         raise UsageError(f"{text[:60]!r} is not a date.", "Write it like 2026-03-14, March 14 or last week.")
     if len(found[0].spans) > 1:
         readings = " or ".join(span.in_words for span in found[0].spans)
@@ -83,9 +122,9 @@ def parse_span(text: str, calendar: Calendar) -> Span:
     return found[0].spans[0]
 
 
-def parse_day(text: str, order: Order | None = None) -> dt.date:
+def parse_day(text: str, order: Order | None = None, languages: Languages = ENGLISH) -> dt.date:
     """Read an argument that names one day."""
-    span = parse_span(text, Calendar(order=order))
+    span = parse_span(text, Calendar(order=order, languages=languages))
     if span.days != 1:
         raise UsageError(f"{text!r} is {span.days} days long.", "Name one day, such as 2026-03-14.")
     return span.first

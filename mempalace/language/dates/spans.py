@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from mempalace.language.languages import ENGLISH, Languages
+
 Order = Literal["month-first", "day-first"]
 DAY = dt.timedelta(days=1)
 
@@ -60,6 +62,7 @@ class Calendar:
     """The days that have drawers, in order."""
     looks_ahead: bool = False
     """Notes speak of plans, so their "March 3" is the nearest one. Questions mean the last one."""
+    languages: Languages = ENGLISH
 
     def has_drawers(self, span: Span) -> bool:
         at = bisect_left(self.filled, span.first)

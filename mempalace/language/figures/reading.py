@@ -43,13 +43,13 @@ class FigureReader:
         self._last_row = ""
         self._columns: list[str] = []
 
-    def read(self, sentence: Sentence, start: int) -> list[Figure]:
+    def read(self, sentence: Sentence, start: int, *, is_english: bool = True) -> list[Figure]:
         text = sentence.text
         self._follow_layout(text)
         if len(text) > _LONGEST_SENTENCE or text[0] == "#":
             return []
         lowered = text.replace("İ", "I").lower()
-        found = [self._figure(sentence, lowered, values) for values in _given_values(sentence)]
+        found = [self._figure(sentence, lowered, values, is_english) for values in _given_values(sentence)]
         self._earlier += f"{text}\n"
         return [
             figure._replace(start=start, end=start + len(text))
@@ -67,11 +67,11 @@ class FigureReader:
         else:
             self._last_row = text
 
-    def _figure(self, sentence: Sentence, lowered: str, values: list[Value]) -> Figure:
+    def _figure(self, sentence: Sentence, lowered: str, values: list[Value], is_english: bool) -> Figure:
         kind, key = values[-1].kind, " to ".join(value.key for value in values)
         written = tuple(sentence.text[value.start : value.end] for value in values)
         clause = self._cell(lowered, values) if self._columns else _clause(sentence, lowered, values)
-        statement = read_statement(clause.before, clause.after, kind)
+        statement = read_statement(clause.before, clause.after, kind) if is_english else None
         if statement is None or self._is_code or _is_hedged(clause, lowered):
             nearest = terms(clause.before)[-4:] or terms(clause.after)[:2]
             return Figure(kind, written, key, tuple(nearest), (), (), "event", 0, 0)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mempalace.language.dates.forms import WEEKDAY
 from mempalace.language.dates.reading import Mention
+from mempalace.language.languages import ENGLISH, Languages
 from mempalace.language.terms import UNSPACED, fold
 
 _WORDS = """two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
@@ -78,6 +79,12 @@ _VALUE = re.compile(
 _WEIGHING = re.compile(
     r"\b(?:weigh|los[et]|gain|lift|heav|carr|lbs?\b|ounce|oz\b)|pounds of\b", re.IGNORECASE
 )
+_WITH_DECIMAL_COMMA = re.compile(rf"(?<![\d.,])(?:{_GROUPED}|\d+,\d+)(?![.,]?\d)")
+_AS_IN_ENGLISH = str.maketrans(",. \xa0\u202f", ".,,,,")
+_RELATIVE = re.compile(
+    rf"\b(?:ago|hence|last|this|next|past|yesterday|to(?:day|night|morrow))\b"
+    rf"|^(?:(?:before|prior to|after|since|until|till|up to|as of|as at|by) )?(?:the )?(?:{WEEKDAY})$"
+)
 _TWO_DAYS = re.compile(r"(?:from )?(\D*\d.*) to (\D*\d.*)")
 
 
@@ -88,12 +95,14 @@ class Value(NamedTuple):
     key: str
 
 
-def find_values(text: str, dates: list[Mention]) -> list[Value]:
+def find_values(text: str, dates: list[Mention], languages: Languages = ENGLISH) -> list[Value]:
     """In order. `dates` are those found in the same text, and only the ones that it spells out are values."""
     spelled = [value for mention in dates for value in _date_values(text, mention)]
     taken = bytearray(len(text))
     for value in spelled:
         taken[value.start : value.end] = b"\1" * (value.end - value.start)
+    if all(one.has_decimal_comma for one in languages.of(text)):
+        text = _WITH_DECIMAL_COMMA.sub(lambda number: number[0].translate(_AS_IN_ENGLISH), text)
     others = (Value(*m.span(), *_read(m)) for m in _VALUE.finditer(text) if not taken[m.start()])
     return sorted([*spelled, *others])
 
@@ -102,10 +111,7 @@ def _date_values(text: str, mention: Mention) -> Iterator[Value]:
     start = mention.start + mention.lead
     start += 4 * (text[start : start + 4].lower() == "the ")
     words = text[start : mention.end].lower()
-    is_relative = re.search(
-        rf"\b(?:ago|last|this|next|past|yesterday|to(?:day|night|morrow))\b|^(?:{WEEKDAY})$", words
-    )
-    if is_relative:
+    if _RELATIVE.search(mention.english):
         return
     span = mention.spans[0]
     # "From May 3 to May 17" may be a period or a postponement, which only its sentence tells.

@@ -71,7 +71,8 @@ def search(ctx: Context, request: Request) -> Outcome:
     ctx = replace(ctx, by_meaning=False) if "meaning" in request.without else ctx
     with ctx.resources.background.held_back(), ctx.db.snapshot():
         view = ctx.resources.catalogue.view(ctx.db, request.scope, with_vectors=ctx.by_meaning)
-        calendar = Calendar(request.today or dt.date.today(), ctx.settings.date_order, view.filled_days)
+        today = request.today or dt.date.today()
+        calendar = Calendar(today, ctx.settings.date_order, view.filled_days, languages=ctx.languages)
         question = read_question(request.text, calendar)
         request, part = _bounded(request, question), code.part_in(question, view)
         if part == "full":

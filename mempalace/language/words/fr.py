@@ -1,0 +1,43 @@
+"""French."""
+
+from mempalace.language.words import Words
+
+WORDS = Words(
+    newest=r"actuel\w*|maintenant|désormais|à présent|en ce moment|plus récente?s?",
+    oldest=r"initial\w*|à l['’]origine|au d[ée]part|au d[ée]but|d['’]abord|auparavant",
+    recent="r[ée]cemment|dernièrement|ces derniers temps",
+    past="[ée]tait|[ée]taient|avait|avaient|fut|a [ée]té",
+    when="quand|quel jour|quelle date|quel mois|quelle année|combien de temps",
+    amount="combien|quel âge",
+    listing=r"^\W*(?:liste[rz]?|énum[eé]re[rz]?|cite[rz]?)|au total|en tout",
+    anything="passé arrivé discuté parlé noté notes montre",
+    abbreviations="Mme Mlle MM Dr Pr Me St Ste env cf ex av bd",
+    numbers="un/une deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze",
+    dates={
+        "1er": "1",
+        "le|au": "ON",
+        "en": "IN",
+        "du": "FROM",
+        "depuis|depuis le|à partir de|à partir du|dès le": "SINCE",
+        "d'ici|d'ici le|d'ici à|jusqu'à|jusqu'au|jusqu'en|au plus tard|au plus tard le": "UNTIL",
+        "avant|avant le": "BEFORE",
+        "après|après le": "AFTER",
+        "en date du": "AS OF",
+        "entre|entre le": "BETWEEN",
+        "et|et le": "AND",
+        "chaque|tous les": "EVERY",
+        "début": "EARLY",
+        "mi": "MID",
+        "fin": "LATE",
+        "ce matin|ce soir|cet après-midi": "TODAY",
+        "ce mois": "THIS MONTH",
+        "semaine dernière|la semaine passée": "LAST WEEK",
+        "semaine prochaine": "NEXT WEEK",
+        "l'an dernier|l'an passé": "LAST YEAR",
+        "l'an prochain": "NEXT YEAR",
+        "ce week-end": "THIS WEEKEND",
+        "le week-end dernier": "LAST WEEKEND",
+        "ces {0} derniers jours|les {0} derniers jours": "LAST {0} DAYS",
+    },
+    date_patterns={r"(FROM <date>|FROM \d\d?) ON (?=\d)": r"\1 TO "},
+)

@@ -1,0 +1,40 @@
+"""Italian."""
+
+from mempalace.language.words import Words
+
+WORDS = Words(
+    newest=r"attual\w*|adesso|(?<!che )ora|al momento|ormai|più recent[ei]",
+    oldest=r"original\w*|originari\w*|inizial\w*|all['’]inizio|in origine",
+    recent="recentemente|di recente|ultimamente",
+    past=r"era|erano|fu|stat[oa]|\w{2,}(?:ava|eva|avano|evano)",
+    when="quando|(?:che|quale) (?:giorno|data|mese|anno)|quanto tempo",
+    amount="quant[oaie]",
+    listing=r"^\W*elenca|in totale|in tutto",
+    anything="successo accaduto parlato discusso note mostra",
+    abbreviations="Sig Sigg Dott Dr Prof Avv Ing ca pag es",
+    numbers="un/una/uno due tre quattro cinque sei sette otto nove dieci undici dodici tredici quattordici quindici",
+    dates={
+        "1°|1º": "1",
+        "il": "ON",
+        "a|ad|nel": "IN",
+        "del": "OF",
+        "da|dal|a partire da|a partire dal": "SINCE",
+        "al": "TO",
+        "entro|entro il|fino a|fino al": "UNTIL",
+        "prima di|prima del": "BEFORE",
+        "dopo|dopo il": "AFTER",
+        "tra il|fra il": "BETWEEN",
+        "e|e il": "AND",
+        "ogni": "EVERY",
+        "a inizio|all'inizio di": "EARLY",
+        "a metà": "MID",
+        "a fine|alla fine di": "LATE",
+        "stamattina|stasera|stanotte": "TODAY",
+        "la scorsa settimana": "LAST WEEK",
+        "la prossima settimana": "NEXT WEEK",
+        "lo scorso mese": "LAST MONTH",
+        "lo scorso anno": "LAST YEAR",
+        "fra {0} giorni": "{0} DAYS HENCE",
+        "negli ultimi {0} giorni": "LAST {0} DAYS",
+    },
+)

@@ -1,0 +1,40 @@
+"""Dutch."""
+
+from mempalace.language.words import Words
+
+WORDS = Words(
+    newest="huidige?|momenteel|nu|tegenwoordig|inmiddels|op dit moment|nieuwste|meest recente?",
+    oldest="oorspronkelijke?|aanvankelijke?|in het begin|in eerste instantie|eerst|vroeger",
+    recent="onlangs|recentelijk|de laatste tijd",
+    past="was|waren|had|hadden|werd|werden|zou|zouden",
+    when="wanneer|welke? (?:dag|datum|maand|jaar)|hoe ?lang",
+    amount="hoe ?veel|hoe (?:hoog|duur|oud)",
+    listing=r"^\W*(?:noem|som)|in totaal|allemaal",
+    anything="gebeurd gebeurde gedaan besproken notities toon",
+    abbreviations="dhr mevr mw dr Dr ir mr nr ca bijv o.a incl excl",
+    numbers="een/één twee drie vier vijf zes zeven acht negen tien elf twaalf",
+    dates={
+        "goede morgen|de morgen": "",
+        "vanmorgen|vanochtend|vanmiddag|vanavond": "TODAY",
+        "gister|gisteravond|gisterochtend|gistermiddag": "YESTERDAY",
+        "morgenochtend|morgenmiddag|morgenavond": "TOMORROW",
+        "op": "ON",
+        "van": "FROM",
+        "sinds|vanaf": "SINCE",
+        "tot|tot en met|t/m|uiterlijk|uiterlijk op": "UNTIL",
+        "vóór": "BEFORE",
+        "na": "AFTER",
+        "tussen": "BETWEEN",
+        "en": "AND",
+        "elke|iedere": "EVERY",
+        "begin": "EARLY",
+        "half|midden": "MID",
+        "eind": "LATE",
+        "vorige|vorig|afgelopen": "LAST",
+        "volgende|volgend|komende|komend|aanstaande": "NEXT",
+        "dit": "THIS",
+        "maand": "MONTH",
+        "jaar": "YEAR",
+        "de afgelopen {0} dagen|de laatste {0} dagen": "LAST {0} DAYS",
+    },
+)
