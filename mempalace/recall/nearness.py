@@ -34,3 +34,6 @@ SAME_MATTER = 0.4
 
 LEAST_MENTION = 0.35
 """A history has mentions only if some passage scores this: its cosine, and up to a half for the topic's words."""
+
+ANY_TOPIC = 0.3
+"""A pin's topic names what a query asks about only as far as it is nearer than this."""

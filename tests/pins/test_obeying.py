@@ -58,7 +58,7 @@ def test_history_follows_the_chain(palace, chain):
 
 def test_verify_calls_the_old_claim_outdated(palace, chain):
     old, beside = palace.verify("Our cleaner is Ines. The boiler is in the loft.")["claims"]
-    assert (old["status"], beside["status"]) == ("outdated", "supported")
+    assert (old["status"], old["quote"], beside["status"]) == ("outdated", SAID[2], "supported")
 
 
 def test_a_chain_closes_when_a_link_is_forgotten(palace, chain):

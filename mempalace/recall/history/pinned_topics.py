@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from mempalace.language.names import find_names
 from mempalace.language.sentence import terms_of
 from mempalace.recall.history.chains import LONGEST_QUOTE, Chains, Link, share, steps
 from mempalace.recall.history.mentions import Said
@@ -65,8 +66,11 @@ def _merit(chain: list[Link], rarity: Mapping[str, float], said: list[Said]) -> 
     quotes = [words for link in chain for words in (link.old, link.new)]
     topic = {term for link in chain for term in link.topic}
     own = [one for one in said if any(words.overlaps(_sentence(one)) for words in quotes)]
-    headings = [term for one in own for term in terms_of(one.passage.heading)]
-    held = share(rarity, [*topic, *headings, *(term for words in quotes for term in terms_of(words.text))])
+    inside = [*topic, *(term for words in quotes for term in terms_of(words.text))]
+    # A heading, or a name that stands nearby, says whose it is.
+    nearby = [one.passage for one in said if any(map(Quotation.within(one.passage).overlaps, quotes))]
+    setting = " ".join(text for one in nearby for text in (one.heading, *find_names(one.text)))
+    held = share(rarity, inside) and share(rarity, [*inside, *terms_of(setting)])
     rival = max((share(rarity, terms_of(one.sentence)) for one in said if one not in own), default=0)
     nearness = own[0].score / said[0].score if own else 0
     return (

@@ -1,11 +1,9 @@
 """Obeying pins in a search: the words in force at the time asked about lead, and replaced ones are marked."""
 
 import datetime as dt
-from collections.abc import Iterable, Mapping
 
-from mempalace.language import layout
-from mempalace.language.sentence import terms_of
-from mempalace.recall.history.chains import Chains, Link, new_values, old_values, share, steps
+from mempalace.recall.history.chains import Chains, Link, new_values, old_values, steps
+from mempalace.recall.history.matters import Matter
 from mempalace.recall.history.reports import Change, Revision
 from mempalace.recall.question import Question
 from mempalace.recall.search.ordering import promote
@@ -14,22 +12,24 @@ from mempalace.recall.search.rollup import Hit
 from mempalace.store import passages
 from mempalace.store.pins import Quotation
 
-# The replaced words must hold this share of what the passage's best other words hold of the query.
-_AS_WELL = 0.75
+_AS_MANY = 0.9
 _MOST_RIVALS = 10
-# What a pin's topic adds to a passage's score, if it holds all of the query.
-_TOPIC = 1.0
+# What a pin's topic adds to a passage's score, at most.
+_TOPIC = 2.0
 _LONGEST_QUOTE = 300
 _MOST_MARKS = 8
 
 
-def lead(chains: Chains, question: Question, today: dt.date, ranking: Ranking, page: list[Candidate]) -> None:
+def lead(
+    chains: Chains,
+    matter: Matter,
+    question: Question,
+    today: dt.date,
+    ranking: Ranking,
+    page: list[Candidate],
+) -> None:
     """If the best passage is in a chain, put first the step that the question asks for."""
-    rarity = ranking.keywords.rarity
-    linked = [(one, _asked_link(chains, one, rarity)) for one in page[:_MOST_RIVALS]]
-    leader, link = max(
-        linked, key=lambda pair: pair[0].score + (_TOPIC * share(rarity, pair[1].topic) if pair[1] else 0)
-    )
+    leader, link = _best_linked(chains, matter, page[: 1 if question.wants_list else _MOST_RIVALS])
     if link is None:
         return
     said = [step.words for step in steps(chains.whole(link))]
@@ -49,13 +49,12 @@ def lead(chains: Chains, question: Question, today: dt.date, ranking: Ranking, p
         promote(page, one, "pinned")
 
 
-def mark(chains: Chains, hits: list[Hit], rarity: Mapping[str, float]) -> None:
+def mark(chains: Chains, matter: Matter, hits: list[Hit]) -> None:
     """Give `revised` to each hit that shows replaced words. On those words, a pin overrules a rule."""
     for hit in hits:
         shown = [Quotation.within(one.passage, *span) for one, spans in hit.shown for span in spans]
-        links = _best_first(
-            {link.old: link for words in shown for link in chains.replacing(words)[::-1]}.values(), rarity
-        )
+        links = matter.best_first(link for words in shown for link in chains.replacing(words))
+        links = _one_for_each(links)
         if not links:
             continue
 
@@ -66,7 +65,7 @@ def mark(chains: Chains, hits: list[Hit], rarity: Mapping[str, float]) -> None:
         rest = [note for note in hit.notes.pop("also_revised", []) if not is_overruled(note)]
         marks = [_revision(chains.onward(link), link) for link in links[:_MOST_MARKS]]
         # A change to the words beside those asked about must not pass for a change to those.
-        if _is_asked(links[0], shown, links, rarity):
+        if matter.is_in(links[0], shown, links):
             first.insert(0, marks.pop(0))
         if first:
             hit.notes["revised"] = first[0]
@@ -74,35 +73,26 @@ def mark(chains: Chains, hits: list[Hit], rarity: Mapping[str, float]) -> None:
             hit.notes["also_revised"] = others
 
 
-def _asked_link(chains: Chains, candidate: Candidate, rarity: Mapping[str, float]) -> Link | None:
-    """The link on the words of a passage that the query is about."""
-    words = Quotation.within(candidate.passage)
-    links = _best_first([*chains.replacing(words), *chains.replaced_by(words)], rarity)
-    return links[0] if links and _is_asked(links[0], [words], links, rarity) else None
+def _best_linked(chains: Chains, matter: Matter, page: list[Candidate]) -> tuple[Candidate, Link | None]:
+    """The best passage once topics count, and the link on its words that the query is about, if any is."""
+    rivals: list[tuple[float, Candidate, Link | None]] = [(page[0].score, page[0], None)]
+    for one in page:
+        words = Quotation.within(one.passage)
+        links = matter.best_first([*chains.replacing(words), *chains.replaced_by(words)])
+        if not links or not matter.is_in(links[0], [words], links):
+            continue
+        # A topic does not lift a passage over one that has more of the query's words, such as whose it is.
+        if one is page[0] or matter.held_by(links[0], [words]) >= _AS_MANY * page[0].coverage:
+            rivals.append((one.score + _TOPIC * matter.named_by(links[0]), one, links[0]))
+    return max(reversed(rivals), key=lambda rival: rival[0])[1:]
 
 
-def _best_first(links: Iterable[Link], rarity: Mapping[str, float]) -> list[Link]:
-    return sorted(links, key=lambda link: -_fit(link, rarity))
-
-
-def _fit(link: Link, rarity: Mapping[str, float]) -> float:
-    return share(rarity, [*link.topic, *terms_of(link.old.text), *terms_of(link.new.text)])
-
-
-def _is_asked(link: Link, shown: list[Quotation], links: list[Link], rarity: Mapping[str, float]) -> bool:
-    """Whether the query is about the linked words, as much as about any others that are shown with them."""
-    linked = [words for one in links for words in (one.old, one.new)]
-    others = [text for words in shown for text in _sentences_outside(words, linked)]
-    return _fit(link, rarity) >= _AS_WELL * max((share(rarity, terms_of(text)) for text in others), default=0)
-
-
-def _sentences_outside(words: Quotation, holes: list[Quotation]) -> list[str]:
-    text = words.text
-    for hole in filter(words.overlaps, holes):
-        start, end = max(hole.start - words.start, 0), min(hole.end - words.start, len(text))
-        text = text[:start] + " " * (end - start) + text[end:]
-    sentences = (text[start:end] for start, end in layout.sentences(words.text))
-    return [sentence for sentence in sentences if not sentence.startswith("#")]
+def _one_for_each(links: list[Link]) -> list[Link]:
+    """The first link from each replaced quotation."""
+    first: dict[Quotation, Link] = {}
+    for link in links:
+        first.setdefault(link.old, link)
+    return list(first.values())
 
 
 def _candidate(ranking: Ranking, page: list[Candidate], words: Quotation) -> Candidate | None:

@@ -14,7 +14,7 @@ from mempalace.recall.verify.evidence import Evidence, find_evidence
 from mempalace.recall.verify.graph import against_facts
 from mempalace.recall.verify.particulars import Comparison
 from mempalace.recall.verify.readers import Reader, Reading
-from mempalace.recall.verify.since import as_it_stands
+from mempalace.recall.verify.since import as_it_stands, by_pins
 from mempalace.store.scope import Scope
 
 _PASSAGES = 20
@@ -92,6 +92,11 @@ class _Inquiry:
         agreeing = next((one for one in single if self._claim.sentence.values and not one.gaps), None)
         if agreeing and self._share_of_words(agreeing) < _SAME_MATTER:
             agreeing = None
+        for one in single[:_MOST_TRIED]:
+            is_likely = not one.gaps and self._share_of_words(one) >= _SAME_MATTER
+            replaced = is_likely and by_pins(self._asked, self._claim, one.evidence, by_value=True)
+            if replaced and self._read(one) != "opposed":
+                return replaced
         if rival := self._rival(self._after(agreeing.evidence) if agreeing else self._compared):
             return rival[0].finding("contradicted", f"It gives {rival[1]}.")
         for one in filter(self._is_same_matter, single[:_MOST_TRIED]):

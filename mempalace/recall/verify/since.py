@@ -4,55 +4,58 @@ from mempalace.language import layout
 from mempalace.language.terms import terms
 from mempalace.recall import later, nearness
 from mempalace.recall.history import lookup
-from mempalace.recall.history.reports import Mention
+from mempalace.recall.history.chains import Chains, Link, old_values
 from mempalace.recall.history.timelines import Timelines
 from mempalace.recall.verify.claims import Claim, Finding
 from mempalace.recall.verify.evidence import LONGEST_QUOTE, Evidence
-from mempalace.store import figures, pins
+from mempalace.store import figures
 from mempalace.store.database import Database
-from mempalace.store.pins import Pin, Quotation
+from mempalace.store.pins import Quotation
 from mempalace.store.scope import Scope
 
 
 def as_it_stands(asked: later.Asked, claim: Claim, support: Evidence) -> Finding:
     """Outdated if the record is sure of a change, and otherwise supported."""
     db, scope = asked.view.db, asked.view.scope
-    pin = _replacing_pin(db, scope, claim, support)
-    if pin and _is_about_just_this(pin, claim, support):
-        new, reason = pin.quote, f"A pin says that it was replaced on {pin.quote.date}."
-        return Finding("outdated", new.text[:LONGEST_QUOTE], new.date, new.drawer_id, reason)
+    if replaced := by_pins(asked, claim, support):
+        return replaced
     if revised := _revised_figure(db, scope, claim, support):
         return revised
     least = nearness.LATER_FOR_AN_EVENT if claim.tells_an_event else nearness.LATER_FOR_A_CLAIM
     found = later.later_passages(asked, support.passage, least=least)
     mentions = later.as_mentions(one for one in found if claim.is_open_to(one.passage.date))
-    if pin and all(one["drawer_id"] != pin.quote.drawer_id for one in mentions):
-        pinned = Mention(
-            date=pin.quote.date, drawer_id=pin.quote.drawer_id, text=pin.quote.text[: later.CHARACTERS]
-        )
-        mentions = sorted([pinned, *mentions[1 - later.MOST_LATER :]], key=lambda one: one["date"])
     return support.finding("supported")._replace(later=tuple(mentions))
 
 
-def _replacing_pin(db: Database, scope: Scope, claim: Claim, support: Evidence) -> Pin | None:
-    passage = support.passage
-    start, end = passage.start + support.start, passage.start + support.end
-    words = Quotation(
-        passage.drawer_id, start, end, support.quote, passage.wing, passage.date, passage.said_at
-    )
-    pointing = pins.pointing_to(db, scope, [passage.drawer_id])
-    return next(
-        (pin for pin in pointing if pin.is_replacing(words) and claim.is_open_to(pin.quote.date)), None
-    )
+def by_pins(
+    asked: later.Asked, claim: Claim, evidence: Evidence, *, by_value: bool = False
+) -> Finding | None:
+    """Outdated, if a pin replaced what the evidence says. `by_value` asks that the claim has the replaced value."""
+    chains = Chains(asked.view.db, asked.view.scope)
+    particulars = set(claim.sentence.terms).intersection(terms(evidence.quote))
+    for link in chains.replacing(Quotation.within(evidence.passage, evidence.start, evidence.end)):
+        onward = [one for one in chains.onward(link) if claim.is_open_to(one.new.date)]
+        has_value = link.pin.kind != "done" and any(value in claim.text for value in old_values(link))
+        # That something happened stays true, unless its figure was corrected.
+        if not onward or ((by_value or claim.tells_an_event) and not has_value):
+            continue
+        last = onward[-1]
+        is_repeated = particulars.issubset(terms(last.new.text)) and last.pin.kind != "done"
+        if _is_about(link, particulars, evidence) and not is_repeated:
+            reason = f"A pin says that it was replaced on {link.new.date}."
+            return Finding(
+                "outdated", last.new.text[:LONGEST_QUOTE], last.new.date, last.new.drawer_id, reason
+            )
+    return None
 
 
-def _is_about_just_this(pin: Pin, claim: Claim, support: Evidence) -> bool:
+def _is_about(link: Link, particulars: set[str], evidence: Evidence) -> bool:
     """A pin may replace a whole note, or half a sentence, for the sake of something else in it."""
-    replaced = pin.replaces.text if pin.replaces else ""
-    particulars = set(claim.sentence.terms).intersection(terms(support.quote))
-    is_repeated = particulars.issubset(terms(pin.quote.text)) and pin.kind != "done"
-    is_one_thing = len(layout.sentences(replaced)) == 1 and particulars.issubset(terms(replaced))
-    return is_one_thing and not is_repeated and not claim.tells_an_event
+    old, new = link.old.text, {*terms(link.new.text), *link.topic}
+    if old in evidence.quote:
+        return not particulars.isdisjoint(set(terms(old)) - set(terms(evidence.quote.replace(old, " "))))
+    likeness = [len(new.intersection(terms(old[start:end]))) for start, end in layout.sentences(old)]
+    return len(new.intersection(terms(evidence.quote))) >= max(likeness)
 
 
 def _revised_figure(db: Database, scope: Scope, claim: Claim, support: Evidence) -> Finding | None:
