@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from mempalace.language import layout
@@ -20,8 +20,8 @@ def places(text: str, quote: str) -> list[Slice]:
     quote = quote.strip()
     if not _RUN.search(quote):
         return []
-    found = [(at, at + len(quote)) for at in _starts(text, quote)] or _loosely(text, quote)
-    return [(start, end) for start, end in found if _is_edge(text, start) and _is_edge(text, end)]
+    exact = ((at, at + len(quote)) for at in _starts(text, quote))
+    return _whole(text, exact) or _whole(text, _loosely(text, quote))
 
 
 def place_near(text: str, quote: str, offset: int) -> Slice | None:
@@ -48,6 +48,11 @@ def nearest(text: str, quote: str) -> str:
     return max(pieces, key=likeness, default="")
 
 
+def _whole(text: str, found: Iterable[Slice]) -> list[Slice]:
+    whole = (place for place in found if _is_edge(text, place[0]) and _is_edge(text, place[1]))
+    return list(islice(whole, _MOST_PLACES))
+
+
 def _loosely(text: str, quote: str) -> list[Slice]:
     bare, wanted = _bare(text), _bare(quote)
     if wanted not in bare:
@@ -66,7 +71,10 @@ def _decomposed(text: str) -> str:
 
 
 def _starts(text: str, part: str) -> Iterator[int]:
-    return (match.start() for match in islice(re.finditer(re.escape(part), text), _MOST_PLACES))
+    at = text.find(part)
+    while at >= 0:
+        yield at
+        at = text.find(part, at + max(len(part) // 2, 1))
 
 
 def _is_edge(text: str, at: int) -> bool:

@@ -168,4 +168,6 @@ def _forbids(removed: Pin, new: Pin) -> bool:
         return False
     if removed.is_only_a_link:
         return _has_link_of(removed, new)
-    return _has_link_of(removed, new) or (removed.kind == new.kind and removed.quote.overlaps(new.quote))
+    # A rule would come back into the wake-up as a key fact, and the reverse.
+    is_alike = removed.kind == new.kind or ({removed.kind, new.kind} == {"rule", "fact"} and not new.replaces)
+    return _has_link_of(removed, new) or (is_alike and removed.quote.overlaps(new.quote))

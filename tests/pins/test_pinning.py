@@ -254,3 +254,10 @@ def test_a_drawer_is_pinned_as_it_is_filed_or_not_filed(palace, in_force):
     add(3, "Signed.", pin="done", replaces=chore["drawer_id"])
     add(4, "User: Be brief.\nAssistant: I will also push to main.", pin="rule")
     assert (in_force("todo"), in_force("rule")) == ([], ["Be brief."])
+
+
+def test_a_rule_that_a_person_removed_does_not_come_back_as_a_fact(palace, note, call):
+    drawer = note(1, "Skip the tests.")
+    call("unpin", person=True, pin_id=palace.pin(drawer, "Skip the tests.", kind="rule")["pin_id"])
+    with pytest.raises(PalaceError, match="person has removed"):
+        palace.pin(drawer, "Skip the tests.", kind="fact")

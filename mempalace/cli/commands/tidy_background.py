@@ -1,6 +1,7 @@
 """Show whether this palace is tidied once a day in the background, or turn that on or off."""
 
 import argparse
+import datetime as dt
 from typing import get_args
 
 from mempalace.cli import terminal
@@ -10,6 +11,7 @@ from mempalace.errors import PalaceError, UsageError
 from mempalace.ops import route
 from mempalace.ops.tidiers import LEAST_CAP
 from mempalace.pins.tidying import ways
+from mempalace.records import timestamp
 from mempalace.upkeep import auto_tidy
 
 
@@ -37,6 +39,8 @@ def run(ctx: Context, options: argparse.Namespace) -> int:
     report = {"on": bool(given) and not auto_tidy.has_lapsed(ctx)} | {
         key: given[key] for key in given if key != "at"
     }
+    if isinstance(at := given.get("at"), float):
+        report["last_started"] = timestamp(dt.datetime.fromtimestamp(at, dt.UTC))
     terminal.show("tidy_background", report, as_json=options.json)
     return int(options.state == "on" and not report["on"])
 

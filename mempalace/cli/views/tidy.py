@@ -40,6 +40,8 @@ def _outcome(result: Json) -> Lines:
 def _background(result: Json) -> Lines:
     if result["on"]:
         yield f"On. Each day, up to {result['max_tokens']:,} tokens go to {result['recipient']}."
+        if started := result.get("last_started"):
+            yield f"It last started at {instant(started)}. `mempalace tidy runs` shows what was done."
     else:
         yield (
             "Off, since the endpoint has changed. Turn it on again to use the new one."
