@@ -11,6 +11,7 @@ from mempalace.errors import PalaceError
 from mempalace.language.dates.spans import DAY, Calendar
 from mempalace.recall.history import revisions
 from mempalace.recall.history.chains import Chains
+from mempalace.recall.history.matters import Matter
 from mempalace.recall.history.timelines import Version
 from mempalace.recall.question import Question, read_question
 from mempalace.recall.search import code, ordering, owners, pinned, resuming, sequels, turns
@@ -195,9 +196,13 @@ def _follow_pins(ctx: Context, request: Request, outcome: Outcome, page: list[Ca
     if wants_several or "versions" in request.without or not pins.have_links(ctx.db):
         return
     leader, today = page[0], request.today or dt.date.today()
-    pinned.lead(_chains(ctx, request), question, today, outcome.ranking, page)
+    pinned.lead(_chains(ctx, request), _matter(ctx, outcome), question, today, outcome.ranking, page)
     if page[0] is not leader:
         outcome.versions = []  # the rules' account, which a pin has overruled
+
+
+def _matter(ctx: Context, outcome: Outcome) -> Matter:
+    return Matter(outcome.ranking.asked, ctx.indexer.embedder.query)
 
 
 def _chains(ctx: Context, request: Request) -> Chains:
@@ -244,4 +249,4 @@ def _note_revisions(ctx: Context, request: Request, outcome: Outcome) -> None:
     # A later change counts wherever it was filed, short of `as_of`.
     known = Scope(request.scope.wings, before=request.today and request.today + DAY)
     revisions.note_revisions(ctx.db, known, outcome.hits, outcome.ranking.keywords.rarity)
-    pinned.mark(_chains(ctx, request), outcome.hits, outcome.ranking.keywords.rarity)
+    pinned.mark(_chains(ctx, request), _matter(ctx, outcome), outcome.hits)

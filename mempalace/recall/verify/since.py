@@ -55,7 +55,9 @@ def _is_about(link: Link, particulars: set[str], evidence: Evidence) -> bool:
     if old in evidence.quote:
         return not particulars.isdisjoint(set(terms(old)) - set(terms(evidence.quote.replace(old, " "))))
     likeness = [len(new.intersection(terms(old[start:end]))) for start, end in layout.sentences(old)]
-    return len(new.intersection(terms(evidence.quote))) >= max(likeness)
+    if len(likeness) == 1 or evidence.passage.text not in old:  # someone chose these words
+        return True
+    return len(new.intersection(terms(evidence.quote))) >= max(*likeness, 1)
 
 
 def _revised_figure(db: Database, scope: Scope, claim: Claim, support: Evidence) -> Finding | None:
