@@ -19,7 +19,7 @@ from mempalace.records import name_key
 from mempalace.store import projects
 from mempalace.store.scope import Scope
 
-_TRANSCRIPTS_ASKED = 30
+_TRANSCRIPTS_ASKED, _OPENING_BYTES = 30, 500_000
 _TEAM_SERVER_SECONDS = 30
 
 
@@ -145,6 +145,6 @@ def _is_free(ctx: Context, project: Project, wing: str) -> bool:
 
 def _project_in(transcript: Path) -> Project | None:
     with suppress(Skipped, OSError):
-        for exchange in exchanges_in(Source(transcript)):
+        for exchange in exchanges_in(Source(transcript, end=_OPENING_BYTES)):
             return exchange.opening.conversation.project()
     return None

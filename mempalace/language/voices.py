@@ -133,8 +133,8 @@ def _voice_of_speaker(speaker: str | None, drawer: Drawer) -> Voice:
 def _turns(drawer: Drawer) -> Iterator[Stretch]:
     speech, record = speech_and_record(drawer.content)
     labels = list(_LABEL.finditer(speech))
-    # A reply can quote a "User:" line. With more of them than the turn had prompts, only the first counts.
-    if sum(label[1] == "User" for label in labels) > drawer.details.get("prompts", 1):
+    # A reply can quote a "User:" line. Unless there is one for each prompt, only the first counts.
+    if sum(label[1] == "User" for label in labels) != drawer.details.get("prompts", 1):
         labels = [label for label in labels if label[1] != "User" or not label.start()]
     record_start = len(drawer.content) - len(record)
     # An edit may have taken the first label away.

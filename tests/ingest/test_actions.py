@@ -147,7 +147,7 @@ def test_commits_plans_lists_and_subagents_are_kept_and_file_contents_are_not(re
     )
     assert record.speech_and_record(draft.content)[1].splitlines()[1:] == [
         "$ cat errors.py",
-        "$ cat > a.py <<'EOF' … git commit -am Add",
+        "$ cat > a.py <<'EOF' …; git commit -am Add",
         "  > [main 3fa91c2] Add",
         "Plan:",
         "  > # Plan",

@@ -148,6 +148,7 @@ def _command(command: object) -> Action:
         return Action("memory")
     # What a here-document holds is a file's contents.
     text = mask_command(_HERE_DOCUMENT.sub(r"\1 …", text[:100_000]))
+    text = "; ".join(line.strip() for line in text.replace("\\\n", " ").split("\n") if line.strip())
     return Action("command", _one_line(text, _COMMAND_CHARACTERS)) if text.strip() else Action("other")
 
 
@@ -168,4 +169,4 @@ def _item(item: object) -> str:
 
 
 def _one_line(text: str, size: int) -> str:
-    return shortened(" ".join(without_private(text).replace("\\\n", " ").split()), size)
+    return shortened(" ".join(without_private(text).split()), size)

@@ -104,6 +104,10 @@ def _action(payload: object, calls: Calls) -> Action | None:
         return calls.start(call_id, "shell", dig(item, "action"))
     if kind == "Plan":
         return calls.start(call_id, "create_plan", {"plan": string(item, "text")})
+    if kind == "McpToolCall":
+        new = calls.start(call_id, string(item, "tool"), dig(item, "arguments"))
+        calls.get(call_id).finish("\n".join(texts(dig(item, "result", "content"))))
+        return new
     if kind in _ENDINGS:
         # A script that the model runs makes calls of its own, and only their endings are written.
         new = calls.start(call_id, _ENDINGS[kind], item)
