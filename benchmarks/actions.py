@@ -1,8 +1,9 @@
 """How much a palace grows from a transcript that is mostly tool output.
 
-    python benchmarks/actions.py [--turns 200]
+    python benchmarks/actions.py [--turns 200] [--rounds 1]
 
-Each turn reads four files, edits one, and runs a failing and a passing test. Everything happens in a temporary home.
+In each round of a turn, the agent reads four files, edits one, and runs a failing and a passing test. As in Claude
+Code's transcripts, each result is written twice. Everything happens in a temporary home.
 """
 
 import argparse
@@ -32,19 +33,21 @@ WORDS = [
 ]
 
 
-def turn(number: int, chance: random.Random) -> Iterator[tuple[str, object]]:
+def turn(number: int, rounds: int, chance: random.Random) -> Iterator[tuple[str, object]]:
     def name() -> str:
         return "_".join(chance.sample(WORDS, 3))
 
     def source(lines: int) -> str:
         return "\n".join(f"    {name()} = {name()}({chance.randrange(999)})" for _ in range(lines))
 
-    test = f"pytest tests/test_{name()}.py -v"
-    passes = "\n".join(f"tests/test_{name()}.py::test_{name()} PASSED" for _ in range(100))
-    calls = [("Read", {"file_path": f"/work/shop/src/{name()}.py"}, source(250)) for _ in range(4)]
-    calls += [("Bash", {"command": test}, f"Exit code 1\n{source(60)}\nKeyError: '{name()}'\n1 failed")]
-    calls += [("Edit", {"file_path": f"/work/shop/src/{name()}.py", "new_string": source(20)}, "Updated")]
-    calls += [("Bash", {"command": test}, f"{passes}\n100 passed in 2.1s")]
+    calls = []
+    for _ in range(rounds):
+        test = f"pytest tests/test_{name()}.py -v"
+        passes = "\n".join(f"tests/test_{name()}.py::test_{name()} PASSED" for _ in range(100))
+        calls += [("Read", {"file_path": f"/work/shop/src/{name()}.py"}, source(250)) for _ in range(4)]
+        calls += [("Bash", {"command": test}, f"Exit code 1\n{source(60)}\nKeyError: '{name()}'\n1 failed")]
+        calls += [("Edit", {"file_path": f"/work/shop/src/{name()}.py", "new_string": source(20)}, "Updated")]
+        calls += [("Bash", {"command": test}, f"{passes}\n100 passed in 2.1s")]
     yield "user", f"Make {name()} handle {name()}."
     for at, (tool, given, output) in enumerate(calls):
         yield "assistant", [{"type": "tool_use", "id": f"{number}.{at}", "name": tool, "input": given}]
@@ -59,15 +62,18 @@ def size_of(folder: Path) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--turns", type=int, default=200)
-    turns, chance = parser.parse_args().turns, random.Random(1)
+    parser.add_argument("--rounds", type=int, default=1)
+    options, chance = parser.parse_args(), random.Random(1)
+    turns = options.turns
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(MEMPALACE_CONFIG_DIR=folder, MEMPALACE_AUTO_BACKUP="false")
         transcript, home = Path(folder, "session.jsonl"), Path(folder, "palace")
         with transcript.open("w") as file:
             for at, (role, content) in enumerate(
-                row for number in range(turns) for row in turn(number, chance)
+                row for number in range(turns) for row in turn(number, options.rounds, chance)
             ):
                 row = {"type": role, "uuid": str(at), "sessionId": "one", "cwd": "/work/shop"}
+                row |= {"toolUseResult": content} if role == "user" and isinstance(content, list) else {}
                 print(json.dumps(row | {"message": {"role": role, "content": content}}), file=file)
         with Palace(home) as palace:
             palace.add_drawer("The palace is not empty.", wing="shop")

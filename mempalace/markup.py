@@ -4,7 +4,6 @@ Hooks use this on every turn, so it needs `re` alone.
 """
 
 import re
-from bisect import bisect_right
 
 OUR_TAG = "mempalace-memory"
 # The last line inside the wrapper. It tells our text from a message that only speaks of the tag.
@@ -39,14 +38,14 @@ def private_words(text: str) -> set[str]:
 
 def outside_code(text: str, pattern: str) -> list[re.Match[str]]:
     """The pattern's matches that are in no code span and no fence."""
-    matches = list(re.finditer(pattern, text))
-    code = _code(text) if matches else []
-
-    def is_code(position: int) -> bool:
-        before = bisect_right(code, (position, len(text)))
-        return before > 0 and position < code[before - 1][1]
-
-    return [match for match in matches if not is_code(match.start())]
+    matches, kept = list(re.finditer(pattern, text)), []
+    code = _code(text)[::-1] if matches else []
+    for match in matches:
+        while code and code[-1][1] <= match.start():
+            code.pop()
+        if not code or match.start() < code[-1][0]:
+            kept.append(match)
+    return kept
 
 
 def _private(text: str) -> list[Span]:

@@ -177,3 +177,17 @@ def test_a_server_that_does_not_start_fails_the_handshake_with_its_last_words():
     broken = Launch([sys.executable, "-c", "import sys; sys.exit('no such module')"], [], [], {})
     with pytest.raises(PalaceError, match="no such module"):
         handshake(broken)
+
+
+def test_a_new_set_up_records_actions_and_an_upgrade_is_asked(cli, home, monkeypatch):
+    def is_on():
+        return json.loads(cli("hook", "settings", "--json").out)["settings"]["actions"]
+
+    assert "--no-actions" in cli("init", "--yes").out
+    assert is_on()
+    (home / ".mempalace" / "config.json").write_text('{"hooks": {"auto_save": true}}')
+    cli("init", "--yes")
+    assert not is_on()
+    monkeypatch.setattr(sys, "stdin", io.StringIO("y\n"))
+    assert "Turn that on?" in cli("init").out
+    assert is_on()

@@ -5,7 +5,9 @@ import subprocess
 
 import chats
 import pytest
+from team_support import OWNER, free_port, serving
 
+from mempalace import Palace
 from mempalace.capture import drain as draining
 from mempalace.errors import NotFoundError, PalaceError
 from mempalace.hook.entry import respond
@@ -112,6 +114,19 @@ def test_a_wing_from_before_projects_were_recorded_stays_with_its_repository(ses
         "globex-api",
         "api",
     ]
+
+
+def test_a_team_server_decides_the_wing_so_that_clones_agree(palace, ctx, tmp_path, monkeypatch):
+    port = free_port()
+    monkeypatch.setenv("MEMPALACE_URL", f"http://127.0.0.1:{port}")
+    monkeypatch.setenv("MEMPALACE_TOKEN", OWNER)
+    with serving(ctx, port=port):
+        for laptop, owner in enumerate(["acme", "globex", "globex"]):
+            monkeypatch.setenv("MEMPALACE_PALACE_PATH", str(tmp_path / f"laptop{laptop}"))
+            clone = repository(tmp_path / f"{laptop}/api", f"git@example.org:{owner}/api.git")
+            with Palace() as local:
+                Session(local, tmp_path / f"s{laptop}.jsonl", clone).turn("Hello", "Hi.")
+    assert palace.list_wings()["wings"] == {"api": 1, "globex-api": 2}
 
 
 def test_a_renamed_wing_takes_all_that_is_in_it_and_its_project(session, palace, tmp_path):
@@ -239,6 +254,24 @@ def test_sweep_adds_actions_when_asked_and_undoes_no_correction(session, palace,
     assert one.drawer_ids == [plain, corrected]
     assert "$ pytest -k tariff (failed)" in palace.get_drawer(plain)["content"]
     assert palace.get_drawer(corrected)["content"] == "User: Again.\n\nAssistant: Still."
+
+
+def test_a_queued_prompt_that_has_a_drawer_of_its_own_is_not_filed_again(session, palace):
+    one = session("one").write("Add the model.", TESTS_FAIL)
+    start, reply = one.path.read_bytes(), chats.claude_row("assistant", "Added.", 91, "one")
+    # As 1.0.0 read it: a prompt like any other.
+    one.path.write_bytes(
+        start + chats.jsonl([chats.claude_row("user", "Use cents.", 90, "one", uuid="q"), reply])
+    )
+    palace.sweep(str(one.path))
+    queued = {
+        "type": "attachment",
+        "uuid": "q",
+        "attachment": {"type": "queued_command", "prompt": "Use cents."},
+    }
+    one.path.write_bytes(start + chats.jsonl([queued, reply]))
+    palace.sweep(str(one.path), actions=True)
+    assert ["Added." in palace.get_drawer(turn)["content"] for turn in one.drawer_ids] == [False, True]
 
 
 def test_what_cannot_be_read_of_a_transcript_is_named_and_costs_no_other_turn(session, palace):
