@@ -9,6 +9,7 @@ from mempalace.ingest.skips import Skipped
 from mempalace.language import properties
 from mempalace.language.dates.reading import find_dates
 from mempalace.language.dates.spans import Calendar, Order
+from mempalace.language.languages import ENGLISH, Languages
 from mempalace.records import DateSource
 
 _DATE = "date|day"
@@ -28,12 +29,12 @@ _FAR_APART = (dt.date(2001, 1, 1), dt.date(2021, 7, 7))
 
 
 def stated_day(
-    path: PurePath, text: str, order: Order | None, warnings: set[str]
+    path: PurePath, text: str, order: Order | None, warnings: set[str], languages: Languages = ENGLISH
 ) -> tuple[dt.date, DateSource] | None:
     """The first day that the file states. A later statement may settle how to read an ambiguous one."""
     undecided: tuple[str, list[dt.date]] | None = None
     for words, source in _statements(path, text):
-        days = readings(words, order)
+        days = readings(words, order, languages)
         if not days and source == "front_matter":
             warnings.add(f"{words[:40]!r} in its front matter is not a day")
         if len(days) == 1 and (not undecided or days[0] in undecided[1]):
@@ -50,24 +51,31 @@ def ambiguous(words: str, days: list[dt.date]) -> Skipped:
     return Skipped(f"{words!r} could be {days[0]} or {days[1]}: set date_order in config.json")
 
 
-def readings(words: str, order: Order | None) -> list[dt.date]:
+def readings(words: str, order: Order | None, languages: Languages = ENGLISH) -> list[dt.date]:
     """The first full date in a few words: no day, one, or two when 03/04/2026 can be read both ways."""
     plain = " ".join(_RUN_TOGETHER.sub(r" \1-\3-\4 ", _HASH.sub(" ", words[:200].lower())).split())
     plain = _MONTH_BETWEEN_NUMBERS.sub(r" \1 \2 \3 ", plain)
-    plain = "on " + re.sub(r"(?<!\d)_|_(?!\d)", " ", plain).replace("_", "-")
+    plain = re.sub(r"(?<!\d)_|_(?!\d)", " ", plain).replace("_", "-")
     if not re.search(r"\d", plain):
         return []
-    early, late = (find_dates(plain, Calendar(today=today, order=order)) for today in _FAR_APART)
+    days = _fixed_days(f"on {plain}", order, ENGLISH)
+    return days if len(days) == 1 or languages.are_english else _fixed_days(plain, order, languages) or days
+
+
+def _fixed_days(text: str, order: Order | None, languages: Languages) -> list[dt.date]:
+    early, late = (find_dates(text, Calendar(today, order, languages=languages)) for today in _FAR_APART)
     fixed = (mention.spans for mention in early if mention in late and mention.spans[0].days == 1)
     return [span.first for span in next(fixed, ())]
 
 
-def noted_day(text: str, order: Order | None, warnings: set[str]) -> dt.date | None:
+def noted_day(
+    text: str, order: Order | None, warnings: set[str], languages: Languages = ENGLISH
+) -> dt.date | None:
     """The day in the `Created: March 14, 2026` lines that Notion, and people, put under a title."""
     labelled = properties.under_title(text)
     for keys in (_DATE, _CREATED, _EDITED):
         for words in _values(labelled, keys):
-            days = readings(words.partition("→")[0], order)
+            days = readings(words.partition("→")[0], order, languages)
             if len(days) == 1:
                 return days[0]
             if days:

@@ -11,15 +11,16 @@ from itertools import groupby
 from mempalace.ingest.dating import ambiguous, readings
 from mempalace.language import layout
 from mempalace.language.dates.spans import Order
+from mempalace.language.languages import ENGLISH, Languages
 from mempalace.records import Draft
 
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
-def by_day(draft: Draft, name: str, order: Order | None) -> Iterator[Draft]:
+def by_day(draft: Draft, name: str, order: Order | None, languages: Languages = ENGLISH) -> Iterator[Draft]:
     """The draft or, if most of it stands under dated headings, several whose texts add up to it."""
     sections = list(layout.sections(draft.content))
-    days = _days(sections, _YEAR.findall(name)[:1], order)
+    days = _days(sections, _YEAR.findall(name)[:1], order, languages)
     if not days:
         yield draft
         return
@@ -36,12 +37,15 @@ def by_day(draft: Draft, name: str, order: Order | None) -> Iterator[Draft]:
         yield replace(entry, date=day, date_source="heading") if day else entry
 
 
-def _days(sections: list[layout.Section], year: list[str], order: Order | None) -> list[dt.date | None]:
+def _days(
+    sections: list[layout.Section], year: list[str], order: Order | None, languages: Languages
+) -> list[dt.date | None]:
     """Each section's, from its outermost dated heading: a lower one tends to name a deadline or the like."""
 
     @cache
     def named(heading: str) -> list[dt.date]:
-        return readings(heading, order) or (readings(" ".join([heading, *year]), order) if year else [])
+        days = readings(heading, order, languages)
+        return readings(f"{heading} {year[0]}", order, languages) if year and not days else days
 
     # A date in the file's title may be merely the day on which the journal began.
     has_title = len({one.headings[:1] for one in sections}) == 1

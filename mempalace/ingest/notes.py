@@ -50,12 +50,12 @@ def dated(source: Source, draft: Draft) -> Iterator[Draft]:
         raise Skipped(EMPTY)
     if source.name.suffix.lower() in SUFFIXES:
         draft = replace(draft, tags=front_matter_tags(text))
-    if stated := stated_day(source.name, text, order, source.warnings):
+    if stated := stated_day(source.name, text, order, source.warnings, source.languages):
         yield replace(draft, date=stated[0], date_source=stated[1])
     elif source.name.suffix.lower() in SUFFIXES:
-        noted = noted_day(text, order, source.warnings)
+        noted = noted_day(text, order, source.warnings, source.languages)
         draft = replace(draft, date=noted, date_source="front_matter") if noted else draft
-        yield from by_day(draft, source.name.stem, order)
+        yield from by_day(draft, source.name.stem, order, source.languages)
     else:
         yield draft
 

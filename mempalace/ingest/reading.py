@@ -16,6 +16,7 @@ from mempalace.ingest.tags import tags_of
 from mempalace.ingest.transcripts import exchanges_in, format_of, whatsapp
 from mempalace.ingest.transcripts.turns import Conversation
 from mempalace.language.dates.spans import Order
+from mempalace.language.languages import ENGLISH, Languages
 from mempalace.records import Draft, name_key
 
 VERSION = 2
@@ -43,6 +44,7 @@ class Reader:
     """So does one that was filed without."""
     wing_of: Callable[[Conversation], str | None] = field(repr=False)
     opens_zips: bool = True
+    languages: Languages = ENGLISH
 
     def drafts(self, path: Path, skip: Remark, warn: Remark) -> Iterator[Draft]:
         """A zip's members are skipped one by one. Where the whole file is, this raises `Skipped`."""
@@ -50,7 +52,7 @@ class Reader:
             raise Skipped("an archive, which is opened only when it is mined by its own name")
         with closing(sources_in(path)) as sources:
             for source in sources:
-                source.date_order = self.date_order
+                source.date_order, source.languages = self.date_order, self.languages
                 try:
                     yield from self._read(source)
                 except Skipped as skipped:

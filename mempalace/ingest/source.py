@@ -20,6 +20,7 @@ from mempalace.files import decode
 from mempalace.ingest import archives
 from mempalace.ingest.skips import NOT_TEXT, Skipped, cannot_read
 from mempalace.language.dates.spans import Order
+from mempalace.language.languages import ENGLISH, Languages
 from mempalace.records import Json
 
 MAX_RECORD_BYTES = 64_000_000
@@ -48,6 +49,7 @@ class Source:
     end: int | None = None
     """Of a growing transcript, only rows that start before `end` are read, and `rows` skips to `start`."""
     date_order: Order | None = None
+    languages: Languages = ENGLISH
     warnings: set[str] = field(default_factory=set)
     skipped: list[tuple[str, str]] = field(default_factory=list)
     """The entries that were left out, each with the reason."""

@@ -18,10 +18,12 @@ from mempalace.language.words import Words
 if TYPE_CHECKING:
     from babel import Locale
 
-Cue = Literal["newest", "oldest", "recent", "past", "when", "amount", "listing", "particles"]
+Cue = Literal["newest", "oldest", "recent", "past", "when", "amount", "listing", "change", "particles"]
 
 _SPACED_LETTER = rf"(?:(?![{UNSPACED}])[{LETTER}])"
 _WORD = re.compile(rf"[{UNSPACED}]|(?:(?![\d_]){_SPACED_LETTER})+")
+# Not a part of a path or a code.
+_LONE_WORD = re.compile(rf"(?<![{LETTER}./:@-])(?:(?![\d_])[{LETTER}])++(?![{LETTER}]|[-./:@]\w)")
 # The libraries file these under another code.
 _ALSO_KNOWN_AS = {"nb": "no", "nn": "no", "fil": "tl", "bs": "hr"}
 # Where there is no stemmer, a word's forms are taken to differ in this many letters at its end.
@@ -87,6 +89,11 @@ class Language:
     @cached_property
     def is_unspaced(self) -> bool:
         return not self._scripts.isdisjoint({"CJK", "HANGUL", "THAI"})
+
+    def without_stop_words(self, text: str) -> str:
+        """In lower case. Where there are no spaces, a stop word may be part of a word, so only `particles` go."""
+        text = self.cue("particles").sub(" ", text.replace("İ", "i").lower())
+        return _LONE_WORD.sub(lambda word: " " if fold(word[0]) in self.stop_words else word[0], text)
 
     def stem(self, word: str) -> str:
         """Of a lower-case word."""

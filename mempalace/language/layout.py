@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from mempalace.language.languages import ENGLISH, Languages
-from mempalace.language.words import en
+from mempalace.language.words import en, roles
 
 LIST_MARKER = re.compile(r"^(?:[-*•>]|\d+[.)])\s+")
 _HEADING = re.compile(r"(#{1,6})[ \t]+(\S.{0,200})")
@@ -15,7 +15,7 @@ _FRONT_MATTER = re.compile(r"\ufeff?---[ \t]*\r?\n(?:.*\n){0,50}?---[ \t]*\r?\n"
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 _SPEAKER = re.compile(
     r"(?:\[[\d:/ .,APMapm-]{4,24}\] ?)?\**(?P<name>[^\W\d_][\w.'’-]{0,30}(?: [^\W\d_a-z][\w.'’-]{0,30}){0,2})"
-    r"\**[:：]\**[ \t]+(?=\S)"
+    r"\**(?::\**[ \t]+|：\**[ \t]*)(?=\S)"
 )
 # A phone's contacts: "Mum ❤️", "tom from work", "+44 7700 900123".
 _SENDER = re.compile(r"((?:[^\s:]{1,30} ){0,4}[^\s:]{1,30}):\s")
@@ -142,15 +142,18 @@ def _prose_lines(text: str, start: int) -> Iterator[tuple[int, str]]:
 def _turns(lines: list[tuple[int, str]], is_chat: bool) -> dict[int, str]:
     """Speakers by offset, if this is a conversation and not a note with labels such as "Decision:"."""
     labels = {offset: label["name"] for offset, line in lines if (label := _SPEAKER.match(line))}
-    roles = {offset: name for offset, name in labels.items() if name.lower() in _ROLES}
-    if roles:
-        return roles
+    if of_roles := {offset: role for offset, name in labels.items() if (role := _role(name))}:
+        return of_roles
     if is_chat:
         opening = (line for above, line in pairwise([(0, ""), *lines]) if not above[1].strip())
         return {offset: label[1] for offset, line in opening if (label := _SENDER.match(line))}
     written = sum(1 for _, line in lines if line.strip())
     takes_turns = len(labels) >= 1.5 * len(set(labels.values())) and 2 * len(labels) > written
     return labels if takes_turns else {}
+
+
+def _role(label: str) -> str | None:
+    return label if label.lower() in _ROLES else roles().get(label.lower())
 
 
 def _best_cut(text: str, start: int, end: int, size: int) -> int:

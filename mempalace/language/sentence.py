@@ -23,6 +23,8 @@ class Sentence:
     names: tuple[Name, ...]
     dates: list[Mention]
     values: list[Value]
+    languages: Languages
+    """Those that it was read in."""
 
 
 def read_sentence(text: str, calendar: Calendar) -> Sentence:
@@ -46,6 +48,6 @@ def terms_of(text: str) -> tuple[str, ...]:
 def _on_any_day(text: str, languages: Languages) -> Sentence:
     own, names = terms_of(text), tuple(capitalised(text))
     if _DIGITS.isdisjoint(text) and _TELLING_TERMS.isdisjoint(own) and languages.is_english(text):
-        return Sentence(text, own, names, [], [])
+        return Sentence(text, own, names, [], [], languages)
     dates = find_dates(text, Calendar(looks_ahead=True, languages=languages))
-    return Sentence(text, own, names, dates, find_values(text, dates, languages))
+    return Sentence(text, own, names, dates, find_values(text, dates, languages), languages)

@@ -9,6 +9,10 @@ from mempalace.store import facts, relevant_facts
 
 _MOST_VERSIONS = 50
 _MOST_FACTS = 20
+_NO_RULES = (
+    "Rules read changes only in English, so these are passages on the topic, and none is known to replace another. "
+    "Read them by date. `tidy` can pin the changes."
+)
 
 
 @operation(core=True, command="history", positional=("topic",))
@@ -38,4 +42,6 @@ def history(ctx: Context, topic: Query, wing: str | None = None, as_of: str | No
         result["facts"] = [fact.report() for fact in known[-_MOST_FACTS:]]
     if not versions and not mentions:
         result["hint"] = place_hint(ctx, wing).get("hint", "No drawer speaks of this. Try search.")
+    elif not any(one["values"] for one in versions) and not ctx.languages.is_english(topic):
+        result["hint"] = _NO_RULES
     return result

@@ -74,6 +74,7 @@ def mine(
         files_wing=files_wing if is_zip else files_wing and filing.writable_wing(ctx, files_wing),
         added_by=filing.checked_name("author", agent),
         date_order=ctx.settings.date_order or vaults.date_order(root),
+        languages=ctx.languages,
         subagents=include_subagents,
         tags=extract == "general",
         excluded=excluded,

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from mempalace.context import Context
 from mempalace.drawers.finding import place_hint
+from mempalace.language.languages import Languages
 from mempalace.ops.arguments import Budget, Limit, Query
 from mempalace.ops.registry import operation
 from mempalace.recall.history.reports import Mention, Revision, VersionSummary
@@ -160,12 +161,12 @@ def _hits(ctx: Context, outcome: "Outcome", explain: bool) -> list[SearchHit]:
         score = max(hit.best.score, 0.01)
         # Clients sort by it, so it must fall with rank.
         ceiling = min(ceiling, round(score / (score + 1), 3))
-        hits.append(_hit(ctx, hit, max(ceiling, 0), explain))
+        hits.append(_hit(ctx, hit, outcome.question.languages, max(ceiling, 0), explain))
         ceiling = round(ceiling - 0.001, 3)
     return hits
 
 
-def _hit(ctx: Context, hit: "Hit", similarity: float, explain: bool) -> SearchHit:
+def _hit(ctx: Context, hit: "Hit", languages: Languages, similarity: float, explain: bool) -> SearchHit:
     from mempalace.recall.later import as_mentions
 
     passage, source = hit.best.passage, hit.best.passage.source_file
@@ -178,7 +179,7 @@ def _hit(ctx: Context, hit: "Hit", similarity: float, explain: bool) -> SearchHi
         "date_guessed": passage.date_source == "mtime",
         "tags": tags_of(passage),
         "also_on": Repeats(first=days[0], last=days[-1], days=len(days)) if len(days) > 1 else None,
-        "speaks_of": hit.speaks_of(),
+        "speaks_of": hit.speaks_of(languages),
         **hit.notes,
         "later": as_mentions(hit.later),
         "explain": explain and {name: round(part, 3) for name, part in hit.best.signals.items() if part},

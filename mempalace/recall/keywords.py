@@ -1,11 +1,12 @@
 """Keyword scores for every passage in scope at once."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mempalace.language.queries import Forms
 from mempalace.language.terms import marker, terms
 from mempalace.store.catalogue import Mask, Rows, Scores, View
 
@@ -19,10 +20,13 @@ _DAY_B = 0.5
 class Keywords:
     """Rarity is measured inside the scope, so that no other wing's words affect a ranking."""
 
-    def __init__(self, view: View, terms: Iterable[str]) -> None:
+    def __init__(self, view: View, terms: Iterable[str], forms: Forms | None = None) -> None:
         self._view = view
         self.count = len(view.rows)
         self.rows = {term: view.rows_with(term) for term in terms}
+        for term, others in (forms or {}).items():
+            if term in self.rows:
+                self.rows[term] = reduce(np.union1d, map(view.rows_with, others), self.rows[term])
         self.rarity = {term: _rarity(len(rows), self.count) for term, rows in self.rows.items()}
         self.total_rarity = sum(self.rarity.values()) or 1.0
 

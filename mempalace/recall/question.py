@@ -2,26 +2,23 @@
 
 import datetime as dt
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from mempalace.language.dates.reading import Mention, find_dates
 from mempalace.language.dates.spans import Calendar, Span
+from mempalace.language.language import Cue, Language, language
+from mempalace.language.languages import Languages
 from mempalace.language.names import capitalised
+from mempalace.language.queries import Forms, other_forms, telling_terms
 from mempalace.language.terms import terms
 
 Lean = Literal["newest", "oldest"]
 Bound = Literal["as_of", "since"]
 
-_OLDEST = re.compile(
-    r"\b(?:original(?:ly)?|initial(?:ly)?|at first|at the (?:start|beginning|outset)|to (?:begin|start) with"
-    r"|earliest|used to|(?<!the )first (?=\w+ed\b|meant|set|due|going)"
-    r"|before (?:it|they|that|the \w+) (?:was |were |got )?(?:revised|changed|corrected|updated|raised|moved))\b"
-)
-_NEWEST = re.compile(
-    r"\b(?:current(?:ly)?|latest|newest|most recent(?:ly)?|(?:right )?now|these days|nowadays)\b"
-)
-_RECENT = re.compile(r"\b(?:recent(?:ly)?|lately)\b")
+_ENGLISH = language("en")
 _AS_OF = re.compile(r"as (?:of|at) ")
 _UP_TO_TODAY = re.compile(r"(?:last|past) .+ \w+|past \w+")
 _PLURAL = r"(?!(?:does|was|has)\b)\w+[^\Wsiu]s"
@@ -46,15 +43,6 @@ _FRAME = re.compile(
     re.IGNORECASE,
 )
 _PRESENT = re.compile(r"\b(?:is|are|does|do)\b|\b(?:what|who|when|where)['’]s\b")
-_PAST = re.compile(r"\b(?:was|were|did|had)\b")
-# With only these beside its date, a query asks for the whole day.
-_ANYTHING = frozenset(
-    terms(
-        """happen go say talk discuss work note log record write day week month anything everything show tell
-        give list summary summarise summarize recap remember recall entry please can up new save file add
-        recent lately latest newest most now"""
-    )
-)
 ASKING_TERMS = frozenset(
     terms(
         """much many long often current currently latest newest now original originally initial recent lately
@@ -93,6 +81,9 @@ class Question:
     terms: tuple[str, ...]
     sequence: tuple[str, ...]
     """The terms in order, repeats and all."""
+    forms: Forms
+    languages: Languages
+    """The palace's."""
     names: dict[str, tuple[str, ...]]
     """Each with its terms."""
     people: tuple[str, ...]
@@ -107,13 +98,13 @@ class Question:
 
     @property
     def wants_whole_days(self) -> bool:
-        return bool(self.periods) and _ANYTHING.issuperset(self.terms)
+        return bool(self.periods) and self._names_no_subject
 
     @property
     def wants_the_latest(self) -> bool:
         """It asks for whatever was filed last, on any subject."""
         is_newest = self.is_about_lately or self.lean == "newest"
-        return is_newest and not self.periods and _ANYTHING.issuperset(self.terms)
+        return is_newest and not self.periods and self._names_no_subject
 
     @property
     def bounding(self) -> Period | None:
@@ -133,7 +124,10 @@ class Question:
     @property
     def bare_words(self) -> str:
         """The topic, without the words that only make a question of it."""
-        return " ".join(word for word in self.topic.split() if set(terms(word)) - ASKING_TERMS).rstrip("?")
+        topic = self.topic
+        for one in self.languages.others_of(self.text):
+            topic = one.without_stop_words(topic)
+        return " ".join(word for word in topic.split() if set(terms(word)) - ASKING_TERMS).rstrip("?")
 
     def in_first_person(self, speakers: list[str]) -> str:
         """People say "my dog", and a name in the query would draw every turn that merely addresses them."""
@@ -152,17 +146,27 @@ class Question:
     @property
     def asks_how_it_was(self) -> bool:
         """It asks about a state, which may have begun long before its date, and not about an event."""
+        if not self.languages.is_english(self.text):
+            return self.asks_amount
         opening = self.topic[:80].lower()
         return bool(re.search(r"^(?:(?!\bdid\b).)*?\b(?:was|were|how much|how many)\b", opening))
 
     @property
     def asks_when(self) -> bool:
-        return bool(
-            re.match(
-                r"\W*(?:when|(?:on |in )?(?:what|which) (?:day|date|month|year)|how long)\b",
-                self.text.lower(),
-            )
-        )
+        return _has("when", self.text, self.languages.of(self.text))
+
+    @property
+    def asks_amount(self) -> bool:
+        return _has("amount", self.topic, self.languages.of(self.text))
+
+    def finds_a_change_in(self, text: str) -> bool:
+        """Whether a passage announces one, in any of the palace's languages."""
+        return _has("change", text, self.languages.of(text))
+
+    @property
+    def _names_no_subject(self) -> bool:
+        """With only a few words, such as "what happened"."""
+        return not set(self.terms).difference(*map(_anything, {_ENGLISH, *self.languages.of(self.text)}))
 
 
 def read_question(text: str, calendar: Calendar) -> Question:
@@ -171,16 +175,23 @@ def read_question(text: str, calendar: Calendar) -> Question:
     topic = " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     lowered = topic.lower()
     topic = _FRAME.sub(" ", topic)
-    lean: Lean | None = "oldest" if _OLDEST.search(lowered) else "newest" if _NEWEST.search(lowered) else None
-    sequence = tuple(terms(topic)[: 4 * _MOST_TERMS])
+    likely, others = calendar.languages.of(text), calendar.languages.others_of(text)
+    leans: tuple[Lean, ...] = ("oldest", "newest")
+    lean = next((one for one in leans if _has(one, lowered, likely)), None)
+    telling = telling_terms(_without_leans(topic, others), others)
+    # A query of nothing but stop words is taken at its word.
+    sequence = tuple((telling if telling or mentions else terms(topic))[: 4 * _MOST_TERMS])
     # In A Title Or In Shouting, capitals say nothing.
     has_case = any(word.islower() for word in topic.split())
+    has_case &= not any(one.words.capitalises_nouns for one in others)
     names = [name for name in capitalised(topic) if name.is_sure and has_case][:_MOST_TERMS]
     return Question(
         text=text,
         topic=topic,
         terms=tuple(dict.fromkeys(sequence))[:_MOST_TERMS],
         sequence=sequence,
+        forms=other_forms(topic, others),
+        languages=calendar.languages,
         names={name.text: tuple(own) for name in names if (own := terms(name.text))},
         people=tuple(
             name.text
@@ -189,19 +200,36 @@ def read_question(text: str, calendar: Calendar) -> Question:
         ),
         periods=tuple(period for mention in mentions[:8] for period in _periods(text, mention, calendar)),
         lean=lean,
-        is_about_now=not mentions and bool(_PRESENT.search(lowered)) and not _PAST.search(lowered),
-        is_about_lately=not mentions and bool(_RECENT.search(lowered)),
-        wants_list=bool(_LIST.search(text[:300].lower())),
+        is_about_now=not mentions
+        and bool(others or _PRESENT.search(lowered))
+        and not _has("past", lowered, likely),
+        is_about_lately=not mentions and _has("recent", lowered, likely),
+        wants_list=bool(_LIST.search(text[:300].lower())) or _has("listing", text[:300], others),
     )
 
 
 def asks_for_oldest(text: str) -> bool:
-    return bool(_OLDEST.search(text.lower()))
+    return _has("oldest", text, [_ENGLISH])
 
 
 def without_time_words(text: str) -> str:
     """Words such as "current" say which value is wanted, not what it is the value of."""
-    return _NEWEST.sub(" ", _OLDEST.sub(" ", text.lower()))
+    return _without_leans(text, [_ENGLISH])
+
+
+def _without_leans(text: str, languages: Iterable[Language]) -> str:
+    for one in languages:
+        text = one.cue("newest").sub(" ", one.cue("oldest").sub(" ", text.replace("İ", "i").lower()))
+    return text
+
+
+def _has(cue: Cue, text: str, languages: Iterable[Language]) -> bool:
+    return any(one.cue(cue).search(text.lower()) for one in languages)
+
+
+@cache
+def _anything(language: Language) -> frozenset[str]:
+    return frozenset(terms(language.words.anything))
 
 
 def _periods(text: str, mention: Mention, calendar: Calendar) -> list[Period]:
@@ -210,9 +238,9 @@ def _periods(text: str, mention: Mention, calendar: Calendar) -> list[Period]:
     words = text[mention.start : mention.end]
     is_open = mention.relation in ("before", "after", "since")
     bound: Bound | None = None
-    if _AS_OF.match(words.lower()):
+    if _AS_OF.match(mention.english):
         bound = "as_of"
-    elif _UP_TO_TODAY.fullmatch(words.lower()) and spans[0].last == calendar.today:
+    elif _UP_TO_TODAY.fullmatch(mention.english) and spans[0].last == calendar.today:
         bound = "since"
     return [Period(words, _opened(span, mention, calendar), is_open, bound) for span in spans]
 

@@ -96,6 +96,11 @@ class View:
         return np.flatnonzero(self.visible)
 
     @cached_property
+    def embedder(self) -> str | None:
+        """The identity of the model that made the vectors."""
+        return vectors.embedder(self.db)
+
+    @cached_property
     def average_length(self) -> float:
         return max(float(self.length.sum(where=self.visible)) / max(len(self.rows), 1), 1)
 
@@ -116,7 +121,7 @@ class View:
         return stating
 
     def rows_with(self, term: str) -> Rows:
-        """The visible rows that hold a term, in order."""
+        """The visible rows that hold a term, in order. One that ends in `*` is any that begins so."""
         rows = self.contents.postings(self.db, term, self.id, self.newest)
         return rows[self.visible[rows]] if len(rows) > 0 and len(self.rows) < len(self.id) else rows
 
@@ -179,7 +184,8 @@ class _Contents:
         if known < newest:
             # A term holds only letters, digits and "_", so inside quotes it is never syntax.
             sql = "SELECT group_concat(rowid) FROM keywords WHERE keywords MATCH ? AND rowid > ?"
-            fresh = _rows_of(ids, np.sort(_numbers(db.value(sql, f'"{term}"', known))))
+            phrase = f'"{term[:-1]}"*' if term.endswith("*") else f'"{term}"'
+            fresh = _rows_of(ids, np.sort(_numbers(db.value(sql, phrase, known))))
             known, rows = newest, np.concatenate([rows, fresh]) if len(fresh) else rows
         self._remember(term, known, rows)
         return rows[: np.searchsorted(rows, len(ids))]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 
 
 @dataclass(frozen=True)
@@ -21,11 +22,18 @@ class Words:
     """As "how much" does."""
     listing: str = ""
     """As "list all" does."""
+    change: str = ""
+    """As "moved" and "no longer" do, these tell a later note from a mere later mention."""
     anything: str = ""
     """With only these beside its date, a query asks for the whole day."""
     particles: str = ""
     """Left out of a query's terms, besides the library's stop words."""
 
+    user: str = ""
+    assistant: str = ""
+    """What a chat calls these two, before a colon."""
+    capitalises_nouns: bool = False
+    """Then a capital is no sign of a name."""
     abbreviations: str = ""
     """Words after which a full stop ends no sentence."""
     scripts: str = ""
@@ -40,3 +48,17 @@ class Words:
     """
     date_patterns: Mapping[str, str] = field(default_factory=dict)
     """Then these put the English words in order. `<weekday>`, `<month>` and `<date>` each match one."""
+
+
+@cache
+def roles() -> dict[str, str]:
+    """The English for each name of the user or the assistant. A chat in any language can be filed in any palace."""
+    from mempalace.discovery import modules_of
+
+    every: list[Words] = [module.WORDS for module in modules_of(__name__)]
+    return {
+        name: english
+        for words in every
+        for english, names in (("User", words.user), ("Assistant", words.assistant))
+        for name in names.split()
+    }

@@ -10,8 +10,12 @@ WORDS = Words(
     when=r"wann|(?:welchem|welches|welcher) (?:tag|datum|monat|jahr)|wie lange",
     amount=r"wie ?viele?n?|wie (?:hoch|teuer|alt)",
     listing=r"^\W*(?:liste|nenne?|zähle?)|insgesamt|welche alle|(?:was|wer|wen) .* alles",
+    change=r"jetzt|nun|ab sofort|statt\w*|nicht mehr|neue?[nrsm]?|verschoben|verlegt|geändert|gewechselt|ersetzt",
     anything="passiert geschah geschehen los besprochen notiert notizen zeig zeige",
     abbreviations="Dr Prof Hr Fr Nr Str St ca bzw ggf evtl inkl exkl zzgl vgl Mio Mrd Tel z.B d.h u.a",
+    user="benutzer nutzer",
+    assistant="assistent ki",
+    capitalises_nouns=True,
     numbers="ein/eine/einem/einer/einen zwei drei vier fünf sechs sieben acht neun zehn elf zwölf",
     dates={
         "guten morgen|am morgen|jeden morgen|den morgen|der morgen|nächsten morgen|fall": "",

@@ -26,6 +26,7 @@ WORDS = Words(
     past="was|were|did|had",
     when=r"^\W*(?:when|(?:on |in )?(?:what|which) (?:day|date|month|year)|how long)",
     amount=r"^\W*how (?:much|many|old)",
+    change=r"switch(?:ed|ing)?|mov(?:ed|ing)|migrat\w+|replac\w+|chang(?:ed|ing)|no longer|instead|now|anymore",
     anything="""happen go say talk discuss work note log record write day week month anything everything show tell
         give list summary summarise summarize recap remember recall entry please can up new save file add
         recent lately latest newest most now""",

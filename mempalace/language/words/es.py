@@ -10,8 +10,11 @@ WORDS = Words(
     when="cuándo|^\\W*cuando|qu[eé] (?:d[ií]a|fecha|mes|año)|cu[aá]nto tiempo",
     amount="cu[aá]nt[oa]s?",
     listing=r"^\W*(?:lista|enumera|nombra)|en total",
+    change=r"ahora|ya no|en (?:vez|lugar) de|al final|nuev[oa]|cambi\w+|aplaz\w+|sustitu\w+|reemplaz\w+",
     anything="pasó ocurrió sucedió hicimos hice hablamos notas muestra",
     abbreviations="Sr Sra Srta Dr Dra Lic Ing Ud Uds Av Avda Dña aprox núm pág ej",
+    user="usuario usuaria",
+    assistant="asistente ia",
     numbers="un/una/uno dos tres cuatro cinco seis siete ocho nueve diez once doce trece catorce quince",
     dates={
         "la mañana|de mañana|una mañana|cada mañana|media mañana": "",

@@ -10,8 +10,12 @@ WORDS = Words(
     when="quand|quel jour|quelle date|quel mois|quelle année|combien de temps",
     amount="combien|quel âge",
     listing=r"^\W*(?:liste[rz]?|énum[eé]re[rz]?|cite[rz]?)|au total|en tout",
+    change=r"désormais|maintenant|au lieu d\w+|finalement|nouve(?:au|l|lle)"
+    r"|report[ée]\w*|déplac[ée]\w*|chang[ée]\w*|remplac[ée]\w*",
     anything="passé arrivé discuté parlé noté notes montre",
     abbreviations="Mme Mlle MM Dr Pr Me St Ste env cf ex av bd",
+    user="utilisateur utilisatrice",
+    assistant="assistante ia",
     numbers="un/une deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze",
     dates={
         "1er": "1",

@@ -10,8 +10,11 @@ WORDS = Words(
     when="quando|(?:che|quale) (?:giorno|data|mese|anno)|quanto tempo",
     amount="quant[oaie]",
     listing=r"^\W*elenca|in totale|in tutto",
+    change=r"ora|adesso|non più|invece|alla fine|nuov[oa]|cambiat[oa]|spostat[oa]|rimandat[oa]|sostitu\w+",
     anything="successo accaduto parlato discusso note mostra",
     abbreviations="Sig Sigg Dott Dr Prof Avv Ing ca pag es",
+    user="utente",
+    assistant="assistente ia",
     numbers="un/una/uno due tre quattro cinque sei sette otto nove dieci undici dodici tredici quattordici quindici",
     dates={
         "1°|1º": "1",

@@ -12,9 +12,12 @@ WORDS = Words(
     when="いつ|何日|何月|何年|何曜日",
     amount="いくら|いくつ|何[個人円歳回]",
     listing="一覧|全部|すべて|合計",
+    change="変更|変え|変わ|延期|代わりに|今後|になった|になりました",
     anything="あった あり した 起きた 話し 出来事 メモ 記録",
     particles="で(?:す|した)か?|ま(?:す|した)か?|について|どこ|だれ|誰|なに|何|どの|(?<![ぁ-ん])[はがをにのでとへも]",
     scripts="HIRAGANA KATAKANA CJK",
+    user="ユーザー",
+    assistant="アシスタント",
     numbers="一 二 三 四 五 六 七 八 九 十",
     dates={f"{day}曜": f"{name}DAY" for day, name in _DAYS.items()}
     | {

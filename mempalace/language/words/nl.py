@@ -10,8 +10,11 @@ WORDS = Words(
     when="wanneer|welke? (?:dag|datum|maand|jaar)|hoe ?lang",
     amount="hoe ?veel|hoe (?:hoog|duur|oud)",
     listing=r"^\W*(?:noem|som)|in totaal|allemaal",
+    change="nu|voortaan|niet meer|in plaats van|nieuwe?|verplaatst|verzet|gewijzigd|veranderd|vervangen|overgestapt",
     anything="gebeurd gebeurde gedaan besproken notities toon",
     abbreviations="dhr mevr mw dr Dr ir mr nr ca bijv o.a incl excl",
+    user="gebruiker",
+    assistant="assistent",
     numbers="een/één twee drie vier vijf zes zeven acht negen tien elf twaalf",
     dates={
         "goede morgen|de morgen": "",

@@ -10,8 +10,11 @@ WORDS = Words(
     when="quando|que (?:dia|data|m[eê]s|ano)|quanto tempo",
     amount="quant[oa]s?",
     listing=r"^\W*(?:list[ae]|enumer[ae])|no total|ao todo",
+    change=r"agora|já não|não mais|em vez de|afinal|nov[oa]|mud(?:ou|ei|amos|ad[oa])|adiad[oa]|troc\w+|substitu\w+",
     anything="aconteceu houve fizemos fiz falamos notas mostre",
     abbreviations="Sr Sra Dr Dra Prof Profa Eng Av aprox pág ex",
+    user="usuário usuária utilizador",
+    assistant="assistente ia",
     numbers="um/uma dois/duas três quatro cinco seis sete oito nove dez onze doze treze catorze/quatorze quinze",
     dates={
         "1º": "1",

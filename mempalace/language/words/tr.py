@@ -10,9 +10,12 @@ WORDS = Words(
     when=r"ne zaman\w*|hangi (?:g[üu]n|tarih|ay|y[ıi]l)\w*",
     amount=r"ne kadar\w*|ka[çc]",
     listing=r"listele\w*|toplam\w*",
+    change=r"artık|yerine|yeni|değiş\w+|ertele\w+|taşın\w+",
     anything="oldu yaptık yaptım konuştuk notlar göster günü",
     particles="nedir neydi nelerdir neler kimdir hangisidir",
     abbreviations="Dr Prof Doç Av Sn Cad Sok Mah No vb örn",
+    user="kullanıcı",
+    assistant="asistan",
     numbers="bir iki üç dört beş altı yedi sekiz dokuz on",
     dates={
         "pazar|geçen gün": "",

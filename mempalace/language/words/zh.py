@@ -17,8 +17,11 @@ WORDS = Words(
     when="什么时候|什麼時候|何时|哪天|哪一天|几号|幾號|几月|哪一?年|多久",
     amount="多少|多大|几个|幾個",
     listing="列出|列举|哪些|一共|总共|總共",
+    change="改[为成到用在]|换[成了到]|不再|推迟|提前|现在|以后|调[到整]|[涨降]到",
     anything="发生 發生 做 干 聊 说 讨论 事 事情 记录 笔记",
     particles="什么时候|什[么麼]|怎[么麼]样?|为什么|多少|哪[个些里儿一]?|请问|我们?|你|[的了吗嗎呢吧是谁誰]",
+    user="用户 用戶",
+    assistant="助手 助理",
     numbers=" ".join(_NUMERALS).replace("二", "二/两/兩", 1),
     dates={f"{numeral}{unit}": f"{n}{unit}" for n, numeral in enumerate(_NUMERALS, 1) for unit in "月日号"}
     | {

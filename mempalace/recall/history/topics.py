@@ -30,8 +30,10 @@ class Told(NamedTuple):
 def topic_history(ctx: Context, scope: Scope, topic: str) -> Told:
     """Use it inside a snapshot."""
     view = ctx.resources.catalogue.view(ctx.db, scope.without("code", "tool"), with_vectors=True)
-    topic = read_question(topic, ctx.calendar(scope)).topic
-    keywords = Keywords(view, lookup.topic_terms(topic))
+    question = read_question(topic, ctx.calendar(scope))
+    topic = question.topic
+    wanted = lookup.topic_terms(topic) if question.languages.is_english(topic) else question.terms
+    keywords = Keywords(view, wanted, question.forms)
     found = lookup.whole_history(ctx.db, scope, keywords.rarity)
     versions = [
         QuotedVersion(**summary(one), quote=lookup.quote(ctx.db, scope, one.first))

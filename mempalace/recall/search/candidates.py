@@ -28,7 +28,7 @@ class Candidates:
     def __init__(self, ctx: Context, view: View, question: Question, vector: Scores | None) -> None:
         self.view, self.question, self._vector = view, question, vector
         telling = [term for term in question.terms if term not in ASKING_TERMS or len(view.rows_with(term))]
-        self.keywords = Keywords(view, telling)
+        self.keywords = Keywords(view, telling, question.forms)
         self.closeness = self._closeness()
         """Of each shelf to a date in the query, from 0 to 1."""
         self.mentions = self._mentions()

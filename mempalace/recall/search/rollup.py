@@ -11,6 +11,7 @@ from typing import Literal
 
 from mempalace.language.dates.reading import find_dates
 from mempalace.language.dates.spans import Calendar
+from mempalace.language.languages import Languages
 from mempalace.language.terms import is_marker
 from mempalace.recall import excerpts
 from mempalace.recall.later import Later, wording
@@ -32,7 +33,7 @@ _ALLOWANCE, _ITEM_ALLOWANCE = 400, 200
 _LONGEST_ITEM = 300
 # A drawer's further passage is another item if it has this share of the first one's score.
 _ANOTHER_ITEM = 0.65
-_RELATIVE = re.compile(r"(?:[Yy]esterday|[Tt]omorrow| ago|[Ll]ast |[Nn]ext )")
+_RELATIVE = re.compile(r"(?:[Yy]esterday|[Tt]omorrow| ago| hence|[Ll]ast |[Nn]ext )")
 
 
 Layout = Literal["varied", "items", "whole"]
@@ -73,14 +74,16 @@ class Hit:
             between = drawers.part(db, self.drawer_id, end, start) if is_near else ""
             self.text += (between if between.isspace() or start == end else excerpts.GAP) + piece
 
-    def speaks_of(self) -> dict[str, str]:
+    def speaks_of(self, languages: Languages) -> dict[str, str]:
         """When things happened, as against when they were written down: each "yesterday" as its day."""
-        calendar = Calendar(dt.date.fromisoformat(self.best.passage.date), looks_ahead=True)
-        texts = [sentence for sentence in self.text.splitlines() if _RELATIVE.search(sentence)]
-        mentions = [
-            (text[m.start + m.lead : m.end], m.spans[0]) for text in texts for m in find_dates(text, calendar)
+        calendar = Calendar(
+            dt.date.fromisoformat(self.best.passage.date), looks_ahead=True, languages=languages
+        )
+        texts = [
+            one for one in self.text.splitlines() if _RELATIVE.search(one) or not languages.is_english(one)
         ]
-        return {words: span.in_words for words, span in mentions[:8] if _RELATIVE.search(words)}
+        mentions = [(text[m.start + m.lead : m.end], m) for text in texts for m in find_dates(text, calendar)]
+        return {words: m.spans[0].in_words for words, m in mentions[:8] if _RELATIVE.search(m.english)}
 
 
 class Rollup:

@@ -4,6 +4,8 @@ import math
 import re
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from mempalace.context import Context
 from mempalace.language.figures.values import NUMBER_WORDS
 from mempalace.language.terms import is_identifier, marker, terms
@@ -23,7 +25,6 @@ _SOME_BY_KEYWORDS, _STRONG_BY_KEYWORDS = 0.25, 0.75
 # In a question of this few terms, one that no drawer has is likely the very thing that is asked for.
 _FEW_TERMS = 5
 _PASSAGES_READ = 10
-_ASKS_AMOUNT = re.compile(r"\W*how (?:much|many|old)\b", re.IGNORECASE)
 _AMOUNT = re.compile(rf"\d|\b(?:{'|'.join(NUMBER_WORDS)})\b", re.IGNORECASE)
 
 
@@ -114,14 +115,20 @@ def _coverage_of_words(
     if len(words) == len(asked.keywords.rarity):
         return [one.coverage for one in best]
     total = sum(words.values()) or 1
-    return [sum(w for term, w in words.items() if f" {term} " in one.passage.terms) / total for one in best]
+    rows = asked.view.rows_of([one.passage.id for one in best])
+    held = np.zeros(len(rows))
+    for term, weight in words.items():
+        held += weight * asked.keywords.holding(term, rows)
+    shares: list[float] = (held / total).tolist()
+    return shares
 
 
 def _answers(question: Question, asked: Asked, candidate: Candidate) -> bool:
     """Whether a passage seems to answer the question, and not merely to share its subject."""
     if ANOTHERS in candidate.adjustments:
         return False
-    if _ASKS_AMOUNT.match(question.topic) and not _AMOUNT.search(candidate.passage.text):
+    text = candidate.passage.text
+    if question.asks_amount and not _AMOUNT.search(text) and question.languages.is_english(text):
         return False
     if asked.vector is None:
         return candidate.coverage >= _STRONG_BY_KEYWORDS

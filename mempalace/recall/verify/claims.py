@@ -11,6 +11,7 @@ from mempalace.language import layout
 from mempalace.language.dates.reading import Mention as DateMention
 from mempalace.language.dates.spans import Calendar
 from mempalace.language.figures.values import Value
+from mempalace.language.languages import Languages
 from mempalace.language.names import Name
 from mempalace.language.sentence import Sentence, read_sentence
 from mempalace.language.terms import is_past_tense, terms
@@ -124,7 +125,7 @@ class Finding(NamedTuple):
 
 def read_claims(draft: str, calendar: Calendar) -> Iterator[Claim]:
     """One for each sentence or list item that says something."""
-    for written in _sentences(draft):
+    for written in _sentences(draft, calendar.languages):
         text = _CITATION.sub("", layout.without_markup(written))
         claim = Claim(
             layout.LIST_MARKER.sub("", written), read_sentence(english.as_the_user_would(text), calendar)
@@ -134,10 +135,10 @@ def read_claims(draft: str, calendar: Calendar) -> Iterator[Claim]:
             yield claim
 
 
-def _sentences(draft: str) -> Iterator[str]:
+def _sentences(draft: str, languages: Languages) -> Iterator[str]:
     """A quotation stays whole, however many sentences it has."""
     opened = None
-    for start, end in layout.sentences(draft):
+    for start, end in layout.sentences(draft, languages=languages):
         opened = start if opened is None else opened
         text = draft[opened:end]
         is_open = text.count('"') % 2 or text.count("“") > text.count("”")

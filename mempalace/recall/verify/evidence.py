@@ -8,6 +8,7 @@ from functools import cached_property
 
 from mempalace.language import layout
 from mempalace.language.dates.spans import Calendar
+from mempalace.language.languages import Languages
 from mempalace.language.sentence import Sentence, read_sentence, terms_of
 from mempalace.language.terms import marker, terms
 from mempalace.recall.search.ranking import Candidate
@@ -35,6 +36,7 @@ class Evidence:
     """Of the claim's words, weighed by their rarity."""
     cosine: float
     """Of its passage to the claim."""
+    languages: Languages
 
     @property
     def quote(self) -> str:
@@ -61,7 +63,8 @@ class Evidence:
         if text.startswith("|") and (headers := _TABLE_RULE.findall(self.passage.text, 0, self.start)):
             cells = zip(headers[-1].strip("| \r").split("|"), text.strip("|").split("|"), strict=False)
             text = ", ".join(f"{header.strip()}: {cell.strip()}" for header, cell in cells) + "."
-        return read_sentence(text, Calendar(dt.date.fromisoformat(self.passage.date), looks_ahead=True))
+        day = dt.date.fromisoformat(self.passage.date)
+        return read_sentence(text, Calendar(day, looks_ahead=True, languages=self.languages))
 
     def premise(self, claim: Claim) -> str:
         """With its speaker and heading, if the claim has words that only they supply."""
@@ -91,7 +94,7 @@ def _holds_any(passage: Found, wanted: set[str]) -> bool:
 
 
 def _in_passage(claim: Claim, candidate: Candidate, weights: Mapping[str, float]) -> Iterator[Evidence]:
-    passage = candidate.passage
+    passage, languages = candidate.passage, claim.sentence.languages
     names = (name.text for name in claim.sentence.names)
     speaker = next(
         (name for name in names if f" {marker('by', ''.join(terms(name)[:1]))} " in passage.terms), None
@@ -103,10 +106,10 @@ def _in_passage(claim: Claim, candidate: Candidate, weights: Mapping[str, float]
     def evidence(start: int, end: int, held: set[str], *, is_pair: bool) -> Evidence:
         weight = sum(weights[term] for term in weights if term in held or term in setting)
         share = weight / (sum(weights.values()) or 1)
-        return Evidence(passage, start, end, speaker, is_pair, share, candidate.cosine)
+        return Evidence(passage, start, end, speaker, is_pair, share, candidate.cosine, languages)
 
     before: tuple[int, set[str]] | None = None
-    for start, end in layout.sentences(passage.text):
+    for start, end in layout.sentences(passage.text, languages=languages):
         text = passage.text[start:end]
         # A question, such as "Did we sign?", vouches for nothing.
         if text.endswith(("?", "？")) or text.startswith("#"):
