@@ -206,6 +206,7 @@ def tour(palace):
     palace.list_tidy_runs()
     palace.estimate_tidy()
     palace.undo_tidy(tidied["run"])
+    palace.agenda()
 
     palace.sessions()
     palace.add_drawer("Sweep the yard.", wing="yard", date="2025-03-03")

@@ -9,7 +9,7 @@ from mempalace.files import decode
 from mempalace.masking import mask
 from mempalace.ops.arguments import Budget
 from mempalace.ops.registry import operation
-from mempalace.recall.wake_up import wake_up_text
+from mempalace.recall.waking.wake_up import wake_up_text
 
 
 class WakeUp(TypedDict):
@@ -17,15 +17,22 @@ class WakeUp(TypedDict):
 
 
 @operation(core=True, command="wake-up")
-def wake_up(ctx: Context, wing: str | None = None, budget: Budget = 3200, brief: bool = False) -> WakeUp:
-    """Where things stand: the user's identity, current facts, recent changes and notes. Call it first.
+def wake_up(
+    ctx: Context,
+    wing: str | None = None,
+    budget: Budget = 3200,
+    brief: bool = False,
+    as_of: str | None = None,
+) -> WakeUp:
+    """Where things stand: the user's rules, to-dos, key facts, changes and last session. Call it first.
 
     Args:
         budget: Characters at most.
         brief: Only what always holds.
     """
     # The identity file is this machine's, and not a remote caller's.
-    return {"text": wake_up_text(ctx, wing, "" if ctx.is_remote else _identity(budget), budget, brief=brief)}
+    identity = "" if ctx.is_remote else _identity(budget)
+    return {"text": wake_up_text(ctx, wing, identity, budget, as_of=as_of, brief=brief)}
 
 
 def _identity(most: int) -> str:

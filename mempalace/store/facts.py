@@ -230,11 +230,11 @@ def count_about(db: Database, keys: Collection[str], direction: Direction, *cond
     return sum(count(db, role, *conditions) for role in roles)
 
 
-def last_recorded(db: Database, scope: Scope, limit: int) -> list[Fact]:
+def last_recorded(db: Database, scope: Scope, limit: int, *where: Condition) -> list[Fact]:
     """Read wing by wing, each straight from an index, so that the cost does not grow with the palace."""
     wings: list[Condition] = [("1", [])] if scope.wings is None else [("wing = ?", [w]) for w in scope.wings]
     ending = f"ORDER BY recorded_at DESC LIMIT {limit:d}"
-    found = [fact for wing in wings for fact in select(db, believed(Scope()), wing, ending=ending)]
+    found = [fact for wing in wings for fact in select(db, believed(Scope()), wing, *where, ending=ending)]
     return sorted(found, key=lambda fact: fact.recorded_at, reverse=True)[:limit]
 
 

@@ -200,6 +200,7 @@ def in_force(
     limit: int = -1,
     due_from: str | None = None,
     or_everywhere: bool = False,
+    where: Iterable[Condition] = (),
 ) -> list[Pin]:
     """The pins of a kind that nothing has overruled, replaced or ended, newest first.
 
@@ -209,7 +210,7 @@ def in_force(
     place, parameters = scope.narrowed(wing).wing_condition("d.wing")
     here = (f"({place} OR p.everywhere)" if or_everywhere else place, parameters)
     is_due: Condition = ("p.due >= ?", [due_from]) if due_from else ("1", [])
-    conditions: list[Condition] = [("p.kind = ?", [kind]), is_due, here, _STANDS, _is_unended(scope)]
+    conditions: list[Condition] = [("p.kind = ?", [kind]), is_due, *where, here, _STANDS, _is_unended(scope)]
     once: dict[str, list[Pin]] = {}
     for pin in _select(db, scope, *conditions, limit=limit):
         others = once.setdefault(pin.quote.drawer_id, [])

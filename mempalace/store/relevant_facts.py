@@ -45,8 +45,13 @@ def timeline(db: Database, scope: Scope, text: str) -> list[Fact]:
 
 
 def standing(db: Database, scope: Scope, limit: int) -> tuple[list[Fact], list[Change]]:
-    """Of the facts that were recorded last: those in force, and those that have ended, the latest first."""
-    now, pool = timestamp(), facts.last_recorded(db, scope, _POOL)
+    """Of the facts that were recorded last: those in force, and those that have ended, the latest first.
+
+    Those that a pin gave are a model's wording, so the pin's quotation is shown in their place.
+    """
+    now = facts.last_instant(scope.before - dt.timedelta(days=1)) if scope.before else timestamp()
+    recorded = facts.last_recorded(db, scope, _POOL, *_dated_before(scope))
+    pool = [fact for fact in recorded if not (fact.source_closet or "").startswith("pin_")]
     successors = {(_slot(fact), fact.start): fact for fact in pool}
     ended = sorted((fact for fact in pool if fact.end <= now), key=lambda fact: fact.end, reverse=True)
     changes = [Change(fact, successors.get((_slot(fact), fact.end))) for fact in ended[:limit]]

@@ -15,7 +15,7 @@ from mempalace.ops.registry import IF_ALLOWED, operations
 
 CORE = {"status", "wake_up", "search", "read_day", "history", "verify", "get_drawer", "add_drawer"}
 CORE |= {"update_drawer", "forget", "diary_write", "kg_query", "kg_add", "kg_supersede", "pin", "tidy"}
-CORE |= {"sessions"}
+CORE |= {"sessions", "agenda"}
 WRITERS = [one for one in operations().values() if one.writes not in (False, IF_ALLOWED)]
 
 

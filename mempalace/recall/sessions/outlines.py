@@ -97,9 +97,8 @@ def last_session(db: Database, scope: Scope) -> list[Drawer]:
     return []
 
 
-def last_session_lines(db: Database, scope: Scope) -> list[str]:
+def last_session_lines(turns: list[Drawer]) -> list[str]:
     """Where the last session stopped, for the wake-up. The first lines matter most."""
-    turns = last_session(db, scope)
     if not turns:
         return []
     session = described(str(turns[0].details["session"]), turns)

@@ -28,6 +28,7 @@ CREATE TABLE pins (
 CREATE INDEX pins_by_drawer ON pins (drawer);
 CREATE INDEX pins_by_replaced ON pins (replaced) WHERE replaced IS NOT NULL;
 CREATE INDEX pins_by_kind ON pins (kind, date);
+CREATE INDEX decided_pins ON pins (kind, date) WHERE made_by != 'rule';
 CREATE INDEX pins_by_run ON pins (run) WHERE run IS NOT NULL;
 CREATE INDEX facts_by_closet ON facts (source_closet) WHERE source_closet IS NOT NULL;
 

@@ -1,0 +1,32 @@
+"""What is still to do, and what is coming up."""
+
+from typing import Annotated
+
+from mempalace.context import Context
+from mempalace.ops.arguments import Budget, clamped
+from mempalace.ops.registry import operation
+from mempalace.recall.waking import agenda as agendas
+from mempalace.recall.waking.agenda import NEAR_DAYS, Agenda
+from mempalace.store.standing import Standing
+
+_MOST_PINS = 1000
+_SHORTEST_ITEM = 20
+
+
+@operation(core=True, command="agenda")
+def agenda(
+    ctx: Context,
+    wing: str | None = None,
+    as_of: str | None = None,
+    days: Annotated[int, clamped(0, 3660)] = NEAR_DAYS,
+    budget: Budget = 3200,
+) -> Agenda:
+    """Open to-dos, and appointments in the next `days`."""
+    with ctx.db.snapshot():
+        scope = ctx.scope.narrowed(before=ctx.narrowed(wing, as_of=as_of).before)
+        standing = Standing(ctx.db, scope, wing, min(budget // _SHORTEST_ITEM + 20, _MOST_PINS))
+        reply = agendas.agenda(standing, days, budget)
+    hints = ["Raise `budget`, or name a wing, to see what is left out."] if "left_out" in reply else []
+    if hints:
+        reply["hint"] = " ".join(hints)
+    return reply

@@ -1,0 +1,101 @@
+"""What is open, overdue and coming up."""
+
+import datetime as dt
+from collections.abc import Iterable
+from typing import NotRequired, TypedDict
+
+from mempalace.language.dates.spans import DAY
+from mempalace.recall.waking.wording import Said, quoted
+from mempalace.store.pins import Pin
+from mempalace.store.scope import Scope
+from mempalace.store.standing import Standing
+
+NEAR_DAYS = 14
+# Most things get done without a word, so a proposed to-do is not kept for ever.
+LAPSE_DAYS = 60
+
+
+class Item(TypedDict):
+    text: str
+    date: str
+    """Its note's day."""
+    due: NotRequired[str]
+    overdue: NotRequired[bool]
+    proposed: NotRequired[bool]
+    """No agent or person has confirmed it."""
+    wing: str
+    drawer_id: str
+    pin_id: str
+
+
+class Agenda(TypedDict):
+    open: list[Item]
+    upcoming: list[Item]
+    left_out: NotRequired[int]
+    hint: NotRequired[str]
+
+
+def today_in(scope: Scope) -> dt.date:
+    return max(scope.before, dt.date.min + DAY) - DAY if scope.before else dt.date.today()
+
+
+def shifted(day: dt.date, days: int) -> dt.date:
+    """It stops at the ends of the calendar."""
+    return dt.date.fromordinal(min(max(day.toordinal() + days, 1), dt.date.max.toordinal()))
+
+
+def todos(standing: Standing) -> list[Pin]:
+    """The decided before the proposed. Of each, what is overdue or soon due, and then the newest."""
+    today = today_in(standing.scope)
+    soon = str(shifted(today, NEAR_DAYS))
+    found = _each_once(standing.todos(shifted(today, -LAPSE_DAYS)))
+    return sorted(found, key=lambda pin: (not pin.is_decided, not (pin.due and pin.due <= soon)))
+
+
+def events(standing: Standing, days: int = NEAR_DAYS) -> list[Pin]:
+    """The nearest first."""
+    today = today_in(standing.scope)
+    found = _each_once(standing.events(today, shifted(today, days)))
+    return sorted(found, key=lambda pin: pin.due or str(dt.date.max))
+
+
+def agenda(standing: Standing, days: int, budget: int) -> Agenda:
+    coming, to_do = events(standing, days), todos(standing)
+    waiting, kept = sorted([*coming, *to_do], key=lambda pin: not pin.is_decided), set()
+    for pin in waiting:
+        if (size := len(quoted(pin))) <= budget:
+            kept.add(pin.pin_id)
+            budget -= size
+    today = str(today_in(standing.scope))
+    reply = Agenda(
+        open=[_item(pin, today) for pin in to_do if pin.pin_id in kept],
+        upcoming=[_item(pin, today) for pin in coming if pin.pin_id in kept],
+    )
+    if len(kept) < len(waiting):
+        reply["left_out"] = len(waiting) - len(kept)
+    return reply
+
+
+def _each_once(found: Iterable[Pin]) -> list[Pin]:
+    """The same words for another wing or another day are another matter."""
+    kept, said = [], dict[tuple[str, str | None], Said]()
+    for pin in found:
+        alike, text = said.setdefault((pin.quote.wing, pin.due), Said()), quoted(pin)
+        if not (alike.has(text) if pin.is_decided else alike.has_most_of(text)):
+            kept.append(pin)
+            alike.add(text)
+    return kept
+
+
+def _item(pin: Pin, today: str) -> Item:
+    quote = pin.quote
+    item = Item(
+        text=quoted(pin), date=quote.date, wing=quote.wing, drawer_id=quote.drawer_id, pin_id=pin.pin_id
+    )
+    if pin.due:
+        item["due"] = pin.due
+    if pin.due and pin.due < today:
+        item["overdue"] = True
+    if not pin.is_decided:
+        item["proposed"] = True
+    return item
