@@ -45,6 +45,7 @@ import mempalace.ops.wake_up
 import mempalace.ops.wings
 import mempalace.recall.history.reports
 import mempalace.recall.verify.reports
+import mempalace.recall.waking.agenda
 import mempalace.upkeep.forgetting.reports
 
 _Text: TypeAlias = str | PathLike[str] | dt.date
@@ -90,6 +91,16 @@ class Palace:
             importance: 0 (ordinary) to 10.
             replaces: The id of a drawer that this outdates.
         """
+
+    def agenda(
+        self,
+        *,
+        wing: _Text | None = None,
+        as_of: _Text | None = None,
+        days: int | None = 14,
+        budget: int | None = 3200,
+    ) -> mempalace.recall.waking.agenda.Agenda:
+        """Open to-dos, and appointments in the next `days`."""
 
     def artifact_get(
         self,
@@ -1276,8 +1287,9 @@ class Palace:
         wing: _Text | None = None,
         budget: int | None = 3200,
         brief: bool | None = False,
+        as_of: _Text | None = None,
     ) -> mempalace.ops.wake_up.WakeUp:
-        """Where things stand: the user's identity, current facts, recent changes and notes. Call it first.
+        """Where things stand: the user's rules, to-dos, key facts, changes and last session. Call it first.
 
         Args:
             budget: Characters at most.

@@ -8,7 +8,7 @@ from mempalace.context import Context
 from mempalace.drawers.closets import is_pointer_line, pointer_lines
 from mempalace.drawers.cutting import split
 from mempalace.records import Passage
-from mempalace.store import drawers, passages, readings, shelves
+from mempalace.store import drawers, passages, proposals, readings, shelves
 
 READER = "passages"
 VERSION = 2
@@ -25,6 +25,7 @@ def save(ctx: Context, drawer_id: str, cut: Sequence[Passage], more_lines: Seque
     passages.replace(ctx.db, drawer_id, cut)
     passages.save_closet(ctx.db, drawer_id, [*more_lines, *pointer_lines(cut)])
     readings.record(ctx.db, drawer_id, READER, VERSION)
+    readings.record(ctx.db, drawer_id, proposals.READER, 0)  # a chore reads it later
 
 
 def left(ctx: Context) -> int:

@@ -22,7 +22,7 @@ def spans(drawer: Drawer) -> list[Slice]:
     for start, end, voice in voices.stretches(drawer):
         if voice == "user":
             joined.append((joined.pop()[0] if joined and joined[-1][1] == start else start, end))
-    return [span for start, end in joined for span in _unquoted(drawer.content, start, end)]
+    return [span for start, end in joined for span in unquoted(drawer.content, start, end)]
 
 
 def are(drawer: Drawer, start: int, end: int) -> bool:
@@ -51,7 +51,7 @@ def were_captured(db: Database, drawer: Drawer, words: str) -> bool:
     )
 
 
-def _unquoted(text: str, start: int, end: int) -> list[Slice]:
+def unquoted(text: str, start: int, end: int) -> list[Slice]:
     quoted = _FENCED_OR_QUOTED.finditer(text, start, end)
     cuts = [start, *(at for match in quoted for at in match.span()), end]
     return [

@@ -1,10 +1,13 @@
 """What is still to do, and what is coming up."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from mempalace.context import Context
+from mempalace.language.plurals import counted
 from mempalace.ops.arguments import Budget, clamped
 from mempalace.ops.registry import operation
+from mempalace.pins.proposing import chore as proposing
 from mempalace.recall.waking import agenda as agendas
 from mempalace.recall.waking.agenda import NEAR_DAYS, Agenda
 from mempalace.store.standing import Standing
@@ -26,7 +29,13 @@ def agenda(
         scope = ctx.scope.narrowed(before=ctx.narrowed(wing, as_of=as_of).before)
         standing = Standing(ctx.db, scope, wing, min(budget // _SHORTEST_ITEM + 20, _MOST_PINS))
         reply = agendas.agenda(standing, days, budget)
+        unread = proposing.left(replace(ctx, scope=scope.narrowed(wing)))
     hints = ["Raise `budget`, or name a wing, to see what is left out."] if "left_out" in reply else []
-    if hints:
-        reply["hint"] = " ".join(hints)
+    hints += (
+        [f"Still to be read for proposals: {counted(unread, 'drawer')}. `reconnect` waits for that."]
+        if unread
+        else []
+    )
+    if hint := " ".join([*hints, proposing.obstacle(ctx) or ""]).strip():
+        reply["hint"] = hint
     return reply

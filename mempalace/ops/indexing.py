@@ -11,7 +11,7 @@ from mempalace.drawers import deriving
 from mempalace.errors import PalaceError
 from mempalace.language.languages import Languages
 from mempalace.ops.registry import operation
-from mempalace.store import shelves, vectors
+from mempalace.store import proposals, shelves, vectors
 from mempalace.store.scope import Scope
 from mempalace.upkeep import chores, languages
 
@@ -96,6 +96,7 @@ def reindex(ctx: Context, language: str | None = None) -> Reindexed:
         vectors.check_width(ctx.db, width)
     except PalaceError:
         vectors.change_model(ctx.db, ctx.indexer.identity)
+        proposals.unread_all(ctx.db)
         changes_model = True
     else:
         vectors.schedule_compaction(ctx.db)

@@ -10,8 +10,8 @@ from mempalace.drawers.finding import find
 from mempalace.errors import PalaceError, UsageError
 from mempalace.facts.cleaning import Cleaner
 from mempalace.language import layout, quotations
-from mempalace.language.dates.reading import parse_span
-from mempalace.language.dates.spans import DAY, Calendar
+from mempalace.language.dates.reading import coming_span, find_dates, parse_span
+from mempalace.language.dates.spans import Calendar
 from mempalace.language.terms import terms
 from mempalace.records import Drawer
 from mempalace.store import pins
@@ -178,12 +178,11 @@ def _due(ctx: Context, request: Request, drawer: Drawer) -> str | None:
         return None
     if request.kind not in ("todo", "event"):
         raise UsageError(f"A {request.kind} has no due date.", "Leave out due, or pin a todo or an event.")
-    day, order = dt.date.fromisoformat(drawer.date), ctx.settings.date_order
-    span = parse_span(request.due, Calendar(day, order, looks_ahead=True))
-    if span.last < day:
-        # A bare weekday reads as the last one, and here means the next.
-        coming = parse_span(request.due, Calendar(day + 6 * DAY, order, looks_ahead=True))
-        span = coming if coming.first - span.first == 7 * DAY else span
+    day = dt.date.fromisoformat(drawer.date)
+    calendar = Calendar(day, ctx.settings.date_order, looks_ahead=True, languages=ctx.languages)
+    span = parse_span(request.due, calendar)
+    if span.last < day and (named := find_dates(request.due, calendar)):
+        span = coming_span(named[0], calendar)
     return str(span.first if request.kind == "event" else span.last)
 
 

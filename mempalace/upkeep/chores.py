@@ -9,6 +9,7 @@ from mempalace.context import Context, no_progress
 from mempalace.drawers import deriving
 from mempalace.errors import PalaceError
 from mempalace.inbox import Inbox
+from mempalace.pins.proposing import chore as proposing
 from mempalace.store import health
 from mempalace.store.scope import Scope
 from mempalace.upkeep import auto_tidy
@@ -20,14 +21,20 @@ Chore = Callable[[Context, float], bool]
 
 def pending(ctx: Context) -> int:
     """How much is left of the work that a reply depends on."""
-    return ctx.indexer.backlog(ctx.scope) + deriving.left(ctx)
+    return ctx.indexer.backlog(ctx.scope) + deriving.left(ctx) + proposing.left(ctx)
 
 
 def catch_up(ctx: Context, seconds: float = float("inf"), *, thorough: bool = False) -> None:
     """Work until done or out of time. A chore that fails holds up no other, and its error is raised last."""
     deadline, ctx = time.monotonic() + seconds, replace(ctx, scope=Scope())
     # The most urgent first. When one stops short, those before it have their turn again.
-    chores: list[Chore] = [_back_up, _embed, deriving.redo, partial(_index, thorough=thorough)]
+    chores: list[Chore] = [
+        _back_up,
+        _embed,
+        deriving.redo,
+        proposing.propose,
+        partial(_index, thorough=thorough),
+    ]
     failures = []
 
     def finishes(chore: Chore) -> bool:

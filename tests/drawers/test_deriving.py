@@ -30,7 +30,7 @@ def old(palace, embed, monkeypatch):
     """Drawers from a reader that found no terms and no figures."""
     with monkeypatch.context() as earlier:
         earlier.setattr(deriving, "VERSION", deriving.VERSION - 1)
-        earlier.setattr(cutting, "_read", lambda passage, *_: passage)
+        earlier.setattr(cutting, "_read", lambda passage, *_: (passage, 0))
         drawer_ids = fill(palace)
     monkeypatch.setattr(deriving, "_BATCH_DRAWERS", 2)
     palace._ctx.indexer.embed(float("inf"))
@@ -50,10 +50,10 @@ def test_it_ends_as_a_fresh_filing_would_and_keeps_every_vector(old, palace, ctx
 
 
 def test_it_resumes_where_it_was_stopped_and_reads_work_meanwhile(old, palace, ctx, monkeypatch):
-    def fails_at_the_fourth(drawer):
+    def fails_at_the_fourth(drawer, languages):
         if drawer.drawer_id == old[3]:
             raise KeyboardInterrupt
-        return cutting.split(drawer)
+        return cutting.split(drawer, languages)
 
     with monkeypatch.context() as stopped, pytest.raises(KeyboardInterrupt):
         stopped.setattr(deriving, "split", fails_at_the_fourth)
@@ -66,10 +66,10 @@ def test_it_resumes_where_it_was_stopped_and_reads_work_meanwhile(old, palace, c
 
 
 def test_an_edit_made_meanwhile_stands(old, palace, ctx, monkeypatch):
-    def edited_meanwhile(drawer):
+    def edited_meanwhile(drawer, languages):
         if drawer.drawer_id == old[0]:
             palace.update_drawer(old[0], content="The spaniel had his booster.")
-        return cutting.split(drawer)
+        return cutting.split(drawer, languages)
 
     monkeypatch.setattr(deriving, "split", edited_meanwhile)
     chores.catch_up(ctx)
@@ -94,6 +94,6 @@ def test_status_shows_what_is_left_and_reindex_does_it(old, cli, monkeypatch):
     with Palace(read_only=True, wings=["home"]) as limited:
         assert limited.reconnect()["pending"] == 0
     with Palace(read_only=True) as reader:
-        assert reader.reconnect()["pending"] == 10  # each has a passage that the index lacks, too
+        assert reader.reconnect()["pending"] == 15  # each also waits for the index, and for proposals
     assert "Read 5 drawers again." in cli("reindex").out
     assert "read again" not in cli("status").out

@@ -130,6 +130,17 @@ def parse_day(text: str, order: Order | None = None, languages: Languages = ENGL
     return span.first
 
 
+def coming_span(mention: Mention, calendar: Calendar) -> Span:
+    """A bare weekday reads as the last one, and in a plan means the next."""
+    span = mention.spans[0]
+    is_weekday = re.fullmatch(rf"(?:(?!last )\w+ )*(?:{forms.WEEKDAY})", mention.english)
+    return (
+        day_span(span.first + 7 * DAY)
+        if is_weekday and span.days == 1 and span.last < calendar.today
+        else span
+    )
+
+
 def _scan(text: str, calendar: Calendar) -> Iterator[Mention]:
     taken = 0
     for word in _WORD.finditer(text):

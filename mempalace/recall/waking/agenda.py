@@ -44,6 +44,10 @@ def shifted(day: dt.date, days: int) -> dt.date:
     return dt.date.fromordinal(min(max(day.toordinal() + days, 1), dt.date.max.toordinal()))
 
 
+def surest_first(found: list[Pin]) -> list[Pin]:
+    return sorted(found, key=lambda pin: (not pin.is_decided, -pin.score))
+
+
 def todos(standing: Standing) -> list[Pin]:
     """The decided before the proposed. Of each, what is overdue or soon due, and then the newest."""
     today = today_in(standing.scope)
@@ -61,7 +65,7 @@ def events(standing: Standing, days: int = NEAR_DAYS) -> list[Pin]:
 
 def agenda(standing: Standing, days: int, budget: int) -> Agenda:
     coming, to_do = events(standing, days), todos(standing)
-    waiting, kept = sorted([*coming, *to_do], key=lambda pin: not pin.is_decided), set()
+    waiting, kept = surest_first([*coming, *to_do]), set()
     for pin in waiting:
         if (size := len(quoted(pin))) <= budget:
             kept.add(pin.pin_id)

@@ -53,10 +53,10 @@ class Parts:
         self.newest = drawers.newest(ctx.db, self._scope, _RECENT_DRAWERS)
 
     def rules(self) -> list[Line]:
-        return self._pinned(_surest_first(self._standing.rules()))
+        return self._pinned(agenda.surest_first(self._standing.rules()))
 
     def key_facts(self) -> list[Line]:
-        return self._pinned(_surest_first(self._standing.key_facts()))
+        return self._pinned(agenda.surest_first(self._standing.key_facts()))
 
     def todos(self) -> list[Line]:
         return self._pinned(agenda.todos(self._standing))
@@ -104,7 +104,9 @@ class Parts:
         return taking_turns(map(self._lines_of, notes.values()))
 
     def _pinned(self, found: list[Pin]) -> list[Line]:
-        proposals = [pin.pin_id for pin in found if not pin.is_decided][:_PROPOSALS_SHOWN]
+        proposals = [pin.pin_id for pin in agenda.surest_first(found) if not pin.is_decided][
+            :_PROPOSALS_SHOWN
+        ]
         return [self._pin_line(pin) for pin in found if pin.is_decided or pin.pin_id in proposals]
 
     def _pin_line(self, pin: Pin) -> Line:
@@ -157,10 +159,6 @@ class Parts:
             if is_prose and not is_revised and not any(map(words.overlaps, outdated)):
                 line += f" {layout.without_markup(words.text)}"
         return line.lstrip()
-
-
-def _surest_first(found: list[Pin]) -> list[Pin]:
-    return sorted(found, key=lambda pin: (not pin.is_decided, -pin.score))
 
 
 def _ended_fact(change: relevant_facts.Change) -> Line:
