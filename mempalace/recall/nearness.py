@@ -37,3 +37,5 @@ LEAST_MENTION = 0.35
 
 ANY_TOPIC = 0.3
 """A pin's topic names what a query asks about only as far as it is nearer than this."""
+SAME_TOPIC = 0.5
+"""A pin's topic this near a history's is the same, where no drawer has the history's own words."""

@@ -36,7 +36,7 @@ _PROMPTS = {
     "tidy": (
         "Read the drawers that no model has read, and pin what changed, the rules and the to-dos.",
         types.PromptArgument(name="wing", description="Only this person or project.", required=False),
-        f"{TIDYING}\n\nIf a wing is named here, pass it as `wing`: ",
+        f"{TIDYING}\n\n",
     ),
 }
 
@@ -89,6 +89,8 @@ async def get_prompt(_: Request, params: types.GetPromptRequestParams) -> types.
     given = (params.arguments or {}).get(argument.name, "")
     if argument.required and not given:
         raise MCPError(types.INVALID_PARAMS, f"The argument {argument.name} is missing.")
+    if given and params.name == "tidy":
+        given = f"Pass this as `wing`: {given}"
     content = types.TextContent(type="text", text=(opening + given).strip())
     return types.GetPromptResult(
         description=description, messages=[types.PromptMessage(role="user", content=content)]

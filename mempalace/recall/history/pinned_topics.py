@@ -1,6 +1,6 @@
 """The chain of pins that a topic names, as the versions of its history."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from mempalace.language.names import find_names
 from mempalace.language.sentence import terms_of
@@ -8,6 +8,7 @@ from mempalace.recall.history.chains import LONGEST_QUOTE, Chains, Link, share, 
 from mempalace.recall.history.mentions import Said
 from mempalace.recall.history.reports import QuotedVersion
 from mempalace.recall.keywords import Keywords
+from mempalace.recall.nearness import SAME_TOPIC
 from mempalace.store import pins, tidying
 from mempalace.store.database import Database
 from mempalace.store.pins import Quotation
@@ -15,13 +16,21 @@ from mempalace.store.scope import Scope
 
 _MOST_PASSAGES, _MOST_TOPICS = 8, 5
 _ON_TOPIC = 0.5
+_MOST_COMPARED = 100
 
 
 def pinned_versions(
-    db: Database, scope: Scope, keywords: Keywords, said: list[Said], by_rule: list[QuotedVersion]
+    db: Database,
+    scope: Scope,
+    keywords: Keywords,
+    said: list[Said],
+    by_rule: list[QuotedVersion],
+    cosine_to: Callable[[str], float],
 ) -> list[QuotedVersion]:
     """Empty if no chain fits. `said` are the passages on the topic, best first."""
     chain = _best_chain(db, scope, keywords, said[:_MOST_PASSAGES])
+    if not (chain or by_rule or any(one.holds_topic for one in said)):
+        chain = _nearest_chain(db, scope, cosine_to)
     versions = [
         QuotedVersion(
             values=step.values,
@@ -59,6 +68,15 @@ def _best_chain(db: Database, scope: Scope, keywords: Keywords, said: list[Said]
     merits = [(_merit(chain, rarity, said), number) for number, chain in enumerate(found)]
     merit, best = max(merits, default=(0, 0))
     return found[best] if merit else []
+
+
+def _nearest_chain(db: Database, scope: Scope, cosine_to: Callable[[str], float]) -> list[Link]:
+    """For a topic in words that no drawer uses."""
+    cosines = {topic: cosine_to(topic) for topic in pins.topics(db, scope)[-_MOST_COMPARED:]}
+    best = [topic for topic, cosine in cosines.items() if cosine >= max(SAME_TOPIC, *cosines.values())]
+    chains = Chains(db, scope)
+    links = [link for pin in pins.with_topics(db, scope, best) for link in chains.replaced_by(pin.quote)]
+    return next((chains.whole(link) for link in links if link.pin.topic in best), [])
 
 
 def _merit(chain: list[Link], rarity: Mapping[str, float], said: list[Said]) -> float:

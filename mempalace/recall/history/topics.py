@@ -44,9 +44,13 @@ def topic_history(ctx: Context, scope: Scope, topic: str) -> Told:
         for one in (found.others if found else [])
     ]
     vector = _vector(ctx, view, topic)
+
+    def cosine_to(text: str) -> float:
+        return 0 if vector is None else float(ctx.indexer.embedder.query(text) @ vector)
+
     if pins.have_links(ctx.db):
         on_topic = find_mentions(view, keywords, vector, [])
-        versions = pinned_versions(ctx.db, scope, keywords, on_topic, versions) or versions
+        versions = pinned_versions(ctx.db, scope, keywords, on_topic, versions, cosine_to) or versions
     said = find_mentions(view, keywords, vector, versions)
     if not versions:  # with no value to follow, each sentence that holds the topic's words stands for one
         sentences = [one for one in said if one.holds_topic][:_MOST_SENTENCES]
