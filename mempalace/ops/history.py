@@ -10,8 +10,7 @@ from mempalace.store import facts, relevant_facts
 _MOST_VERSIONS = 50
 _MOST_FACTS = 20
 _NO_RULES = (
-    "Rules read changes only in English, so these are passages on the topic, and none is known to replace another. "
-    "Read them by date. `tidy` can pin the changes."
+    "Rules read changes only in English, so only a pin can mark one here. Read these passages by date."
 )
 
 

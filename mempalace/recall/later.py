@@ -56,7 +56,7 @@ def later_passages(
     asked: Asked,
     earlier: Found,
     *,
-    least: float = nearness.LATER_FOR_THE_FIRST,
+    least: float | None = None,
     size: int = CHARACTERS,
     shown: Container[str] = (),
 ) -> list[Later]:
@@ -69,6 +69,7 @@ def later_passages(
     own = view.rows_of([earlier.id])
     if not len(own) or voice_in(earlier.terms) == "code":
         return []
+    least = nearness.of(view).later_for_the_first if least is None else least
     scores = _scores(asked, earlier, int(own[0]))
     scores = _pinned(view, earlier) | {one: score for one, score in scores.items() if score >= least}
     apart = pins.unrelated_to(view.db, earlier.id)

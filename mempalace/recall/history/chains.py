@@ -8,6 +8,7 @@ from functools import cache
 
 from mempalace.language import layout
 from mempalace.language.dates.spans import Calendar
+from mempalace.language.languages import Languages
 from mempalace.language.sentence import read_sentence, terms_of
 from mempalace.store import pins
 from mempalace.store.database import Database
@@ -26,6 +27,7 @@ class Link:
     old: Quotation
     new: Quotation
     pin: Pin
+    languages: Languages
 
     @property
     def topic(self) -> frozenset[str]:
@@ -47,8 +49,8 @@ class Chains:
     """Reads one state of one palace, so use it inside a snapshot."""
 
     def __init__(self, db: Database, scope: Scope) -> None:
-        self._into = cache(lambda drawer_id: _links(pins.pointing_to(db, scope, [drawer_id])))
-        self._out_of = cache(lambda drawer_id: _links(pins.on_drawers(db, scope, [drawer_id])))
+        self._into = cache(lambda drawer_id: _links(db.languages, pins.pointing_to(db, scope, [drawer_id])))
+        self._out_of = cache(lambda drawer_id: _links(db.languages, pins.on_drawers(db, scope, [drawer_id])))
 
     def replacing(self, words: Quotation) -> list[Link]:
         return [link for link in self._into(words.drawer_id) if link.old.overlaps(words)]
@@ -100,11 +102,13 @@ def steps(chain: list[Link]) -> list[Step]:
 
 def new_values(link: Link) -> list[str]:
     """As written: what the new words have and the old ones lack."""
-    return [link.pin.object] if link.pin.object else _differing(link.new, link.old)
+    return [link.pin.object] if link.pin.object else _differing(link.new, link.old, link.languages)
 
 
 def old_values(link: Link) -> list[str]:
-    return _differing(link.old, link.new) or [text for _, text in _values(link.old)]
+    return _differing(link.old, link.new, link.languages) or [
+        text for _, text in _values(link.old, link.languages)
+    ]
 
 
 def share(rarity: Mapping[str, float], held: Iterable[str]) -> float:
@@ -112,9 +116,11 @@ def share(rarity: Mapping[str, float], held: Iterable[str]) -> float:
     return sum(rarity.get(term, 0) for term in set(held)) / (sum(rarity.values()) or 1)
 
 
-def _links(found: Iterable[Pin]) -> list[Link]:
+def _links(languages: Languages, found: Iterable[Pin]) -> list[Link]:
     links = [
-        Link(pin.replaces, pin.quote, pin) for pin in found if pin.replaces and pin.is_replacing(pin.replaces)
+        Link(pin.replaces, pin.quote, pin, languages)
+        for pin in found
+        if pin.replaces and pin.is_replacing(pin.replaces)
     ]
     return sorted(links, key=lambda link: link.new.order)
 
@@ -144,17 +150,18 @@ def _repeats(words: Quotation, earlier: Quotation) -> bool:
     return bool(own and other and (own <= other or other <= own)) or words.text == earlier.text
 
 
-def _differing(words: Quotation, other: Quotation) -> list[str]:
+def _differing(words: Quotation, other: Quotation, languages: Languages) -> list[str]:
     """Of its values that the other lacks, those of a kind that both have, if any are."""
-    others = _values(other)
-    own = [(kind, text) for kind, text in _values(words) if text not in other.text]
+    others = _values(other, languages)
+    own = [(kind, text) for kind, text in _values(words, languages) if text not in other.text]
     alike = [text for kind, text in own if any(kind == other_kind for other_kind, _ in others)]
     return list(dict.fromkeys(alike or [text for _, text in own]))
 
 
-def _values(words: Quotation) -> list[tuple[str, str]]:
+def _values(words: Quotation, languages: Languages) -> list[tuple[str, str]]:
     """Each with its kind: its figures, or else its names."""
     text = words.text[:LONGEST_QUOTE]
-    sentence = read_sentence(text, Calendar(dt.date.fromisoformat(words.date), looks_ahead=True))
+    calendar = Calendar(dt.date.fromisoformat(words.date), looks_ahead=True, languages=languages)
+    sentence = read_sentence(text, calendar)
     figures = [(value.kind, text[value.start : value.end]) for value in sentence.values]
     return figures or [("name", name.text) for name in sentence.names if name.is_sure]

@@ -22,6 +22,7 @@ class Matter:
     def __init__(self, asked: Asked, embed: Callable[[str], Scores]) -> None:
         self._rarity: Mapping[str, float] = asked.keywords.rarity
         self._vector, self._embed = asked.vector, cache(embed)
+        self._near = nearness.of(asked.view)
 
     def named_by(self, link: Link) -> float:
         """From 0 to 1: how well the link's topic says it, by its words or in others."""
@@ -29,7 +30,7 @@ class Matter:
         if self._vector is None or not link.pin.topic:
             return by_words
         cosine = float(self._embed(link.pin.topic) @ self._vector)
-        return max(by_words, (cosine - nearness.ANY_TOPIC) / (1 - nearness.ANY_TOPIC))
+        return max(by_words, (cosine - self._near.any_topic) / (1 - self._near.any_topic))
 
     def held_by(self, link: Link, shown: Iterable[Quotation]) -> float:
         """The share of its terms in the link. Names that stand nearby count too, since they say whose it is."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mempalace.language import layout
+from mempalace.language.languages import Languages
 from mempalace.language.names import find_names
 from mempalace.language.sentence import terms_of
 from mempalace.recall import nearness
@@ -62,10 +63,11 @@ def find_mentions(
 ) -> list[Said]:
     """Best first, one to a drawer, and without what the versions already show."""
     scores = _scores(view, keywords, vector)
+    languages = view.db.languages
     shown = {version["drawer_id"] for version in versions}
     by_value: defaultdict[frozenset[str], list[Said]] = defaultdict(list)
     for passage in sorted(passages.fetch(view.db, view.scope, scores).values(), key=_moment):
-        said = _best_sentence(passage, scores[passage.id], keywords, versions)
+        said = _best_sentence(passage, scores[passage.id], keywords, versions, languages)
         if passage.drawer_id not in shown and not _repeats(said, versions):
             by_value[said.value].append(said)
     news = [one for same in by_value.values() for one in (same if len(same) <= _OFTEN else [_first(same)])]
@@ -79,7 +81,7 @@ def _scores(view: View, keywords: Keywords, vector: Scores | None) -> dict[int, 
     held = keywords.matched[rows] / keywords.total_rarity
     cosines = np.zeros_like(held) if vector is None else view.cosines(vector, rows)
     scores = cosines + _HOLDS_TOPIC * held
-    if scores.max(initial=0) < (nearness.LEAST_MENTION if vector is not None else _HOLDS_TOPIC / 2):
+    if scores.max(initial=0) < (nearness.of(view).least_mention if vector is not None else _HOLDS_TOPIC / 2):
         return {}
     if vector is not None:  # a change that is told in other words is still like the note that it changes
         scores += _LIKE_THE_BEST * view.cosines(view.vectors(rows[best_rows(scores, 3)]).mean(axis=0), rows)
@@ -90,7 +92,9 @@ def _scores(view: View, keywords: Keywords, vector: Scores | None) -> dict[int, 
     return dict(zip(view.id[rows[chosen]].tolist(), scores[chosen].tolist(), strict=True))
 
 
-def _best_sentence(passage: Found, score: float, keywords: Keywords, versions: list[QuotedVersion]) -> Said:
+def _best_sentence(
+    passage: Found, score: float, keywords: Keywords, versions: list[QuotedVersion], languages: Languages
+) -> Said:
     to_come = [value for one in versions if passage.date < one["first_seen"] for value in one["values"]]
 
     def merit(sentence: str) -> float:
@@ -102,7 +106,9 @@ def _best_sentence(passage: Found, score: float, keywords: Keywords, versions: l
         given = _SENTENCE_HOLDS_TOPIC + _GIVES_NUMBER * has_number + _GIVES_VERSION * gives_version
         return held * given + _SENTENCE_IS_PLAIN * plain + _HAS_NUMBER * has_number
 
-    sentences = [passage.text[start:end] for start, end in layout.sentences(passage.text)]
+    sentences = [
+        passage.text[start:end] for start, end in layout.sentences(passage.text, languages=languages)
+    ]
     sentence = max([one for one in sentences if one[0] != "#"] or sentences, key=merit)
     plain = layout.without_markup(sentence)
     early = [value for value in to_come if value in sentence]

@@ -8,7 +8,6 @@ from mempalace.recall.history.chains import LONGEST_QUOTE, Chains, Link, share, 
 from mempalace.recall.history.mentions import Said
 from mempalace.recall.history.reports import QuotedVersion
 from mempalace.recall.keywords import Keywords
-from mempalace.recall.nearness import SAME_TOPIC
 from mempalace.store import pins, tidying
 from mempalace.store.database import Database
 from mempalace.store.pins import Quotation
@@ -26,11 +25,12 @@ def pinned_versions(
     said: list[Said],
     by_rule: list[QuotedVersion],
     cosine_to: Callable[[str], float],
+    same_topic: float,
 ) -> list[QuotedVersion]:
     """Empty if no chain fits. `said` are the passages on the topic, best first."""
     chain = _best_chain(db, scope, keywords, said[:_MOST_PASSAGES])
     if not (chain or by_rule or any(one.holds_topic for one in said)):
-        chain = _nearest_chain(db, scope, cosine_to)
+        chain = _nearest_chain(db, scope, cosine_to, same_topic)
     versions = [
         QuotedVersion(
             values=step.values,
@@ -70,10 +70,10 @@ def _best_chain(db: Database, scope: Scope, keywords: Keywords, said: list[Said]
     return found[best] if merit else []
 
 
-def _nearest_chain(db: Database, scope: Scope, cosine_to: Callable[[str], float]) -> list[Link]:
+def _nearest_chain(db: Database, scope: Scope, cosine_to: Callable[[str], float], least: float) -> list[Link]:
     """For a topic in words that no drawer uses."""
     cosines = {topic: cosine_to(topic) for topic in pins.topics(db, scope)[-_MOST_COMPARED:]}
-    best = [topic for topic, cosine in cosines.items() if cosine >= max(SAME_TOPIC, *cosines.values())]
+    best = [topic for topic, cosine in cosines.items() if cosine >= max(least, *cosines.values())]
     chains = Chains(db, scope)
     links = [link for pin in pins.with_topics(db, scope, best) for link in chains.replaced_by(pin.quote)]
     return next((chains.whole(link) for link in links if link.pin.topic in best), [])

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from mempalace.context import Context
 from mempalace.errors import PalaceError
+from mempalace.recall import nearness
 from mempalace.recall.history import lookup
 from mempalace.recall.history.mentions import Said, find_mentions
 from mempalace.recall.history.pinned_topics import pinned_versions
@@ -50,7 +51,8 @@ def topic_history(ctx: Context, scope: Scope, topic: str) -> Told:
 
     if pins.have_links(ctx.db):
         on_topic = find_mentions(view, keywords, vector, [])
-        versions = pinned_versions(ctx.db, scope, keywords, on_topic, versions, cosine_to) or versions
+        same = nearness.of(view).same_topic
+        versions = pinned_versions(ctx.db, scope, keywords, on_topic, versions, cosine_to, same) or versions
     said = find_mentions(view, keywords, vector, versions)
     if not versions:  # with no value to follow, each sentence that holds the topic's words stands for one
         sentences = [one for one in said if one.holds_topic][:_MOST_SENTENCES]

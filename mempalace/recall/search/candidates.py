@@ -57,7 +57,7 @@ class Candidates:
         lists = [best_rows(scores, _FROM_EACH_LIST)]
         if self._vector is not None:
             nearest = nearest_rows(ctx, view, self._vector, _FROM_EACH_LIST)
-            lists.append(nearest[self.cosines(nearest) >= nearness.LEAST_CANDIDATE])
+            lists.append(nearest[self.cosines(nearest) >= nearness.of(view).least_candidate])
         # The answer to a matching question is often the next turn.
         leaders = np.concatenate([rows[:20] for rows in lists])
         lists += [self.beside(leaders, step) for step in (-1, 1, 2)]

@@ -78,7 +78,7 @@ class Ranking:
         # From an ordinary passage's cosine up to the best one's, since models spread them differently.
         sample = np.sort(candidates.cosines(self._view.rows[:: len(self._view.rows) // 256 + 1]))
         self._floor = float(sample[len(sample) // 2]) if len(sample) >= 20 else 0.0
-        self._reach = max(float(cosines.max(initial=0)) - self._floor, nearness.LEAST_REACH)
+        self._reach = max(float(cosines.max(initial=0)) - self._floor, nearness.of(self._view).least_reach)
         self._best_of_day = np.zeros(len(self._view.shelf_day), np.float32)
         np.maximum.at(self._best_of_day, self._view.shelf[self.rows], self._relevance(self.rows, cosines))
 

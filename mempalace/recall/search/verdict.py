@@ -89,14 +89,18 @@ def _is_related(
     coverage = _coverage_of_words(question, asked, best, unknown)
     if asked.vector is None:
         return max(coverage) >= _SOME_BY_KEYWORDS
-    chance = nearness.CHANCE_SUPPORT + nearness.CHANCE_PER_TENFOLD * math.log10(asked.keywords.count + 1)
-    enough = max(chance, nearness.SOME_SUPPORT)
+    # Words stand in for meaning while a passage has no vector, as during a change of model.
+    if any(share >= _MUCH and not one.cosine for one, share in zip(best, coverage, strict=True)):
+        return True
+    near = nearness.of(asked.view)
+    chance = near.chance_support + near.chance_per_tenfold * math.log10(asked.keywords.count + 1)
+    enough = max(chance, near.some_support)
     if not any(coverage):
-        enough += nearness.UNKNOWN_WORDS * ctx.indexer.embedder.unknown_share(question.topic)
+        enough += near.unknown_words * ctx.indexer.embedder.unknown_share(question.topic)
     if unknown:
-        enough += nearness.UNKNOWN_NAME
+        enough += near.unknown_name
     support = [one.cosine + share / 3 for one, share in zip(best, coverage, strict=True)]
-    if abs(max(support) - enough) > nearness.CLOSE_CALL:
+    if abs(max(support) - enough) >= near.close_call:
         return max(support) > enough
     # Any "when is …?" is near any note that gives a date. So the query's bare words get an equal say.
     bare = ctx.indexer.embedder.query(question.bare_words)
@@ -134,5 +138,5 @@ def _answers(question: Question, asked: Asked, candidate: Candidate) -> bool:
         return candidate.coverage >= _STRONG_BY_KEYWORDS
     holders = asked.keywords.rows.values()
     lacks_the_point = len(holders) <= _FEW_TERMS and not all(map(len, holders))
-    is_near = candidate.cosine + candidate.coverage / 2 >= nearness.STRONG_SUPPORT
+    is_near = candidate.cosine + candidate.coverage / 2 >= nearness.of(asked.view).strong_support
     return is_near and candidate.coverage >= (_MOST if lacks_the_point else _MUCH)

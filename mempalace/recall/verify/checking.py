@@ -50,9 +50,10 @@ class _Inquiry:
         self._claim, self._reader = claim, reader
         outcome = search(ctx, Request(claim.text, scope, without=_PLAIN_RANKING))
         self._asked = outcome.ranking.asked
+        self._near = nearness.of(self._asked.view)
         evidence = find_evidence(claim, outcome.considered[:_PASSAGES], self._asked.keywords.rarity)
         self._compared = [
-            Comparison(claim, one) for one in evidence if one.share or one.cosine >= nearness.SAME_MATTER
+            Comparison(claim, one) for one in evidence if one.share or one.cosine >= self._near.same_matter
         ]
         """The closest first."""
 
@@ -114,7 +115,7 @@ class _Inquiry:
         has_subject = not set(self._claim.subject).isdisjoint(terms(one.premise))
         has_figures = all(gap.kind == "name" for gap in one.gaps)
         is_alone = one.evidence.quote == one.evidence.passage.text.strip()  # so the cosine is its own
-        is_near = is_alone and one.evidence.cosine >= nearness.SAME_MATTER
+        is_near = is_alone and one.evidence.cosine >= self._near.same_matter
         return has_subject and has_figures and (is_near or self._share_of_words(one) > _SAME_MATTER)
 
     def _share_of_words(self, one: Comparison) -> float:

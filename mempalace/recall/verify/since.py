@@ -21,7 +21,8 @@ def as_it_stands(asked: later.Asked, claim: Claim, support: Evidence) -> Finding
         return replaced
     if revised := _revised_figure(db, scope, claim, support):
         return revised
-    least = nearness.LATER_FOR_AN_EVENT if claim.tells_an_event else nearness.LATER_FOR_A_CLAIM
+    near = nearness.of(asked.view)
+    least = near.later_for_an_event if claim.tells_an_event else near.later_for_a_claim
     found = later.later_passages(asked, support.passage, least=least)
     mentions = later.as_mentions(one for one in found if claim.is_open_to(one.passage.date))
     return support.finding("supported")._replace(later=tuple(mentions))
