@@ -18,7 +18,7 @@ from mempalace.language.words import Words
 if TYPE_CHECKING:
     from babel import Locale
 
-Cue = Literal["newest", "oldest", "recent", "past", "when", "amount", "listing", "change", "particles"]
+Cue = Literal["newest", "oldest", "recent", "when", "amount", "listing", "particles"]
 
 _SPACED_LETTER = rf"(?:(?![{UNSPACED}])[{LETTER}])"
 _WORD = re.compile(rf"[{UNSPACED}]|(?:(?![\d_]){_SPACED_LETTER})+")

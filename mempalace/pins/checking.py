@@ -12,6 +12,7 @@ from mempalace.facts.cleaning import Cleaner
 from mempalace.language import layout, quotations
 from mempalace.language.dates.reading import coming_span, find_dates, parse_span
 from mempalace.language.dates.spans import Calendar
+from mempalace.language.languages import Languages
 from mempalace.language.terms import terms
 from mempalace.records import Drawer
 from mempalace.store import pins
@@ -45,7 +46,7 @@ def authority(ctx: Context) -> Authority:
 def checked(ctx: Context, request: Request) -> Pin:
     """The pin that a request would make, or else a refusal that says what to change."""
     drawer = find(ctx, request.drawer_id)
-    quote = _quotation(drawer, request)
+    quote = _quotation(drawer, request, ctx.languages)
     pin = Pin(
         request.kind,
         authority(ctx),
@@ -96,7 +97,7 @@ def located(drawer: Drawer, quote: str | None, what: str = "quote") -> list[Quot
     return [Quotation.of(drawer, start, end) for start, end in found]
 
 
-def _quotation(drawer: Drawer, request: Request) -> Quotation:
+def _quotation(drawer: Drawer, request: Request, languages: Languages) -> Quotation:
     found, own = located(drawer, request.quote), users_words.spans(drawer)
     if request.kind == "rule" and not request.quote and own:
         found = [Quotation.of(drawer, *own[0])]
@@ -106,7 +107,7 @@ def _quotation(drawer: Drawer, request: Request) -> Quotation:
     inside = ((one, span) for one in found for span in own if span[0] <= one.start and one.end <= span[1])
     quote, span = next(inside, (found[0], None))
     if request.kind == "rule" and span:
-        quote = _whole_sentences(drawer, quote, span)
+        quote = _whole_sentences(drawer, quote, span, languages)
     most = _LONGEST_RULE if request.kind == "rule" else LONGEST_QUOTE
     if len(quote.text) > most:
         raise UsageError(
@@ -115,9 +116,11 @@ def _quotation(drawer: Drawer, request: Request) -> Quotation:
     return quote
 
 
-def _whole_sentences(drawer: Drawer, quote: Quotation, span: quotations.Slice) -> Quotation:
+def _whole_sentences(
+    drawer: Drawer, quote: Quotation, span: quotations.Slice, languages: Languages
+) -> Quotation:
     """Or "Never push to main" could be pinned as "push to main"."""
-    sentences = layout.sentences(drawer.content[: span[1]], span[0])
+    sentences = layout.sentences(drawer.content[: span[1]], span[0], languages)
     touched = [(start, end) for start, end in sentences if start < quote.end and quote.start < end]
     return Quotation.of(drawer, *users_words.without_label(drawer, touched[0][0], touched[-1][1]))
 

@@ -43,6 +43,7 @@ _FRAME = re.compile(
     re.IGNORECASE,
 )
 _PRESENT = re.compile(r"\b(?:is|are|does|do)\b|\b(?:what|who|when|where)['’]s\b")
+_PAST = re.compile(r"\b(?:was|were|did|had)\b")
 ASKING_TERMS = frozenset(
     terms(
         """much many long often current currently latest newest now original originally initial recent lately
@@ -91,7 +92,7 @@ class Question:
     periods: tuple[Period, ...]
     lean: Lean | None
     is_about_now: bool
-    """It is in the present tense, and names no date."""
+    """It is in English, in the present tense, and names no date."""
     is_about_lately: bool
     wants_list: bool
     """It asks for several items, or for their number or sum."""
@@ -159,10 +160,6 @@ class Question:
     def asks_amount(self) -> bool:
         return _has("amount", self.topic, self.languages.of(self.text))
 
-    def finds_a_change_in(self, text: str) -> bool:
-        """Whether a passage announces one, in any of the palace's languages."""
-        return _has("change", text, self.languages.of(text))
-
     @property
     def _names_no_subject(self) -> bool:
         """With only a few words, such as "what happened"."""
@@ -200,9 +197,9 @@ def read_question(text: str, calendar: Calendar) -> Question:
         ),
         periods=tuple(period for mention in mentions[:8] for period in _periods(text, mention, calendar)),
         lean=lean,
-        is_about_now=not mentions
-        and bool(others or _PRESENT.search(lowered))
-        and not _has("past", lowered, likely),
+        is_about_now=not (mentions or others)
+        and bool(_PRESENT.search(lowered))
+        and not _PAST.search(lowered),
         is_about_lately=not mentions and _has("recent", lowered, likely),
         wants_list=bool(_LIST.search(text[:300].lower())) or _has("listing", text[:300], others),
     )

@@ -146,5 +146,5 @@ def test_naming_languages():
 
 @pytest.mark.parametrize("code", [one.name for one in pkgutil.iter_modules(words.__path__)])
 def test_no_cue_of_a_file_matches_everything(code):
-    for cue in ("newest", "oldest", "recent", "past", "when", "amount", "listing", "change", "particles"):
+    for cue in ("newest", "oldest", "recent", "when", "amount", "listing", "particles"):
         assert not language(code).cue(cue).search("xq 7")

@@ -23,10 +23,8 @@ WORDS = Words(
     r"|earliest|used to|(?<!the )first (?=\w+ed\b|meant|set|due|going)"
     r"|before (?:it|they|that|the \w+) (?:was |were |got )?(?:revised|changed|corrected|updated|raised|moved)",
     recent=r"recent(?:ly)?|lately",
-    past="was|were|did|had",
     when=r"^\W*(?:when|(?:on |in )?(?:what|which) (?:day|date|month|year)|how long)",
     amount=r"^\W*how (?:much|many|old)",
-    change=r"switch(?:ed|ing)?|mov(?:ed|ing)|migrat\w+|replac\w+|chang(?:ed|ing)|no longer|instead|now|anymore",
     anything="""happen go say talk discuss work note log record write day week month anything everything show tell
         give list summary summarise summarize recap remember recall entry please can up new save file add
         recent lately latest newest most now""",

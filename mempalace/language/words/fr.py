@@ -6,12 +6,9 @@ WORDS = Words(
     newest=r"actuel\w*|maintenant|désormais|à présent|en ce moment|plus récente?s?",
     oldest=r"initial\w*|à l['’]origine|au d[ée]part|au d[ée]but|d['’]abord|auparavant",
     recent="r[ée]cemment|dernièrement|ces derniers temps",
-    past="[ée]tait|[ée]taient|avait|avaient|fut|a [ée]té",
     when="quand|quel jour|quelle date|quel mois|quelle année|combien de temps",
     amount="combien|quel âge",
     listing=r"^\W*(?:liste[rz]?|énum[eé]re[rz]?|cite[rz]?)|au total|en tout",
-    change=r"désormais|maintenant|au lieu d\w+|finalement|nouve(?:au|l|lle)"
-    r"|report[ée]\w*|déplac[ée]\w*|chang[ée]\w*|remplac[ée]\w*",
     anything="passé arrivé discuté parlé noté notes montre",
     abbreviations="Mme Mlle MM Dr Pr Me St Ste env cf ex av bd",
     user="utilisateur utilisatrice",

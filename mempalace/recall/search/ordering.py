@@ -1,5 +1,7 @@
 """Putting the best passages in the order that the question asks for. Each step rearranges one page."""
 
+import re
+
 from mempalace.context import Context
 from mempalace.recall.history import lookup
 from mempalace.recall.history.timelines import Version
@@ -7,6 +9,11 @@ from mempalace.recall.question import Question
 from mempalace.recall.search.ranking import Candidate, Ranking
 from mempalace.store.scope import Scope
 
+# What tells a later note from a mere later mention, where neither has a value that can be read.
+_ANNOUNCES_CHANGE = re.compile(
+    r"\b(?:switch(?:ed|ing)?|mov(?:ed|ing)|migrat\w+|replac\w+|chang(?:ed|ing)|no longer|instead|now|anymore)\b",
+    re.IGNORECASE,
+)
 # A rival for first place is among this many, and has at least this share of the leader's score.
 _MOST_RIVALS, _RIVAL = 10, 0.7
 # And more than this share of what the leader holds of the query's terms.
@@ -46,7 +53,7 @@ def lead_with_latest_word(question: Question, page: list[Candidate]) -> None:
     """For "now" or "at first", let the date decide among the passages that answer about equally well."""
     rivals = _rivals(page, _RIVAL)
     if not question.lean:
-        rivals = [one for one in rivals if one is page[0] or question.finds_a_change_in(one.passage.text)]
+        rivals = [one for one in rivals if one is page[0] or _ANNOUNCES_CHANGE.search(one.passage.text)]
     choose = min if question.lean == "oldest" else max
     promote(page, choose(rivals, key=_moment))
 
