@@ -134,6 +134,7 @@ def test_commits_plans_lists_and_subagents_are_kept_and_file_contents_are_not(re
     [draft] = read(
         claude(
             ("Bash", {"command": "cat errors.py"}, "raise KeyError: BULK\n3 passed"),
+            ("Bash", {"command": "cat a b"}, "Error: BULK\ncat: b: Permission denied", True),
             (
                 "Bash",
                 {"command": "cat > a.py <<'EOF'\nBULK\nEOF\ngit commit -am Add"},
@@ -147,6 +148,8 @@ def test_commits_plans_lists_and_subagents_are_kept_and_file_contents_are_not(re
     )
     assert record.speech_and_record(draft.content)[1].splitlines()[1:] == [
         "$ cat errors.py",
+        "$ cat a b (failed)",
+        "  > cat: b: Permission denied",
         "$ cat > a.py <<'EOF' …; git commit -am Add",
         "  > [main 3fa91c2] Add",
         "Plan:",

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from mempalace.ingest.transcripts.fields import dig, objects, string
-from mempalace.ingest.transcripts.outputs import only_looks, shortened, telling_lines
+from mempalace.ingest.transcripts.outputs import only_looks, refusal, shortened, telling_lines
 from mempalace.markup import without_private
 from mempalace.masking import mask_command
 
@@ -73,6 +73,8 @@ class Action:
             self.subject = output[:_RECALLED_CHARACTERS]
         elif self.kind == "command" and not only_looks(self.subject):
             self.lines = telling_lines(without_private(_FRAME.sub("", output)), failed=failed)
+        elif self.kind == "command" and failed:
+            self.lines = refusal(output)
         elif self.kind in ("subagent", "question") and not failed:
             self.lines = prose_lines(_FRAME.sub("", output))
         elif self.kind == "plan" and not self.lines:

@@ -21,6 +21,7 @@ _RESULT = re.compile(
     r"|^\[[^\]]{1,100} [0-9a-f]{7,40}\] "  # a commit
     r"|^https://\S+/(?:pull|merge_requests|issues|releases/tag)/\S+$"
 )
+_REFUSAL = re.compile(r"^fatal: |: (?:No such file or directory|Permission denied|command not found)$")
 _LOOKS = (
     r"cd|pwd|ls|ll|dir|tree|cat|bat|head|tail|less|more|nl|wc|sed(?! -i)|awk|cut|sort|uniq|jq|e?grep|rg|ag|find|fd"
     r"|stat|file|which|type|echo|printf|env|printenv|diff|xxd|Get-\w+|Select-String"
@@ -49,6 +50,12 @@ def telling_lines(output: str, *, failed: bool) -> list[str]:
         errors = [*errors[: _MOST_ERRORS - 1], errors[-1]]
     chosen = [*errors, *results] or [line for line in lines[-1:] if " " in line.strip()]
     return [shortened(line, _LINE_CHARACTERS) for line in chosen]
+
+
+def refusal(output: str) -> list[str]:
+    """Of a command that shows files, only a last line such as `cat: a.txt: No such file or directory`."""
+    last = _lines(output)[-1:]
+    return [shortened(line, _LINE_CHARACTERS) for line in last if _REFUSAL.search(line)]
 
 
 def shortened(text: str, size: int) -> str:
