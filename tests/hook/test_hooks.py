@@ -365,7 +365,7 @@ def test_with_a_team_server_turns_wait_for_it_and_never_reach_a_local_palace(
     port, laptop = free_port(), tmp_path / "laptop"
     for name, value in (("URL", f"http://127.0.0.1:{port}"), ("TOKEN", OWNER), ("PALACE_PATH", str(laptop))):
         monkeypatch.setenv(f"MEMPALACE_{name}", value)
-    chat.turn("one")
+    chat.turn("Use SQLite for billing.")
     chat.fire("session-end")
     with Palace() as local:
         with pytest.raises(PalaceError, match="cannot be reached"):
@@ -373,7 +373,7 @@ def test_with_a_team_server_turns_wait_for_it_and_never_reach_a_local_palace(
         with serving(ctx, port=port):
             assert local.drain_inbox()["filed"] == 1
             assert "shop api" in chat.fire("session-start")["hookSpecificOutput"]["additionalContext"]
-    assert exchanges(palace) == said("one")
+    assert exchanges(palace) == said("Use SQLite for billing.")
     assert palace.diary_read("claude")["total"] == 1
     assert [path.name for path in laptop.iterdir()] == ["inbox"]
 

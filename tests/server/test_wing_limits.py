@@ -91,6 +91,8 @@ def calls_about(it):
             {"query": "Heron", "source_file": "notes.md"},
         ),
         "read_day": each({"date": DAY}, {"date": "March 9"}, {"date": "2026-03", "query": "budget"}),
+        "sessions": each({}, {"session_id": it.wing}),
+        "rename_wing": [{"wing": it.wing, "to": "shop", "merge": True}],
         "history": each({"topic": "Heron budget"}),
         "verify": each({"text": it.text}, {"text": "The Heron budget is $400."}),
         "check_duplicate": [{"content": it.text, "threshold": 0.1}],
@@ -248,7 +250,9 @@ async def test_a_limited_token_finds_no_trace_of_another_wing_and_leaves_none(tw
     assert everything_in(twins.both, twins.hidden) == before
 
     worked = {call.partition("(")[0] for call, answer in both if not answer.startswith('"refused')}
-    assert worked - {"sync"} >= {name for name, one in operations().items() if not one.local}
+    assert worked - {"sync"} >= {
+        name for name, one in operations().items() if not (one.local or one.whole_palace)
+    }
     assert not any("Unexpected" in answer for _, answer in both)
     for name in (name for name, one in operations().items() if one.local):
         assert "not offered to remote callers" in dict(both)[f"{name}({{}})"]
