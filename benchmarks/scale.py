@@ -110,7 +110,7 @@ def measure(palace):
     with Connection(OURS, palace) as server:
         print(f"handshake: {server.handshake_ms:.0f} ms")
         server.call("status")
-        for tool in ("status", "wake_up"):
+        for tool in ("status", "wake_up", "agenda"):
             print(f"{tool}: {statistics.median(server.timed(tool) for _ in range(9)):.1f} ms")
         print(f"first search: {server.timed('search', query=writer.phrase(5)):.0f} ms")
         server.wait_for_vectors()

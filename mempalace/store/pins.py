@@ -208,9 +208,11 @@ def in_force(
     Words that replace several quotations have a pin for each, and come once.
     """
     place, parameters = scope.narrowed(wing).wing_condition("d.wing")
-    here = (f"({place} OR p.everywhere)" if or_everywhere else place, parameters)
+    here = f"{place} OR p.everywhere" if or_everywhere else place
+    # In this order, or SQLite runs the dearer test on every other wing's pins first.
+    stands_here = (f"CASE WHEN {here} THEN {_stands('p')} END", parameters)
     is_due: Condition = ("p.due >= ?", [due_from]) if due_from else ("1", [])
-    conditions: list[Condition] = [("p.kind = ?", [kind]), is_due, *where, here, _STANDS, _is_unended(scope)]
+    conditions: list[Condition] = [("p.kind = ?", [kind]), is_due, *where, stands_here, _is_unended(scope)]
     once: dict[str, list[Pin]] = {}
     for pin in _select(db, scope, *conditions, limit=limit):
         others = once.setdefault(pin.quote.drawer_id, [])

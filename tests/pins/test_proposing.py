@@ -155,6 +155,7 @@ def test_the_shipped_weights_fit_the_cues_and_labels(model):
         ("by the end of the month", "2026-03-31"),
         ("on the 2nd at noon", "2026-04-02"),
         ("before March 20", "2026-03-20"),
+        ("before April", "2026-03-31"),
         ("since Monday", None),
         ("last Friday", None),
         ("the Friday crew", None),

@@ -8,8 +8,9 @@ from mempalace.pins.proposing.sentences import Sentence
 from mempalace.records import Drawer, Passage
 from mempalace.store.proposals import Earlier
 
-# In characters: a short note may be read whole, and a long one for this share.
-_SHORT, _SHARE = 300, 0.1
+# In characters: a short note may be read whole, and a long one for this share, up to a limit.
+_SHORT, _SHARE, _MOST = 300, 0.1, 20_000
+_MOST_PLAIN = 300
 _LEAST_PROMISE = 0.4
 _SHARED_WORDS = 0.4
 
@@ -33,9 +34,9 @@ def worth_reading(
             total += 1 if sentence.cues & cues.ENDING else _SHARED_WORDS
         return total
 
-    chosen = [one for one in found if one.is_plain]
+    chosen = [one for one in found if one.is_plain][:_MOST_PLAIN]
     promises = {one: promise(one) for one in found if not one.is_plain}
-    room = max(_SHORT, _SHARE * len(drawer.content))
+    room = min(max(_SHORT, _SHARE * len(drawer.content)), _MOST)
     for sentence in sorted(promises, key=lambda one: -promises[one]):
         if room > 0 and promises[sentence] >= _LEAST_PROMISE:
             chosen.append(sentence)

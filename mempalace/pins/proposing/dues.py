@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from mempalace.language.dates import forms
-from mempalace.language.dates.reading import coming_span, find_dates
+from mempalace.language.dates.reading import Mention, coming_span, find_dates
 from mempalace.language.dates.spans import DAY, Calendar, Span, day_span
 
 # Ways of looking ahead that a question about the past has no use for.
@@ -23,9 +23,15 @@ def ahead(text: str, calendar: Calendar) -> list[Span]:
     with suppress(ValueError, OverflowError):
         named = find_dates(text, calendar)
         plain = [one for one in named if len(one.spans) == 1 and one.relation not in ("since", "after")]
-        spans = [coming_span(one, calendar) for one in plain] if named else _loose(text, calendar.today)
+        spans = [_meant(one, calendar) for one in plain] if named else _loose(text, calendar.today)
         return [span for span in spans if span.last >= calendar.today]
     return []
+
+
+def _meant(mention: Mention, calendar: Calendar) -> Span:
+    """What is wanted before March is not due at its end."""
+    span = coming_span(mention, calendar)
+    return day_span(span.first - DAY) if mention.relation == "before" and span.days > 1 else span
 
 
 def _loose(text: str, day: dt.date) -> Iterator[Span]:

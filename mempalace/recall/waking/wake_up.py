@@ -9,7 +9,7 @@ from mempalace.recall.waking.wording import Said, whole_sentences
 
 _MORE = "For more, call mempalace_search, mempalace_agenda, mempalace_read_day or mempalace_history."
 _EMPTY = "Nothing is filed yet."
-_LINES_A_PART = 12
+_LINES_A_PART, _SHORTEST_LINE = 12, 25
 # However much is pinned, the rest is left for where things stopped and what changed.
 _DECIDED_SHARE = 0.75
 
@@ -81,3 +81,5 @@ class _Page:
                 self._lines[title].append(text)
                 self.said.add(line.words)
                 self.room -= cost
+            if self.room - leaving < _SHORTEST_LINE:
+                break

@@ -23,10 +23,11 @@ class Said:
         return _words(text) in self._said
 
     def has_most_of(self, text: str) -> bool:
-        """Another number makes it another matter."""
+        """Another number or identifier makes it another matter."""
         words = _words(text)
-        numbers = {word for word in words if any(map(str.isdigit, word))}
-        return any(len(words & other) >= _MOSTLY * len(words) and numbers <= other for other in self._said)
+        numbers = {word for word in words if not word.isalpha()}
+        least = _MOSTLY * len(words)
+        return any(len(words & other) >= least and numbers <= other for other in self._said)
 
     def has_part_of(self, text: str) -> bool:
         words = _words(text)
