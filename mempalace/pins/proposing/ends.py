@@ -9,7 +9,7 @@ from mempalace.store.proposals import Earlier
 _SHARE_WEIGHT, _DOUBT_WEIGHT = 0.5, 0.4
 _LEAST_CHANCE = {"todo": 0.25, "event": 0.25, "rule": 0.5, "fact": 0.5}
 # Rules and appointments are few, and seldom called off, so less likeness tells which one is meant.
-_LEAST_LIKENESS = {"todo": 0.6, "fact": 0.6, "event": 0.4, "rule": 0.4}
+_LEAST_LIKENESS = {"todo": 0.6, "fact": 0.6, "event": 0.4, "rule": 0.33}
 # What was said twice is ended twice.
 _AS_GOOD, _MOST_ENDED = 0.2, 8
 

@@ -82,7 +82,9 @@ class Reader:
             return [replace(pin, replaces=one.quote) for one in ended if one.kind == "event"]
         if ended:  # "from the 3rd to the 9th"
             return [replace(pin, kind=one.kind, replaces=one.quote, due=days[-1]) for one in ended]
-        return [replace(pin, kind="event", due=days[-1 if label == "moved" else 0])] if is_sure else []
+        due = days[-1 if label == "moved" else 0]
+        is_diary = due == pin.quote.date and "clock" not in sentence.cues  # "today", with no time
+        return [replace(pin, kind="event", due=due)] if is_sure and not is_diary else []
 
     def _ahead(self, sentence: Sentence) -> list[Span]:
         day = dt.date.fromisoformat(sentence.words.date)

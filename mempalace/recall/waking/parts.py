@@ -157,7 +157,7 @@ class Parts:
             is_prose = len(words.text) <= LONGEST_LINE and words.text[0] not in "#|" and words.text[-1] != ":"
             is_revised = any(timelines.revisions(one) for one in stated if start <= one.figure.start < end)
             if is_prose and not is_revised and not any(map(words.overlaps, outdated)):
-                line += f" {layout.without_markup(words.text)}"
+                line += f"{';' if line[-1:].isalnum() else ''} {layout.without_markup(words.text)}"
         return line.lstrip()
 
 

@@ -6,7 +6,8 @@ from mempalace.store.pins import Pin
 
 LONGEST_LINE = 320
 _LONGEST_QUOTE = 500
-_MOSTLY = 0.8
+# In a short line, one word can be all the difference.
+_MOSTLY, _MANY_WORDS, _MOSTLY_OF_MANY = 0.8, 12, 0.6
 
 
 class Said:
@@ -26,7 +27,7 @@ class Said:
         """Another number or identifier makes it another matter."""
         words = _words(text)
         numbers = {word for word in words if not word.isalpha()}
-        least = _MOSTLY * len(words)
+        least = (_MOSTLY if len(words) < _MANY_WORDS else _MOSTLY_OF_MANY) * len(words)
         return any(len(words & other) >= least and numbers <= other for other in self._said)
 
     def has_part_of(self, text: str) -> bool:
