@@ -38,9 +38,12 @@ class Standing:
     def changes(self, since: dt.date) -> list[Pin]:
         return self._select("fact", _DECIDED, ("p.replaced IS NOT NULL AND p.date >= ?", [str(since)]))
 
-    def todos(self, lapsed_before: dt.date) -> list[Pin]:
+    def todos(self, due_since: dt.date, noted_since: dt.date) -> list[Pin]:
         """A guess lapses, by its due day or else its note's. An unticked box is no guess."""
-        is_fresh: Condition = ("(p.score = 1 OR coalesce(p.due, p.date) >= ?)", [str(lapsed_before)])
+        is_fresh: Condition = (
+            "(p.score = 1 OR coalesce(p.due >= ?, p.date >= ?))",
+            [str(due_since), str(noted_since)],
+        )
         return [*self._select("todo", _DECIDED), *self._select("todo", _PROPOSED, is_fresh)]
 
     def events(self, first: dt.date, last: dt.date) -> list[Pin]:

@@ -103,7 +103,8 @@ def test_boxes_and_lists_are_plain_evidence_and_an_edit_is_read_again(palace, em
     file(palace, [("03-04", "- [x] Gutter brackets")])
     embed()
     assert texts(palace) == ["Birdseed", "Twine"]
-    assert texts(palace, as_of="2026-12-01") == ["Twine"]  # a guess lapses, and a box does not
+    assert texts(palace, as_of="2026-12-01") == ["Birdseed", "Twine"]
+    assert texts(palace, as_of="2027-04-01") == ["Twine"]  # a guess lapses, and a box does not
 
 
 def test_a_newer_reader_reads_again_and_keeps_what_was_rejected(palace, ctx, embed, monkeypatch):

@@ -12,7 +12,7 @@ from mempalace.store.standing import Standing
 
 NEAR_DAYS = 14
 # Most things get done without a word, so a proposed to-do is not kept for ever.
-LAPSE_DAYS = 60
+_DAYS_OVERDUE, _DAYS_UNDATED = 60, 365
 
 
 class Item(TypedDict):
@@ -52,7 +52,7 @@ def todos(standing: Standing) -> list[Pin]:
     """The decided before the proposed. Of each, what is overdue or soon due, and then the newest."""
     today = today_in(standing.scope)
     soon = str(shifted(today, NEAR_DAYS))
-    found = _each_once(standing.todos(shifted(today, -LAPSE_DAYS)))
+    found = _each_once(standing.todos(shifted(today, -_DAYS_OVERDUE), shifted(today, -_DAYS_UNDATED)))
     return sorted(found, key=lambda pin: (not pin.is_decided, not (pin.due and pin.due <= soon)))
 
 
