@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from mempalace import Palace
 from mempalace.ops.pins import confirm_pin
 
 
@@ -97,3 +98,11 @@ def test_a_new_project_gets_only_what_holds_everywhere(palace, ctx, pinned):
     assert [line for line in text.splitlines() if line.startswith("- ")] == [
         "- 2026-01-06, home: Write to me in Welsh."
     ]
+
+
+def test_a_caller_limited_to_wings_sees_no_other_wings_pins(note, pinned):
+    note("03-02", "Sweep the floor.", wing="shop", pin="todo")
+    with Palace(wings=["shop"], read_only=True) as limited:
+        assert [item["text"] for item in limited.agenda()["open"]] == ["Sweep the floor."]
+        assert limited.agenda(wing="home") == {"open": [], "upcoming": []}
+        assert "Welsh" not in limited.wake_up()["text"] + limited.wake_up(wing="home")["text"]

@@ -78,7 +78,9 @@ def calls_about(it):
 
     return {
         **{name: [{}] for name in ("status", "list_wings", "get_taxonomy", "graph_stats", "mesh_peers")},
-        **dict.fromkeys(("list_rooms", "kg_stats", "list_tunnels", "list_hallways", "wake_up"), here),
+        **dict.fromkeys(
+            ("list_rooms", "kg_stats", "list_tunnels", "list_hallways", "wake_up", "agenda"), here
+        ),
         "list_drawers": each({}, {"room": f"{it.wing} room"}, {"since": "March 2"}),
         "get_drawer": [{"drawer_id": it.drawer}],
         "get_drawers": [{"drawer_ids": [it.drawer]}],
