@@ -90,9 +90,13 @@ class Language:
     def is_unspaced(self) -> bool:
         return not self._scripts.isdisjoint({"CJK", "HANGUL", "THAI"})
 
+    def without_particles(self, text: str) -> str:
+        """In lower case."""
+        return self.cue("particles").sub(" ", text.replace("İ", "i").lower())
+
     def without_stop_words(self, text: str) -> str:
         """In lower case. Where there are no spaces, a stop word may be part of a word, so only `particles` go."""
-        text = self.cue("particles").sub(" ", text.replace("İ", "i").lower())
+        text = self.without_particles(text)
         return _LONE_WORD.sub(lambda word: " " if fold(word[0]) in self.stop_words else word[0], text)
 
     def stem(self, word: str) -> str:

@@ -1,4 +1,4 @@
-"""A query's terms in a palace's languages: without their stop words, and widened to each word's other forms.
+"""A query's terms in a palace's languages: which of them are stop words, and each word's other forms.
 
 Only the query is read so. What is stored keeps every word, and depends on no stemmer's version.
 """
@@ -19,8 +19,15 @@ _SHORTEST_STEM = 4
 _MARKER_KINDS = ("month", "voice")
 
 
+def query_terms(text: str, languages: Iterable[Language]) -> list[str]:
+    """In order. The libraries' stop words stay: those lists are long, and rarity weighs such words better."""
+    for language in languages:
+        text = language.without_particles(text)
+    return terms(text)
+
+
 def telling_terms(text: str, languages: Iterable[Language]) -> list[str]:
-    """In order."""
+    """Those that say what it is about."""
     for language in languages:
         text = language.without_stop_words(text)
     return terms(text)

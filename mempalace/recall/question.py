@@ -12,7 +12,7 @@ from mempalace.language.dates.spans import Calendar, Span
 from mempalace.language.language import Cue, Language, language
 from mempalace.language.languages import Languages
 from mempalace.language.names import capitalised
-from mempalace.language.queries import Forms, other_forms, telling_terms
+from mempalace.language.queries import Forms, other_forms, query_terms, telling_terms
 from mempalace.language.terms import terms
 
 Lean = Literal["newest", "oldest"]
@@ -82,6 +82,8 @@ class Question:
     terms: tuple[str, ...]
     sequence: tuple[str, ...]
     """The terms in order, repeats and all."""
+    slight: frozenset[str]
+    """Terms that help to rank, but name no subject: the stop words of a language other than English."""
     forms: Forms
     languages: Languages
     """The palace's."""
@@ -163,7 +165,8 @@ class Question:
     @property
     def _names_no_subject(self) -> bool:
         """With only a few words, such as "what happened"."""
-        return not set(self.terms).difference(*map(_anything, {_ENGLISH, *self.languages.of(self.text)}))
+        anything = map(_anything, {_ENGLISH, *self.languages.of(self.text)})
+        return not set(self.terms).difference(self.slight, *anything)
 
 
 def read_question(text: str, calendar: Calendar) -> Question:
@@ -175,9 +178,8 @@ def read_question(text: str, calendar: Calendar) -> Question:
     likely, others = calendar.languages.of(text), calendar.languages.others_of(text)
     leans: tuple[Lean, ...] = ("oldest", "newest")
     lean = next((one for one in leans if _has(one, lowered, likely)), None)
-    telling = telling_terms(_without_leans(topic, others), others)
-    # A query of nothing but stop words is taken at its word.
-    sequence = tuple((telling if telling or mentions else terms(topic))[: 4 * _MOST_TERMS])
+    sequence = tuple(query_terms(topic, others)[: 4 * _MOST_TERMS])
+    telling = telling_terms(_without_leans(topic, others), others) if others else sequence
     # In A Title Or In Shouting, capitals say nothing.
     has_case = any(word.islower() for word in topic.split())
     has_case &= not any(one.words.capitalises_nouns for one in others)
@@ -187,6 +189,7 @@ def read_question(text: str, calendar: Calendar) -> Question:
         topic=topic,
         terms=tuple(dict.fromkeys(sequence))[:_MOST_TERMS],
         sequence=sequence,
+        slight=frozenset(sequence).difference(telling),
         forms=other_forms(topic, others),
         languages=calendar.languages,
         names={name.text: tuple(own) for name in names if (own := terms(name.text))},

@@ -58,9 +58,9 @@ def test_a_wrong_code_is_named(palace, monkeypatch):
 
 
 def test_keywords_find_other_forms_of_a_word(german):
-    found = german.search(query="Wie hoch war die Rechnung?", explain=True)
-    assert found["terms"] == ["rechnung"]
-    assert [hit["text"] for hit in found["results"]] == [NOTES["2026-01-20"]]
+    found = german.search(query="Wie hoch war die Rechnung?")
+    assert found["results"][0]["text"] == NOTES["2026-01-20"]
+    assert german.search(query="Wie hoch war die Welle?")["evidence"] == "none"
     assert found["results"][0]["speaks_of"] == {"gestern": "2026-01-19"}
 
 

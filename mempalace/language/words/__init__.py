@@ -23,7 +23,7 @@ class Words:
     anything: str = ""
     """With only these beside its date, a query asks for the whole day."""
     particles: str = ""
-    """Left out of a query's terms, besides the library's stop words."""
+    """Left out of a query. Where there are no spaces, they would join its words to make false terms."""
 
     user: str = ""
     assistant: str = ""

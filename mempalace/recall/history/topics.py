@@ -34,7 +34,7 @@ def topic_history(ctx: Context, scope: Scope, topic: str) -> Told:
     question = read_question(topic, ctx.calendar(scope))
     topic = question.topic
     wanted = lookup.topic_terms(topic) if question.languages.is_english(topic) else question.terms
-    keywords = Keywords(view, wanted, question.forms)
+    keywords = Keywords(view, [one for one in wanted if one not in question.slight] or wanted, question.forms)
     found = lookup.whole_history(ctx.db, scope, keywords.rarity)
     versions = [
         QuotedVersion(**summary(one), quote=lookup.quote(ctx.db, scope, one.first))

@@ -57,7 +57,7 @@ def judge(ctx: Context, question: Question, asked: Asked, best: list[Candidate])
 
 def judge_facts(question: Question, facts: list[Fact], of_drawers: Verdict) -> Verdict:
     """A fact about a name in the query is evidence too, and strong if it holds all that was asked."""
-    wanted = set(question.terms) - ASKING_TERMS
+    wanted = set(question.terms) - ASKING_TERMS - question.slight
     if any(wanted.issubset(terms(fact.sentence)) for fact in facts):
         return Verdict("strong")
     return Verdict("weak") if facts and of_drawers.evidence == "none" else of_drawers
@@ -114,6 +114,7 @@ def _coverage_of_words(
 ) -> list[float]:
     """For each passage. An unknown name does not count against it, and a mere number does not count for it."""
     ignored = {term for name in unknown for term in question.names[name]}
+    ignored |= question.slight if len(question.slight) < len(question.terms) else set()
     rarity = {term: weight for term, weight in asked.keywords.rarity.items() if term not in ignored}
     words = {term: weight for term, weight in rarity.items() if not term[0].isdigit()} or rarity
     if len(words) == len(asked.keywords.rarity):
