@@ -65,7 +65,7 @@ def test_a_change_in_other_words_is_a_mention(open_palace):
 
 def test_a_table_of_data_is_read_only_so_far(ctx):
     rows = "\n".join(f"Shelf {n} costs ${n}." for n in range(5000))
-    passages = split(prepare(ctx, Draft("shop", rows))[0])
+    passages = split(prepare(ctx, Draft("shop", rows))[0], ctx.languages)
     assert 0 < sum(len(passage.figures) for passage in passages) < 2000
     assert "4999" in passages[-1].terms
 
