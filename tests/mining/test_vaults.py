@@ -47,7 +47,7 @@ def test_front_matter_tags_follow_the_file_and_the_owners_stay(palace, shop, fil
 def test_links_are_names_and_a_daily_note_has_no_title(palace, shop, filed):
     write(shop, VAULT)
     palace.mine(shop)
-    (passage,) = split(next(d for d in filed() if d.date == "2026-03-14"))
+    (passage,) = split(next(d for d in filed() if d.date == "2026-03-14"), ENGLISH)
     assert ({*passage.names}, passage.heading) == ({"tam lin", "Priya"}, "")
     assert marker("tag", terms("errand")[0]) in passage.terms
 
