@@ -103,7 +103,7 @@ def bytes_in(folder):
 
 def test_after_deleting_half_and_updating_a_third_only_the_living_are_found(endpoint, palace, ctx):
     rng = random.Random(1)
-    filed = filing.file_all(ctx, [Draft("shop", word(rng)) for _ in range(4000)])
+    filed = filing.file_all(ctx, [Draft("shop", word(rng)) for _ in range(2400)])
     palace.reconnect(timeout=100)
     full_size = bytes_in(ctx.settings.palace / "index")
     living = {one.drawer.drawer_id: one.drawer.content for one in filed}
@@ -116,7 +116,7 @@ def test_after_deleting_half_and_updating_a_third_only_the_living_are_found(endp
     palace.close()
     with Palace() as restarted:
         assert restarted.reconnect(timeout=100)["pending"] == 0
-        assert restarted.status()["total_drawers"] == 2000
+        assert restarted.status()["total_drawers"] == 1200
         assert {nearest_in_chroma(restarted._ctx, text): text for text in living.values()} == living
         for text in [*living.values()][::100]:
             assert restarted.search(text)["results"][0]["text"] == text

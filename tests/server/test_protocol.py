@@ -102,6 +102,8 @@ def test_the_flags_narrow_a_server_that_sees_later_writes_at_once(palace, tmp_pa
             "verify",
             "get_drawer",
             "kg_query",
+            "agenda",
+            "sessions",
         }
         with pytest.raises(Refused, match="read-only"):
             server.call("add_drawer", wing="shed", content="Text.")

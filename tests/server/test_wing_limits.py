@@ -28,7 +28,7 @@ OWN_TEXT = "Marta Quill and Ivo Brandt met about Project Heron. The Heron budget
 HIDDEN_TEXT = (
     "Marta Quill and Zed Okonkwo met about Project Heron. The Heron budget is now $900. Codeword xylophone."
 )
-FRESH = re.compile(r"\d{4}-?\d\d-?\d\dT[\d:.]+Z?|\d{13}-[0-9a-f]{6}|[0-9a-f]{8,}")
+FRESH = re.compile(r"\d{4}-?\d\d-?\d\dT[\d:.]+Z?|\d{13}-[0-9a-f]{6}|[0-9a-f]{8,}(?:\.[0-9a-f]{6})?")
 
 
 def furnish(palace, wing, text, partner, first_day):
@@ -48,7 +48,17 @@ def furnish(palace, wing, text, partner, first_day):
     task = palace.task_create(project=wing, from_agent="ana", goal=text, done=partner)["task"]
     patch = palace.patch_submit(content=text, from_agent=partner, stream=f"project/{wing}")
     (hallway, *_) = (one for one in palace.list_hallways(wing=wing)["hallways"] if partner in json.dumps(one))
+    later = palace.add_drawer(
+        wing=wing, content=f"Ring {partner}. Always thank {partner}.", date="2026-03-21"
+    )
+    pin = palace.pin(later["drawer_id"], f"Ring {partner}.", kind="todo", replaces=drawer["drawer_id"])
+    batch = palace.tidy(wing=wing)["batch"]
+    rule = {"drawer_id": later["drawer_id"], "quote": f"Always thank {partner}.", "kind": "rule"}
+    palace.tidy(wing=wing, batch=batch, pins=[rule])
     return SimpleNamespace(
+        later=later["drawer_id"],
+        pin=pin["pin_id"],
+        run=palace.list_tidy_runs(wing=wing)["runs"][0]["run"],
         wing=wing,
         text=text,
         partner=partner,
@@ -110,6 +120,18 @@ def calls_about(it):
         "event_wait": [{"timeout_ms": 0}, {"timeout_ms": 0, "stream": stream}],
         "artifact_get": [{"artifact_id": it.artifact}],
         "task_list": [{}, {"project": it.wing}, {"task_id": it.task}],
+        "agenda": each({"as_of": "2026-03-22"}),
+        "list_pins": each({}, {"drawer_id": it.later}),
+        "list_tidy_runs": here,
+        "pin": [
+            {"drawer_id": it.later, "quote": "Ring", "kind": "fact"},
+            {"drawer_id": it.later, "quote": "Not there.", "kind": "fact", "replaces": it.drawer},
+        ],
+        "confirm_pin": [{"pin_id": it.pin}],
+        "mark_unrelated": [{"drawer_id": it.later, "other_drawer_id": it.drawer}],
+        "unpin": [{"pin_id": it.pin}],
+        "undo_tidy": [{"run": it.run}],
+        "tidy": here,
         "reconnect": [{"timeout": 0}],
         "checkpoint": [
             {"items": [{"wing": wing, "room": "new", "content": it.text}]} for wing in ("shop", it.wing)

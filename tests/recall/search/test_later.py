@@ -80,6 +80,7 @@ def test_the_terminal_and_recall_on_prompt_say_how_to_read_them(palace, cli):
     for wing, date, text in NOTES[:4]:
         palace.add_drawer(wing=wing, date=date, content=text)
     assert "Said later, perhaps of the same thing" in cli("search", "accompanist sight-reads").out
-    recalled = reminders.for_prompt("Which accompanist sight-reads?", "")
+    entry = {"event": "prompt", "session": "", "transcript": "", "cwd": ""}
+    recalled = reminders.remind(entry, prompt="Which accompanist sight-reads?")
     assert "may be unrelated" in recalled
     assert "Hana will be at the piano" in recalled.partition("[later, 2025-03-10")[2]

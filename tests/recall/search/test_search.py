@@ -198,11 +198,12 @@ def test_an_old_chat_imported_today_keeps_its_own_day(zone, palace, tmp_path):
     assert dates(palace.search("Hydra ferry", since="2024-04-01")) == []
 
 
-def test_the_switch_comes_before_what_it_replaced(palace, embed):
+def test_a_switch_is_shown_beside_what_it_replaced(palace, embed):
     palace.add_drawer(wing="shop", date="2025-02-10", content="Billing uses Postgres as its database.")
     palace.add_drawer(wing="shop", date="2025-03-12", content="We switched billing to MySQL.")
     embed()
-    assert dates(palace.search("which database does billing use")) == ["2025-03-12", "2025-02-10"]
+    first = palace.search("which database does billing use")["results"][0]
+    assert [one["text"] for one in first["later"]] == ["We switched billing to MySQL."]
 
 
 @pytest.mark.parametrize(
