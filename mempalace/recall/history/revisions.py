@@ -7,6 +7,7 @@ from mempalace.recall.history.reports import Change, Revision, VersionSummary
 from mempalace.recall.history.timelines import Timelines, Version
 from mempalace.recall.search.rollup import Hit
 from mempalace.store import figures
+from mempalace.store.catalogue import View
 from mempalace.store.database import Database
 from mempalace.store.figures import Stated
 from mempalace.store.scope import Scope
@@ -15,9 +16,9 @@ _FIGURES_A_HIT = 8
 _AS_WELL = 0.75
 
 
-def note_revisions(db: Database, scope: Scope, hits: list[Hit], rarity: Mapping[str, float]) -> None:
+def note_revisions(view: View, scope: Scope, hits: list[Hit], rarity: Mapping[str, float]) -> None:
     """Give `revised` to each hit that shows a value which later changed."""
-    timelines = Timelines(db, scope)
+    db, timelines = view.db, Timelines(view.db, scope, view)
     by_passage: dict[int, list[Stated]] = {}
     for stated in figures.in_passages(db, scope, (one.passage.id for hit in hits for one, _ in hit.shown)):
         by_passage.setdefault(stated.passage, []).append(stated)

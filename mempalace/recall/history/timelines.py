@@ -3,8 +3,10 @@
 import datetime as dt
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import groupby
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from mempalace.language.figures import english
 from mempalace.records import Figure
@@ -13,7 +15,11 @@ from mempalace.store.database import Database
 from mempalace.store.figures import Outline, Slot, Stated
 from mempalace.store.scope import Scope
 
+if TYPE_CHECKING:
+    from mempalace.store.catalogue import View
+
 _WEEK = dt.timedelta(days=7)
+_REMEMBERED = 256
 
 
 @dataclass
@@ -27,14 +33,29 @@ class Version:
         return self.first.figure.key
 
 
+class _Figures:
+    """What was read of the figures in one scope."""
+
+    def __init__(self, db: Database, scope: Scope) -> None:
+        self.under = lru_cache(_REMEMBERED)(partial(figures.of_slot, db, scope))
+        self.outlines = lru_cache(_REMEMBERED)(lambda noun: figures.outlines(db, scope, [noun]))
+
+
+# A view lasts only while no passage changes, and so no figure does. Reading them was half of a search.
+_of_views: "WeakKeyDictionary[View, dict[Scope, _Figures]]" = WeakKeyDictionary()
+
+
 class Timelines:
     """Reads one state of one palace, so use it inside a snapshot."""
 
-    def __init__(self, db: Database, scope: Scope) -> None:
-        self._under = cache(partial(figures.of_slot, db, scope))
+    def __init__(self, db: Database, scope: Scope, view: "View | None" = None) -> None:
+        """With a `view` of that state, what is read is kept for the next search."""
+        known = _Figures(db, scope)
+        if view:
+            known = _of_views.setdefault(view, {}).setdefault(scope, known)
+        self._under, self.outlines = known.under, known.outlines
         self.unrelated_to = cache(partial(pins.unrelated_to, db))
         self._read: dict[Slot, list[Stated]] = {}
-        self.outlines = cache(lambda noun: figures.outlines(db, scope, [noun]))
 
     def of(self, slot: Slot) -> list[Stated]:
         """All that was said of one thing, in order."""
@@ -69,8 +90,20 @@ class Timelines:
         first = next((one for one in said if one.slot == short.slot), None)
         return long.slot if first and first is not said[0] and first.figure.role == "change" else None
 
+    def _has_one_value(self, stated: Stated) -> bool:
+        """Most things do, and their statements then need no reading."""
+        slot, words = stated.slot, set(stated.slot.words)
+        alike = [
+            (one.slot, one.values)
+            for one in self.outlines(stated.figure.label[-1])
+            if words.issuperset(one.slot.words) or words.issubset(one.slot.words)
+        ]
+        return alike == [(slot, 1)]
+
     def revisions(self, stated: Stated) -> list[Version]:
         """The versions that surely came after this figure. It is empty if the figure stands, or may."""
+        if self._has_one_value(stated):
+            return []
         said, key = self.of(stated.slot), stated.figure.key
         own = [one for one in said if one.drawer_id == stated.drawer_id]
         if stated not in own or not list(_decisive(own)):

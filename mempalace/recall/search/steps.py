@@ -248,5 +248,5 @@ def _layout(request: Request, question: Question, leader: Candidate) -> Layout:
 def _note_revisions(ctx: Context, request: Request, outcome: Outcome) -> None:
     # A later change counts wherever it was filed, short of `as_of`.
     known = Scope(request.scope.wings, before=request.today and request.today + DAY)
-    revisions.note_revisions(ctx.db, known, outcome.hits, outcome.ranking.keywords.rarity)
+    revisions.note_revisions(outcome.ranking.asked.view, known, outcome.hits, outcome.ranking.keywords.rarity)
     pinned.mark(_chains(ctx, request), _matter(ctx, outcome), outcome.hits)
