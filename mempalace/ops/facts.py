@@ -1,6 +1,6 @@
 """The knowledge graph: facts, with when they held and when they were recorded."""
 
-from typing import Literal, NotRequired, TypedDict, cast
+from typing import Literal, NotRequired, TypedDict
 
 from mempalace.context import Context
 from mempalace.drawers.finding import Hinted, place_hint
@@ -77,7 +77,7 @@ def kg_query(
     listed: list[DirectedFact] = [
         {
             "direction": "outgoing" if name_key(fact.subject) in keys else "incoming",
-            **cast(FactReport, fact.report()),
+            **fact.report(),
         }
         for fact in found
     ]

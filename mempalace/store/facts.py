@@ -4,7 +4,7 @@ import datetime as dt
 import secrets
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from mempalace.records import name_key, timestamp
 from mempalace.store import names
@@ -97,7 +97,7 @@ class Fact:
     def holds_at(self, moment: str) -> bool:
         return self.start <= moment < self.end
 
-    def report(self) -> Any:
+    def report(self) -> FactReport:
         report: FactReport = {
             "triple_id": self.triple_id,
             "subject": self.subject,
