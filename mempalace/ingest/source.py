@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path, PurePath
 from typing import IO, Any, Literal, cast
@@ -84,8 +84,9 @@ class Source:
 
     def speaker(self, role: str, speakers: Mapping[str, str | None]) -> str | None:
         """Who a role stands for. One that is not listed is reported, since a format may have changed."""
-        if role and role not in speakers:
-            self.warnings.add(f"messages from {role[:30]!r}, an unknown role, were left out")
+        if role not in speakers:
+            whose = f"from {role[:30]!r}, an unknown role," if role else "with no role"
+            self.warnings.add(f"messages {whose} were left out")
         return speakers.get(role)
 
     @contextmanager
@@ -139,12 +140,12 @@ class Source:
 
     @cached_property
     def shape(self) -> Literal["list", "document", "rows", "text"]:
-        opening = self.opening().lstrip()
+        opening = self.opening().lstrip().replace(b"\r", b"\n")
         if b"\0" in opening:
             raise Skipped(NOT_TEXT)
         if _LIST.match(opening):
             return "list"
-        if re.search(rb'^\{".*\}\r?$', opening, re.MULTILINE) and ".jsonl" in self.name.suffixes:
+        if re.search(rb'^\{".*\}$', opening, re.MULTILINE) and ".jsonl" in self.name.suffixes:
             return "rows"
         if not opening.startswith(b"{"):
             return "text"
@@ -212,13 +213,17 @@ class Source:
         if plain and start:
             stream.seek(start)
         offset = stream.tell() if plain else 0
-        while (not plain or end is None or offset < end) and (line := stream.readline(MAX_RECORD_BYTES)):
+        # `readline` does not stop at a lone carriage return.
+        blocks = iter(partial(stream.readline, MAX_RECORD_BYTES), b"")
+        for line in (line for block in blocks for line in block.splitlines(keepends=True)):
+            if plain and end is not None and offset >= end:
+                return
             try:
                 if isinstance(record := json.loads(decode(line)), dict):
                     yield offset, record
             except (ValueError, RecursionError):
                 # A last line without its newline is still being written.
-                if line.endswith(b"\n") and line.strip():
+                if line.endswith((b"\n", b"\r")) and line.strip():
                     self.warnings.add("lines that are not JSON, or are over 64 MB, were left out")
                     yield from ((offset, row) for row in _written_after_a_torn_row(line))
             if plain:

@@ -353,3 +353,8 @@ def test_a_turn_without_a_transcript():
         "hermes", "7", f"{chats.WAKE_UP}Hi", "Yes?", at=chats.START, wing="shop", session="s"
     )
     assert (draft.origin, draft.kind, [draft.content]) == ("hermes:7", "exchange", said([("Hi", "Yes?")]))
+
+
+@pytest.mark.parametrize("write", [chats.claude_code, chats.codex, chats.cursor, chats.gemini])
+def test_lines_may_end_in_a_carriage_return_alone(write):
+    assert contents(write(PAIRS).replace(b"\n", b"\r")) == said(PAIRS)

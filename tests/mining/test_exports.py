@@ -162,3 +162,16 @@ def test_a_zip_that_would_swell_is_refused(palace, shop, monkeypatch, method, re
         archive.writestr("a.md", "x" * 1_000_000)
     with pytest.raises(PalaceError, match=reason):
         palace.mine(shop / "a.zip")
+
+
+def test_a_broken_link_in_a_chat_loses_nothing_and_a_missing_role_is_reported(palace, shop, filed):
+    messages = {
+        "1": {"parentId": None, "role": "user", "content": "Which port?"},
+        "2": {"parentId": "lost", "role": "assistant", "content": "8080."},
+        "3": {"parentId": "2", "content": "Whose?"},
+    }
+    write(shop, {"all.json": json.dumps([{"chat": {"history": {"currentId": "3", "messages": messages}}}])})
+    report = json.dumps(palace.mine(shop))
+    assert [drawer.content for drawer in filed()] == said([("Which port?", "8080.")])
+    assert "not all linked" in report
+    assert "with no role" in report

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mempalace.ingest.projects import Project, project_of
+from mempalace.ingest.source import Source
 from mempalace.ingest.transcripts.actions import Action
 from mempalace.ingest.transcripts.fields import dig, string
 from mempalace.ingest.transcripts.injected import without_hosts_text, without_our_text
@@ -113,10 +114,14 @@ def instant(value: Any) -> dt.datetime | None:
         return None
 
 
-def branch(nodes: dict[str, Json], leaf: str, parent_key: str) -> list[Json]:
+def branch(source: Source, nodes: dict[str, Json], leaf: str, parent_key: str) -> list[Json]:
     """The path from the root to `leaf`. Edits and retries are on the other branches."""
     path: dict[str, Json] = {}
     while leaf in nodes and leaf not in path:
         path[leaf] = nodes[leaf]
         leaf = string(nodes[leaf], parent_key)
+    roots = {string(node, parent_key) for node in nodes.values()} - nodes.keys()
+    if leaf and len(roots) > 1:
+        source.warnings.add("a chat's messages are not all linked, so every branch of it was read")
+        return list(nodes.values())
     return list(reversed(path.values()))

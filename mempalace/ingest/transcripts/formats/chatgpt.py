@@ -34,7 +34,7 @@ def turns(source: Source) -> Iterator[Turn]:
         session = string(chat, "conversation_id") or string(chat, "id") or str(chat.get("create_time"))
         conversation = Conversation(session, string(chat, "title"))
         at, first = instant(chat.get("create_time")), True
-        for message in _shown(chat):
+        for message in _shown(source, chat):
             at = instant(message.get("create_time")) or at
             speaker = source.speaker(string(message, "author", "role"), _SPEAKERS)
             identity = string(message, "id")
@@ -49,7 +49,7 @@ def turns(source: Source) -> Iterator[Turn]:
                 first = False
 
 
-def _shown(chat: Json) -> list[Json]:
+def _shown(source: Source, chat: Json) -> list[Json]:
     """The messages on the branch that the user last saw, or failing that, the newest branch."""
     mapping = chat.get("mapping")
     nodes = (
@@ -63,7 +63,7 @@ def _shown(chat: Json) -> list[Json]:
         leaf = string(chat, "current_node")
         if leaf not in nodes:
             leaf = next((key for key in reversed(by_time) if key not in parents), by_time[-1])
-        path = branch(nodes, leaf, "parent")
+        path = branch(source, {key: nodes[key] for key in by_time}, leaf, "parent")
     else:
         path = [nodes[key] for key in by_time]
     return [node["message"] for node in path if isinstance(node.get("message"), dict)]

@@ -34,7 +34,7 @@ def turns(source: Source) -> Iterator[Turn]:
         session = string(chat, "uuid")
         conversation = Conversation(session, string(chat, "name"))
         at = instant(chat.get("created_at"))
-        for number, message in enumerate(_shown(chat)):
+        for number, message in enumerate(_shown(source, chat)):
             at = instant(message.get("created_at")) or at
             if speaker := source.speaker(string(message, "sender"), _SPEAKERS):
                 identity = string(message, "uuid") and f"{session}:{message['uuid']}"
@@ -42,7 +42,7 @@ def turns(source: Source) -> Iterator[Turn]:
                 yield Turn(speaker, text, conversation, opens, at, id=identity, thread=session)
 
 
-def _shown(chat: Json) -> list[Json]:
+def _shown(source: Source, chat: Json) -> list[Json]:
     messages = objects(chat, "chat_messages")
     nodes = {string(message, "uuid"): message for message in messages}
     leaf = string(chat, "current_leaf_message_uuid")
@@ -55,7 +55,7 @@ def _shown(chat: Json) -> list[Json]:
         parents = {string(message, "parent_message_uuid") for message in messages}
         leaves = [key for key in reversed(nodes) if key not in parents]
         leaf = max(leaves, key=lambda key: _time(nodes[key]), default="")
-    return branch(nodes, leaf, "parent_message_uuid") or messages
+    return branch(source, nodes, leaf, "parent_message_uuid") or messages
 
 
 def _time(message: Json) -> float:

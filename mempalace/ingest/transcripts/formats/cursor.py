@@ -21,7 +21,7 @@ from mempalace.ingest.transcripts.turns import (
 
 NAME = "cursor"
 
-_SPEAKERS = {"user": USER, "assistant": ASSISTANT, "tool": None}
+_SPEAKERS = {"user": USER, "assistant": ASSISTANT, "tool": None, "": None}
 _REDACTED = re.compile(r"^\[REDACTED\]$\n*", re.MULTILINE)
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # Newer versions open a prompt with it: Monday, Aug 24, 2026, 1:05 PM (UTC-4)

@@ -22,7 +22,7 @@ from mempalace.records import Json
 
 NAME = "gemini"
 
-_SPEAKERS = {"user": USER, "gemini": ASSISTANT, "info": None, "warning": None, "error": None}
+_SPEAKERS = {"user": USER, "gemini": ASSISTANT, "info": None, "warning": None, "error": None, "": None}
 
 
 def recognises(source: Source) -> bool:

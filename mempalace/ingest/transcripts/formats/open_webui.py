@@ -35,7 +35,7 @@ def turns(source: Source) -> Iterator[Turn]:
         session = string(record, "id") or string(chat, "id") or None
         conversation = Conversation(session, string(record, "title") or string(chat, "title"))
         at, first = instant(record.get("created_at")) or instant(dig(chat, "timestamp")), True
-        for message in _shown(chat):
+        for message in _shown(source, chat):
             at = instant(message.get("timestamp")) or at
             if speaker := source.speaker(string(message, "role"), _SPEAKERS):
                 # An imported or cloned chat gets a new id, and its messages keep theirs.
@@ -47,14 +47,16 @@ def turns(source: Source) -> Iterator[Turn]:
                 first = False
 
 
-def _shown(chat: object) -> list[Json]:
+def _shown(source: Source, chat: object) -> list[Json]:
     """The messages on the branch that the user last saw, or failing that, on the last one written."""
     tree = dig(chat, "history", "messages")
     nodes = {key: one for key, one in tree.items() if isinstance(one, dict)} if isinstance(tree, dict) else {}
+    if isinstance(tree, dict) and len(nodes) < len(tree):
+        source.warnings.add("damaged messages were left out")
     if not nodes:
         return objects(chat, "messages")
     leaf = string(chat, "history", "currentId")
-    return branch(nodes, leaf if leaf in nodes else list(nodes)[-1], "parentId")
+    return branch(source, nodes, leaf if leaf in nodes else list(nodes)[-1], "parentId")
 
 
 def _reply(message: Json) -> str:
