@@ -6,6 +6,8 @@ from support import ROOT
 
 from mempalace.config import Settings, load_settings, save_settings
 from mempalace.errors import PalaceError
+from mempalace.language.languages import Languages
+from mempalace.models.model_files import chosen
 
 EXAMPLE = ROOT / "config.example.json"
 
@@ -17,7 +19,12 @@ def config(home):
 
 
 def test_the_example_has_every_setting_at_its_default():
-    assert json.loads(EXAMPLE.read_bytes()) == Settings().model_dump()
+    assert json.loads(EXAMPLE.read_bytes()) == Settings().model_dump(exclude={"embedder": {"model"}})
+
+
+def test_a_copy_of_the_example_lets_the_languages_choose_the_model(config):
+    shutil.copy(EXAMPLE, config)
+    assert "multilingual" in chosen(load_settings().embedder, Languages(("de",))).model
 
 
 def test_a_copy_of_the_example_works(config, cli, monkeypatch):
