@@ -28,7 +28,7 @@ def agenda(
     with ctx.db.snapshot():
         scope = ctx.scope.narrowed(before=ctx.narrowed(wing, as_of=as_of).before)
         standing = Standing(ctx.db, scope, wing, min(budget // _SHORTEST_ITEM + 20, _MOST_PINS))
-        reply = agendas.agenda(standing, days, budget)
+        reply = agendas.agenda(standing, ctx.languages, days, budget)
         unread = proposing.left(replace(ctx, scope=scope.narrowed(wing)))
     hints = ["Raise `budget`, or name a wing, to see what is left out."] if "left_out" in reply else []
     hints += (

@@ -46,7 +46,7 @@ def read_day(
         raise UsageError(f"until ({end}) is not after date ({span.first}).", "`until` itself is left out.")
     scope, offset = ctx.scope.narrowed(wing, since=span.first, before=end), int(cursor or 0)
     with ctx.db.snapshot():
-        days, read = read_days(drawers.in_written_order(ctx.db, scope, offset), query, budget)
+        days, read = read_days(drawers.in_written_order(ctx.db, scope, offset), query, budget, ctx.languages)
     next_cursor = str(offset + read) if read else None
     result: Days = {"dates": [[str(span.first), str(end)]], "days": days, "next_cursor": next_cursor}
     if left_out := sum(entry.get("left_out", 0) for day in days for entry in day["drawers"]):

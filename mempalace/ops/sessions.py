@@ -34,7 +34,8 @@ def sessions(
         # A session with a turn in the span is described whole.
         whole = ctx.narrowed(wing)
         listed = [
-            described(one, stored.turns(ctx.db, whole, one)) for one in stored.latest(ctx.db, scope, limit)
+            described(one, stored.turns(ctx.db, whole, one), ctx.languages)
+            for one in stored.latest(ctx.db, scope, limit)
         ]
     if listed:
         return {"sessions": listed}
@@ -48,7 +49,9 @@ def _one(ctx: Context, scope: Scope, start: str) -> Sessions:
     if len(found) > 1 and found[0] != start:
         raise UsageError(f"Several sessions begin with {start[:80]!r}.", "Give more of its id.")
     turns = stored.turns(ctx.db, scope, found[0])
-    result = Sessions(sessions=[described(found[0], turns)], turns=outline(turns))
+    result = Sessions(
+        sessions=[described(found[0], turns, ctx.languages)], turns=outline(turns, ctx.languages)
+    )
     if left_out := len(turns) - len(result["turns"]):
         result["hint"] = f"{left_out:,} turns are left out. get_drawer gives each turn's previous and next."
     return result

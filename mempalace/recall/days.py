@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import NotRequired, TypedDict
 
 from mempalace.language import layout
+from mempalace.language.languages import Languages
 from mempalace.language.terms import terms
 from mempalace.recall import excerpts
 from mempalace.records import Drawer
@@ -26,12 +27,14 @@ class Day(TypedDict):
     drawers: list[DayEntry]
 
 
-def read_days(drawers: Iterable[Drawer], query: str | None, budget: int) -> tuple[list[Day], int | None]:
+def read_days(
+    drawers: Iterable[Drawer], query: str | None, budget: int, languages: Languages
+) -> tuple[list[Day], int | None]:
     """The days, and how many drawers were read if more remain."""
     page, more = _page(iter(drawers), budget)
     sizes = _shares([len(drawer.content) for drawer in page], budget - sum(map(_frame, page[1:])))
     rarity = _rarity(page, query) if query else {}
-    entries = [(d.date, _entry(d, size, rarity)) for d, size in zip(page, sizes, strict=True)]
+    entries = [(d.date, _entry(d, size, rarity, languages)) for d, size in zip(page, sizes, strict=True)]
     days: list[Day] = [
         {"date": date, "drawers": [entry for _, entry in of_day]}
         for date, of_day in groupby(entries, lambda pair: pair[0])
@@ -69,22 +72,23 @@ def _rarity(page: list[Drawer], query: str) -> dict[str, float]:
     return {term: 1 / (1 + sum(term in line for line in held)) ** 0.3 for term in terms(query)[:64]}
 
 
-def _entry(drawer: Drawer, size: int, rarity: dict[str, float]) -> DayEntry:
+def _entry(drawer: Drawer, size: int, rarity: dict[str, float], languages: Languages) -> DayEntry:
     text = drawer.content
     entry: DayEntry = {"drawer_id": drawer.drawer_id, "wing": drawer.wing, "text": text}
     if len(text) <= size and not rarity:
         return entry
-    spans = excerpts.excerpt(text, _matching(text, rarity) if rarity else _outline(text), size)
+    weights = _matching(text, rarity, languages) if rarity else _outline(text, languages)
+    spans = excerpts.excerpt(text, weights, size)
     left_out = len(text.strip()) - sum(end - start for start, end in spans)
     entry["text"] = excerpts.joined(text, spans)
     return {**entry, "left_out": left_out} if left_out else entry
 
 
-def _matching(text: str, rarity: dict[str, float]) -> dict[excerpts.Slice, float]:
+def _matching(text: str, rarity: dict[str, float], languages: Languages) -> dict[excerpts.Slice, float]:
     """The sentences that hold a word of the query, and those of a short section that does."""
     weights: dict[excerpts.Slice, float] = {}
     for section in layout.sections(text):
-        own = excerpts.weigh(text[section.start : section.end], rarity, figure_bonus=0)
+        own = excerpts.weigh(text[section.start : section.end], rarity, languages, figure_bonus=0)
         heading_matches = not rarity.keys().isdisjoint(terms(" ".join(section.headings[-1:])))
         shared = max(own.values(), default=0) / 4 if heading_matches or len(own) <= 8 else 0
         weights |= {
@@ -93,11 +97,11 @@ def _matching(text: str, rarity: dict[str, float]) -> dict[excerpts.Slice, float
     return weights
 
 
-def _outline(text: str) -> dict[excerpts.Slice, float]:
+def _outline(text: str, languages: Languages) -> dict[excerpts.Slice, float]:
     """Each section's opening first, then its figures, so that every subject of the day shows."""
     weights = {}
     for section in layout.sections(text):
-        own = excerpts.weigh(text[section.start : section.end], {})
+        own = excerpts.weigh(text[section.start : section.end], {}, languages)
         for rank, ((start, end), weight) in enumerate(own.items()):
             weights[section.start + start, section.start + end] = weight + 1 / (1 + rank)
     return weights

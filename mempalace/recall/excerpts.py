@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import pairwise
 
 from mempalace.language import layout
+from mempalace.language.languages import Languages
 from mempalace.language.sentence import terms_of
 
 Slice = tuple[int, int]
@@ -12,11 +13,13 @@ GAP = "\n[…]\n"
 _DIGIT = re.compile(r"\d")
 
 
-def weigh(text: str, rarity: Mapping[str, float], figure_bonus: float = 0.25) -> dict[Slice, float]:
+def weigh(
+    text: str, rarity: Mapping[str, float], languages: Languages, figure_bonus: float = 0.25
+) -> dict[Slice, float]:
     """Each sentence's share of the query. A list item inherits from the line that introduces its list."""
     total = sum(rarity.values()) or 1
     weights, lead_in = {}, 0.0
-    for start, end in layout.sentences(text):
+    for start, end in layout.sentences(text, 0, languages):
         sentence = text[start:end]
         weight = sum(rarity.get(term, 0) for term in set(terms_of(sentence))) / total
         if layout.LIST_MARKER.match(sentence):

@@ -148,5 +148,7 @@ def _rare_names(view: View, text: str) -> list[Rows]:
 def _quote(asked: Asked, text: str, size: int) -> str:
     if len(text) <= size:
         return text
-    start, end = excerpts.best_run(text, excerpts.weigh(text, asked.keywords.rarity), size)
+    start, end = excerpts.best_run(
+        text, excerpts.weigh(text, asked.keywords.rarity, asked.view.db.languages), size
+    )
     return text[start:end]

@@ -10,7 +10,9 @@ from mempalace import Palace
 from mempalace.cli.setup import wizard
 from mempalace.config import DEFAULT_MODEL
 from mempalace.errors import PalaceError
+from mempalace.language.languages import Languages
 from mempalace.models.pinned import MULTILINGUAL_EMBEDDER
+from mempalace.recall.waking.wording import whole_sentences
 from mempalace.upkeep import chores
 
 NOTES = {
@@ -139,3 +141,13 @@ def test_an_english_palace_loads_no_library_for_other_languages(palace):
         sys.exit(" ".join({"babel", "stopwordsiso"} & set(sys.modules)) or 0)"""
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_an_ordinal_ends_no_sentence_that_is_shown_or_forgotten(german):
+    visit, rest = "Der Zahnarzt ist am 14. März in der Praxis am Markt.", "Das Auto ist wieder da."
+    filed = german.add_drawer(wing="home", date="2026-03-01", content=f"{visit} {rest}")
+    [day] = german.read_day(date="2026-03-01", query="Zahnarzt")["days"]
+    assert visit in day["drawers"][0]["text"]
+    assert whole_sentences(f"{rest} {visit}", 55, Languages(("de",))) == rest
+    german.forget(query="Zahnarzt", unit="sentence", dry_run=False)
+    assert german.get_drawer(drawer_id=filed["drawer_id"])["content"] == rest

@@ -100,7 +100,8 @@ def _near(ctx: Context, view: View, rows: Rows, passage: Found, reading: int) ->
     links = pins.pointing_to(ctx.db, ctx.scope, {one.drawer_id for one in stated})
     offers = []
     for one in stated:
-        start, end = excerpts.best_run(one.text, excerpts.weigh(one.text, keywords.rarity), _EXCERPT)
+        weights = excerpts.weigh(one.text, keywords.rarity, ctx.languages)
+        start, end = excerpts.best_run(one.text, weights, _EXCERPT)
         words = Quotation.within(one, start, end)
         is_later = (one.date, one.said_at) > (passage.date, passage.said_at)
         # What was replaced whole is no longer the latest link of its chain.

@@ -90,10 +90,17 @@ class Rollup:
     """Nothing here looks at `limit` before the last hit is opened, so a larger one keeps the order."""
 
     def __init__(
-        self, rarity: Mapping[str, float], layout: Layout, limit: int, budget: int, held_back: int = 0
+        self,
+        rarity: Mapping[str, float],
+        languages: Languages,
+        layout: Layout,
+        limit: int,
+        budget: int,
+        held_back: int = 0,
     ) -> None:
         """`held_back` is the part of the budget that is spent on something else."""
         self._rarity, self._layout, self._limit, self._budget = rarity, layout, limit, budget - held_back
+        self._languages = languages
         least = _ITEM_ALLOWANCE if layout == "items" else _ALLOWANCE
         self._allowance = max(budget // limit, min(budget, least))
         self._used = 0
@@ -176,7 +183,7 @@ class Rollup:
         if self._layout == "items" and "\n" not in text:
             room = min(room, _LONGEST_ITEM)
         if len(text) > room:
-            spans = excerpts.excerpt(text, excerpts.weigh(text, self._rarity), room)
+            spans = excerpts.excerpt(text, excerpts.weigh(text, self._rarity, self._languages), room)
         self.hits.append(Hit(candidate, [(candidate, spans)]))
         self._by_drawer.setdefault(candidate.passage.drawer_id, []).append(self.hits[-1])
         self._used += excerpts.length(spans)

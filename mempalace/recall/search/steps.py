@@ -220,7 +220,14 @@ def _gather_hits(
     budget = request.budget or CHARACTERS_A_HIT * request.limit
 
     after_leader = sequels.of_leader(asked, best[0], budget) if shows_later else []
-    rollup = Rollup(asked.keywords.rarity, layout, request.limit, budget, sequels.size(after_leader))
+    rollup = Rollup(
+        asked.keywords.rarity,
+        asked.view.db.languages,
+        layout,
+        request.limit,
+        budget,
+        sequels.size(after_leader),
+    )
     rollup.fill(chain([best], rest))
     outcome.hits, outcome.considered = rollup.hits, rollup.ranked
     if _is_one_hit_a_turn(request):

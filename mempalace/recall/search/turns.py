@@ -117,10 +117,11 @@ def _weights(
 ) -> dict[Slice, float]:
     """Of each sentence, by its place in the drawer."""
     weights, conclusion, said = {}, conclusion_start(turn), {record.HEADING}
+    languages = ranking.asked.view.db.languages
     code = [fence.span() for fence in _FENCED.finditer(turn.content[:100_000])]
     for one in own:
         passage, voice = one.passage, voice_in(one.passage.terms)
-        for (a, b), weight in excerpts.weigh(passage.text, ranking.keywords.rarity, 0.03).items():
+        for (a, b), weight in excerpts.weigh(passage.text, ranking.keywords.rarity, languages, 0.03).items():
             start, end = passage.start + a, passage.start + b
             weight += _BEST_PASSAGE * (passage.id in matched)
             if voice == "tool":

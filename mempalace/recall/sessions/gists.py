@@ -3,6 +3,7 @@
 import re
 
 from mempalace.language import layout, voices
+from mempalace.language.languages import ENGLISH, Languages
 from mempalace.language.record import speech_and_record
 from mempalace.language.terms import terms
 from mempalace.recall.excerpts import Slice
@@ -27,25 +28,25 @@ _FEWEST_TERMS = 2
 _MOST_READ = 20_000
 
 
-def gist(turn: Drawer, size: int = 320) -> str:
+def gist(turn: Drawer, languages: Languages, size: int = 320) -> str:
     """Its prompt and its ending, on one line."""
     if not _LABEL.match(turn.content):  # People who go by their names.
-        return asked(turn, size)
-    prompt = asked(turn, size // 3)
-    parts = (("User", prompt), ("Assistant", last_words(turn, size - len(prompt))))
+        return asked(turn, languages, size)
+    prompt = asked(turn, languages, size // 3)
+    parts = (("User", prompt), ("Assistant", last_words(turn, languages, size - len(prompt))))
     return " ".join(f"{speaker}: {words}" for speaker, words in parts if words)
 
 
-def asked(turn: Drawer, size: int) -> str:
+def asked(turn: Drawer, languages: Languages, size: int) -> str:
     """The prompt's opening, then what limits the work, then the rest."""
-    spans = _sentences(turn, "user") or _sentences(turn, "other")
+    spans = _sentences(turn, "user", languages) or _sentences(turn, "other", languages)
     limits = [span for span in spans if _LIMITS_THE_WORK.search(turn.content, *span)]
     return _fitted(turn.content, [*spans[:1], *limits, *spans], size)
 
 
-def last_words(turn: Drawer, size: int) -> str:
+def last_words(turn: Drawer, languages: Languages, size: int) -> str:
     """How the reply ends. An agent's first words are a guess, and its last message opens with what it found."""
-    spans, start = _sentences(turn, "assistant"), conclusion_start(turn)
+    spans, start = _sentences(turn, "assistant", languages), conclusion_start(turn)
     opening = [span for span in spans if span[0] >= start][:1] if start else []
     closing = [span for span in reversed(spans) if span[0] >= start]
     return _fitted(turn.content, [*closing[:1], *opening, *closing], size)
@@ -72,7 +73,7 @@ def has_substance(turn: Drawer) -> bool:
     )
 
 
-def _sentences(turn: Drawer, voice: voices.Voice) -> list[Slice]:
+def _sentences(turn: Drawer, voice: voices.Voice, languages: Languages = ENGLISH) -> list[Slice]:
     """Without their label, and without blocks of code."""
     spans = []
     for start, end, _ in (one for one in voices.stretches(turn) if one.voice == voice):
@@ -80,7 +81,8 @@ def _sentences(turn: Drawer, voice: voices.Voice) -> list[Slice]:
             start = label.end()
         prose = _FENCED.sub(lambda code: "\n" * len(code[0]), turn.content[start:end])
         first = max(len(prose) - _MOST_READ, 0) if voice == "assistant" else 0
-        spans += [(start + a, start + b) for a, b in layout.sentences(prose[: first + _MOST_READ], first)]
+        found = layout.sentences(prose[: first + _MOST_READ], first, languages)
+        spans += [(start + a, start + b) for a, b in found]
     return spans
 
 

@@ -4,6 +4,7 @@ import datetime as dt
 from typing import NotRequired, TypedDict
 
 from mempalace.language import record
+from mempalace.language.languages import Languages
 from mempalace.recall.sessions import gists
 from mempalace.records import Drawer
 from mempalace.store import sessions
@@ -42,19 +43,22 @@ class OutlinedTurn(TypedDict):
     files: NotRequired[list[str]]
 
 
-def described(session_id: str, turns: list[Drawer]) -> Session:
+def described(session_id: str, turns: list[Drawer], languages: Languages) -> Session:
     def latest(detail: str) -> str:
         return next((str(turn.details[detail]) for turn in reversed(turns) if turn.details.get(detail)), "")
 
     texts = [turn.content for turn in turns]
     files, open_items = record.changed_files(texts), record.open_items(texts)
     ending = next(
-        filter(None, (gists.last_words(one, _WORDS_CHARACTERS) for one in _substance_first(turns))), ""
+        filter(
+            None, (gists.last_words(one, languages, _WORDS_CHARACTERS) for one in _substance_first(turns))
+        ),
+        "",
     )
     session = Session(
         session_id=session_id,
         wing=turns[-1].wing,
-        title=latest("title")[:200] or gists.asked(turns[0], _TITLE_CHARACTERS),
+        title=latest("title")[:200] or gists.asked(turns[0], languages, _TITLE_CHARACTERS),
         host=latest("host"),
         branch=latest("branch") or None,
         started=_local(turns[0].said_at),
@@ -70,16 +74,17 @@ def described(session_id: str, turns: list[Drawer]) -> Session:
     return session
 
 
-def outline(turns: list[Drawer]) -> list[OutlinedTurn]:
+def outline(turns: list[Drawer], languages: Languages) -> list[OutlinedTurn]:
     """Of a long session: its first turn, those that set a constraint, and its latest."""
     prompts = [
-        gists.asked(turn, _WORDS_CHARACTERS if at else _GOAL_CHARACTERS) for at, turn in enumerate(turns)
+        gists.asked(turn, languages, _WORDS_CHARACTERS if at else _GOAL_CHARACTERS)
+        for at, turn in enumerate(turns)
     ]
     newest_first = range(len(turns) - 1, 0, -1)
     limiting = [at for at in newest_first if gists.has_constraint(prompts[at])][: _MOST_TURNS * 2 // 3]
     shown = []
     for at in sorted(list(dict.fromkeys([0, *limiting, *newest_first]))[:_MOST_TURNS]):
-        turn, ending = turns[at], gists.last_words(turns[at], _WORDS_CHARACTERS)
+        turn, ending = turns[at], gists.last_words(turns[at], languages, _WORDS_CHARACTERS)
         shown.append(
             OutlinedTurn(drawer_id=turn.drawer_id, date=turn.date, prompt=prompts[at], last_words=ending)
         )
@@ -97,18 +102,18 @@ def last_session(db: Database, scope: Scope) -> list[Drawer]:
     return []
 
 
-def last_session_lines(turns: list[Drawer]) -> list[str]:
+def last_session_lines(turns: list[Drawer], languages: Languages) -> list[str]:
     """Where the last session stopped, for the wake-up. The first lines matter most."""
     if not turns:
         return []
-    session = described(str(turns[0].details["session"]), turns)
+    session = described(str(turns[0].details["session"]), turns, languages)
     branch = f" on {session['branch']}" if session["branch"] else ""
     last, *earlier = [turn for turn in reversed(turns) if gists.has_substance(turn)]
     lines = [
-        f"{turns[-1].date}, {session['wing']}, {session['title']}{branch}: {gists.gist(last, 420)}",
+        f"{turns[-1].date}, {session['wing']}, {session['title']}{branch}: {gists.gist(last, languages, 420)}",
         session.get("open") and f"Left to do: {'; '.join(session['open'])}",
         session["files"] and f"Changed: {', '.join(session['files'][-8:])}",
-        *(f"Before that: {gists.gist(turn)}" for turn in earlier[:2]),
+        *(f"Before that: {gists.gist(turn, languages)}" for turn in earlier[:2]),
     ]
     return [line for line in lines if line]
 

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from mempalace.context import Context
 from mempalace.language import layout, voices
+from mempalace.language.languages import Languages
 from mempalace.recall.history import lookup
 from mempalace.recall.history.timelines import Timelines
 from mempalace.recall.sessions import gists, outlines
@@ -43,7 +44,7 @@ class Parts:
     """Use it inside a snapshot."""
 
     def __init__(self, ctx: Context, wing: str | None, as_of: str | None) -> None:
-        self._db, self._wing = ctx.db, wing
+        self._db, self._wing, self._languages = ctx.db, wing, ctx.languages
         self._scope = ctx.narrowed(wing, as_of=as_of)
         self._all_wings = ctx.scope.narrowed(before=self._scope.before)
         self._today = agenda.today_in(self._scope)
@@ -59,10 +60,10 @@ class Parts:
         return self._pinned(agenda.surest_first(self._standing.key_facts()))
 
     def todos(self) -> list[Line]:
-        return self._pinned(agenda.todos(self._standing))
+        return self._pinned(agenda.todos(self._standing, self._languages))
 
     def events(self) -> list[Line]:
-        return self._pinned(agenda.events(self._standing))
+        return self._pinned(agenda.events(self._standing, self._languages))
 
     def graph_facts(self) -> Iterator[Line]:
         for fact in self._facts:
@@ -79,14 +80,14 @@ class Parts:
     def last_session(self) -> Iterator[Line]:
         turns = outlines.last_session(self._db, self._scope)
         outdated = self._outdated(turn.drawer_id for turn in turns)
-        for line in outlines.last_session_lines(turns):
-            label, _, words = _without(outdated, line).partition(": ")
+        for line in outlines.last_session_lines(turns, self._languages):
+            label, _, words = _without(outdated, self._languages, line).partition(": ")
             yield Line(label, words)
 
     def tasks(self) -> Iterator[Line]:
         for task in tasks.open_tasks(self._db, self._scope, 5):
             if (day := facts.local_day(task.created_at)) <= str(self._today):
-                goal = whole_sentences(task.goal, LONGEST_LINE)
+                goal = whole_sentences(task.goal, LONGEST_LINE, self._languages)
                 yield Line(f"{day}, {task.task_id} for {task.to_agent}", goal)
 
     def diary(self) -> Iterator[Line]:
@@ -115,7 +116,7 @@ class Parts:
             word = "on" if pin.kind == "event" else "was due" if pin.due < str(self._today) else "due"
             marks.append(f"{word} {pin.due}")
         marks += [] if pin.is_decided else ["proposed"]
-        return Line(", ".join(marks), layout.without_markup(quoted(pin)), pin.is_decided)
+        return Line(", ".join(marks), layout.without_markup(quoted(pin, self._languages)), pin.is_decided)
 
     def _dated(self, date: str, wing: str) -> str:
         return date if self._wing and name_key(self._wing) == name_key(wing) else f"{date}, {wing}"
@@ -138,7 +139,10 @@ class Parts:
         """A turn's gist, or the opening of each of a note's sections."""
         label, outdated = self._dated(drawer.date, drawer.wing), self._outdated([drawer.drawer_id])
         if drawer.kind == "exchange":
-            if gists.has_substance(drawer) and _without(outdated, gist := gists.gist(drawer)) == gist:
+            if (
+                gists.has_substance(drawer)
+                and _without(outdated, self._languages, gist := gists.gist(drawer, self._languages)) == gist
+            ):
                 yield Line(label, gist)
             return
         timelines, heading = Timelines(self._db, self._scope), None
@@ -150,7 +154,9 @@ class Parts:
 
     def _opening(self, passage: Found, timelines: Timelines, outdated: list[Quotation]) -> str:
         stated, line = figures.in_passages(self._db, self._scope, [passage.id]), ""
-        for start, end in layout.sentences(passage.text, layout.after_front_matter(passage.text)):
+        for start, end in layout.sentences(
+            passage.text, layout.after_front_matter(passage.text), self._languages
+        ):
             words = Quotation.within(passage, start, end)
             if words.text.startswith(("```", "~~~")) or (line and len(line + words.text) > LONGEST_LINE // 2):
                 break
@@ -169,9 +175,9 @@ def _ended_fact(change: relevant_facts.Change) -> Line:
     return Line(day, f"no longer true that {ended.sentence}.")
 
 
-def _without(outdated: list[Quotation], line: str) -> str:
+def _without(outdated: list[Quotation], languages: Languages, line: str) -> str:
     """For a line that is put together from sentences whose places are no longer known."""
     for words in outdated:
-        for start, end in layout.sentences(words.text, layout.after_speaker(words.text)):
+        for start, end in layout.sentences(words.text, layout.after_speaker(words.text), languages):
             line = line.replace(words.text[start:end], "[…]")
     return line

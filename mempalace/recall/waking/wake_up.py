@@ -24,7 +24,7 @@ Titled = tuple[str, Line]
 def wake_up_text(
     ctx: Context, wing: str | None, identity: str, budget: int, *, as_of: str | None, brief: bool
 ) -> str:
-    opening = whole_sentences(identity.strip(), budget // 3)
+    opening = whole_sentences(identity.strip(), budget // 3, ctx.languages)
     page = _Page(budget - len(opening) - len(_MORE) - 4)
     with ctx.db.snapshot():
         parts = Parts(ctx, wing, as_of)

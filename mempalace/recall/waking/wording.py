@@ -1,6 +1,7 @@
 """Keeping quotations short, and saying none twice."""
 
 from mempalace.language import layout
+from mempalace.language.languages import Languages
 from mempalace.language.terms import terms
 from mempalace.store.pins import Pin
 
@@ -35,18 +36,18 @@ class Said:
         return any(len(other) > 1 and other <= words for other in self._said)
 
 
-def quoted(pin: Pin) -> str:
+def quoted(pin: Pin, languages: Languages) -> str:
     """Its words, or their opening."""
     text = pin.quote.text
     if len(text) <= _LONGEST_QUOTE:
         return text
-    return f"{whole_sentences(text, _LONGEST_QUOTE) or text[:_LONGEST_QUOTE]} […]"
+    return f"{whole_sentences(text, _LONGEST_QUOTE, languages) or text[:_LONGEST_QUOTE]} […]"
 
 
-def whole_sentences(text: str, size: int) -> str:
+def whole_sentences(text: str, size: int, languages: Languages) -> str:
     if len(text) <= size:
         return text
-    ends = [end for _, end in layout.sentences(text[: size + 3]) if end <= size]
+    ends = [end for _, end in layout.sentences(text[: size + 3], 0, languages) if end <= size]
     return text[: ends[-1]] if ends else text[: size + 1].rpartition(" ")[0]
 
 

@@ -58,7 +58,7 @@ class Fate:
         erase = partial(_erase_drawer, self.ctx, self.drawer, self._matching_labels())
         self._add("drawer", why, excerpt(content, self.request.wording), len(content), erase)
         self._note(revisions=len(self._revisions))
-        self.loss = Loss([content, *self._revisions], "")
+        self.loss = Loss([content, *self._revisions], "", self.ctx.languages)
 
     def _take_texts(self, wording: Wording) -> list[str]:
         """Gives the texts that are left. A drawer that was corrected keeps its present one."""
@@ -68,20 +68,20 @@ class Fate:
         gone, left = [], [self.drawer.content]
         for text in self._revisions:
             if wording.is_in(text):
-                shortened = shorten(text, wording)
+                shortened = shorten(text, wording, self.ctx.languages)
                 erase = partial(_erase_revision, self.ctx, self.drawer, text, shortened)
                 why = "An earlier text of the drawer holds the words."
                 self._add("revision", why, excerpt(text, wording), len(text), erase)
                 gone += shortened.gone
             else:
                 left.append(text)
-        self.loss = Loss(gone, self.drawer.content) if self.items else None
+        self.loss = Loss(gone, self.drawer.content, self.ctx.languages) if self.items else None
         return left
 
     def _take_sentences(self, wording: Wording) -> list[str]:
         """Gives the texts that are left."""
         content = self.drawer.content
-        shortened = {text: shorten(text, wording) for text in (content, *self._revisions)}
+        shortened = {text: shorten(text, wording, self.ctx.languages) for text in (content, *self._revisions)}
         changed = {text: one for text, one in shortened.items() if one.gone}
         if content in changed and not changed[content].text:
             self._take_whole("Every sentence of it holds the words.")
@@ -97,7 +97,7 @@ class Fate:
             erase = partial(_erase_sentences, self.ctx, self.drawer, changed)
             self._add("sentence", why, shown, sum(map(len, gone)), erase)
             self._note(sentences=len(gone), revisions=sum(text in changed for text in self._revisions))
-            self.loss = Loss(gone, left[0])
+            self.loss = Loss(gone, left[0], self.ctx.languages)
         return left
 
     def _matching_labels(self) -> list[str]:

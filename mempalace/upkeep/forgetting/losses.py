@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from mempalace.language.languages import Languages
 from mempalace.upkeep.forgetting.shortening import whole_sentences
 from mempalace.upkeep.forgetting.wording import flat, is_distinctive
 
@@ -16,6 +17,7 @@ class Loss:
     gone: Sequence[str]
     left: str
     """The drawer's text afterwards. It is empty if the drawer goes whole."""
+    languages: Languages
 
     def takes_sentence_with(self, *phrases: str) -> bool:
         return _any_has(self.gone_sentences, phrases)
@@ -26,11 +28,11 @@ class Loss:
     @cached_property
     def gone_sentences(self) -> set[str]:
         """Each is `flat`."""
-        return {flat(one) for text in self.gone for one in whole_sentences(text)}
+        return {flat(one) for text in self.gone for one in whole_sentences(text, self.languages)}
 
     @cached_property
     def _left_sentences(self) -> set[str]:
-        return set(map(flat, whole_sentences(self.left)))
+        return set(map(flat, whole_sentences(self.left, self.languages)))
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 from mempalace.drawers.sentences import Sentence, joined, sentences_of, without
+from mempalace.language import layout
+from mempalace.language.languages import Languages
 from mempalace.upkeep.forgetting.wording import Wording
 
 # A line that is shorter than this was ended on purpose.
@@ -19,9 +21,9 @@ class Shortened(NamedTuple):
     """The same, cut as `sentences_of` cuts them."""
 
 
-def shorten(text: str, wording: Wording) -> Shortened:
+def shorten(text: str, wording: Wording, languages: Languages) -> Shortened:
     pieces = sentences_of(text)
-    groups = _groups(text, pieces)
+    groups = _groups(text, pieces, languages)
     holders = wording.holders([_text_of(text, pieces, group) for group in groups])
     # Without its label, the rest of a turn would pass for another speaker's.
     speakers = {one.label for one in pieces if one.is_label and wording.is_in(one.label)}
@@ -40,9 +42,9 @@ def shorten(text: str, wording: Wording) -> Shortened:
     )
 
 
-def whole_sentences(text: str) -> list[str]:
+def whole_sentences(text: str, languages: Languages) -> list[str]:
     pieces = sentences_of(text)
-    return [_text_of(text, pieces, group) for group in _groups(text, pieces)]
+    return [_text_of(text, pieces, group) for group in _groups(text, pieces, languages)]
 
 
 def _is_bare_label(piece: Sentence) -> bool:
@@ -50,14 +52,19 @@ def _is_bare_label(piece: Sentence) -> bool:
     return piece.is_label or piece.text in ("User:", "Assistant:")
 
 
-def _groups(text: str, pieces: list[Sentence]) -> list[list[int]]:
-    """A sentence has its speaker's label, and all the lines over which an editor wrapped it."""
+def _groups(text: str, pieces: list[Sentence], languages: Languages) -> list[list[int]]:
+    """A sentence has its speaker's label, and all the lines over which an editor wrapped it.
+
+    Pieces are cut alike in every language, so that their digests last. Those of "am 14. März" are joined here.
+    """
+    ends = {end for _, end in layout.sentences(text, 0, languages)}
     groups: list[list[int]] = []
     reaches_a_stop = False
     for at in reversed(range(len(pieces))):
         piece = pieces[at]
         is_wrapped = reaches_a_stop and _runs_on(text, piece, pieces[at + 1])
-        if groups and (is_wrapped or (piece.is_label and not pieces[at + 1].is_label)):
+        goes_on = not piece.is_label and piece.end not in ends
+        if groups and (is_wrapped or goes_on or (piece.is_label and not pieces[at + 1].is_label)):
             groups[-1].append(at)
         else:
             groups.append([at])

@@ -14,6 +14,7 @@ from mempalace import Palace
 from mempalace.drawers import filing
 from mempalace.errors import PalaceError, UsageError
 from mempalace.inbox import Inbox
+from mempalace.language.languages import ENGLISH
 from mempalace.ops.forgetting import forget
 from mempalace.records import Draft
 from mempalace.upkeep.backups import copies
@@ -57,7 +58,7 @@ def texts(palace):
     ],
 )
 def test_only_the_sentences_that_hold_the_words_go(query, text, left):
-    assert shorten(text, Wording(query)).text == left
+    assert shorten(text, Wording(query), ENGLISH).text == left
 
 
 def test_a_long_day_loses_one_sentence_and_the_facts_that_rest_on_it(palace, ctx):
