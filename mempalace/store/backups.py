@@ -40,11 +40,15 @@ def write(db: Database, folder: Path, is_wanted: Callable[[], bool] = lambda: Tr
     db.close()  # a connection that has read the file before would check its cache
     with db.connection() as source:
         source.set_progress_handler(lambda: not is_wanted(), _STEPS_BETWEEN_LOOKS)
+        is_query_only = db.value("PRAGMA query_only")
         try:
             health.require_sound(db, _NONE_MADE)
+            # An older palace is read under this guard, which also forbids writing a copy.
+            source.execute("PRAGMA query_only = OFF")
             source.execute("VACUUM INTO ?", [str(path)])
         finally:
             source.set_progress_handler(None, 0)
+            source.execute(f"PRAGMA query_only = {is_query_only}")
     # It also works when it is copied into place by hand: the index is then rebuilt, and no process's cache fits.
     with closing(sqlite3.connect(path, isolation_level=None)) as copy:
         copy.execute("PRAGMA journal_mode = WAL")

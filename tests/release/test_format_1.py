@@ -3,6 +3,8 @@ import lzma
 import pytest
 from furnishing import AWKWARD, FORMAT_1, PATCH
 
+from mempalace import Palace
+
 
 @pytest.fixture
 def old(palace, ctx):
@@ -35,6 +37,15 @@ def test_its_facts_links_and_log_read_back(old):
     assert old.artifact_get(artifact_id=patch["artifact_ids"][0])["artifact"]["content"] == PATCH
     assert [(task["goal"], task["status"]) for task in old.task_list()["tasks"]] == [("Order rye", "open")]
     assert old.list_writes()["writes"][0]["action"] == "forget"
+
+
+def test_it_is_backed_up_before_any_write_has_migrated_it(old, ctx, other, records, tmp_path):
+    before = ctx.db.path.read_bytes()
+    with Palace(ctx.db.folder, read_only=True) as reader:
+        reader.backup(tmp_path / "copy")
+    assert ctx.db.path.read_bytes() == before
+    other.restore(tmp_path / "copy")
+    assert records(other) == records(old)
 
 
 def test_it_takes_every_kind_of_write_and_stays_sound(old, other, records, tmp_path):
