@@ -1,5 +1,6 @@
 """The thread that does what no caller waits for, and its manners towards callers and other processes."""
 
+import atexit
 import logging
 import threading
 import time
@@ -29,6 +30,8 @@ class Background:
             if self._thread is None and not self.closing.is_set():
                 self._thread = threading.Thread(target=self._run, args=(work,), name="chores", daemon=True)
                 self._thread.start()
+                # A thread that is inside a model when Python ends aborts the process.
+                atexit.register(self.close)
 
     @contextmanager
     def held_back(self) -> Iterator[None]:
@@ -52,6 +55,8 @@ class Background:
         return not self.closing.is_set() and time.monotonic() < deadline
 
     def close(self) -> None:
+        atexit.unregister(self.close)
+        self.closing.set()
         self._woken.set()
         if self._thread:
             self._thread.join(2)
