@@ -8,12 +8,13 @@ from mempalace.records import Json
 
 _COLOURS = {"ok": "green", "fixed": "green", "warning": "yellow", "problem": "bold red"}
 _OUTCOMES = ("read", "added", "updated", "already_here", "forgotten", "other_wing", "refused")
+_NOUNS = {"tidied": "tidied drawer"}
 
 
 @view("export")
 def _exported(result: Json) -> Lines:
     if "file" in result:
-        yield f"Exported {amounts(result['records'])} to {result['file']}."
+        yield f"Exported {amounts(_by_noun(result['records']))} to {result['file']}."
     if "folder" in result:
         yield f"Wrote {counted(result['pages'], 'page')} in {result['folder']}."
     if stale := result.get("stale_pages"):
@@ -31,7 +32,7 @@ def _imported(result: Json) -> Lines:
         yield f"MemPalace 3.x counts {counted(sum(rows.values()), 'row')}, which were joined into whole drawers."
         if left_out := rows.get("empty or markers"):
             yield f"{left_out:,} of them held no memory."
-    records = result["records"]
+    records = _by_noun(result["records"])
     shown = [name for name in _OUTCOMES if name == "added" or any(name in own for own in records.values())]
     lines = [
         [_words(f"{kind}s"), *(f"{own.get(name, 0):,}" for name in shown)] for kind, own in records.items()
@@ -64,6 +65,10 @@ def _findings(result: Json) -> Lines:
         yield Text.assemble((f"{status:9}", _COLOURS[status]), name, finding.get("fixed", finding["message"]))
         if "remedy" in finding:
             yield " " * (width + 11) + finding["remedy"]
+
+
+def _by_noun(records: Json) -> Json:
+    return {_NOUNS.get(kind, kind): counts for kind, counts in records.items()}
 
 
 def _words(name: str) -> str:
