@@ -9,7 +9,7 @@ from mempalace.drawers.sentences import joined, sentences_of, without
 from mempalace.language.layout import without_markup
 from mempalace.language.terms import fold
 from mempalace.records import Drawer, name_key
-from mempalace.store import drawers, erasure
+from mempalace.store import drawers, erasure, write_log
 from mempalace.store.database import Database
 
 _CHECKBOX = re.compile(r"^\[.\]\s+")
@@ -38,7 +38,7 @@ def add_record(db: Database, kind: str, own_id: str) -> None:
 
 def add_labels(db: Database, drawer: Drawer, labels: Iterable[str]) -> None:
     """Each later turn of a chat would bring its title back."""
-    drawers.add_tombstones(db, [_label_digest(drawer, one) for one in labels])
+    drawers.add_tombstones(db, [drawers.digest("label", _wing_place(drawer.wing), one) for one in labels])
 
 
 def add_sentences(db: Database, drawer: Drawer, sentences: Iterable[str]) -> None:
@@ -49,7 +49,7 @@ def add_sentences(db: Database, drawer: Drawer, sentences: Iterable[str]) -> Non
 def add_to_wing(db: Database, drawer: Drawer, sentences: Iterable[str]) -> None:
     """They stay out of a renamed or copied file too."""
     if _is_file(drawer):
-        _add(db, "sentence", _wing_place(drawer), sentences)
+        _add(db, "sentence", _wing_place(drawer.wing), sentences)
 
 
 def has_text(db: Database, text: str) -> bool:
@@ -71,7 +71,7 @@ def has_sentences(db: Database, drawer: Drawer) -> bool:
 
 def without_forgotten(db: Database, drawer: Drawer, text: str, held: str = "") -> str:
     """The text, less what was forgotten from this drawer. What the drawer has `held` all along stays."""
-    places = [_own_place(drawer), *([_wing_place(drawer)] if _is_file(drawer) else [])]
+    places = [_own_place(drawer), *(_wing_places(db, drawer) if _is_file(drawer) else [])]
     if not (places := [place for place in places if _is_marked(db, place)]):
         return text
     sentences, staying = sentences_of(text), {one.text for one in sentences_of(held)}
@@ -91,9 +91,10 @@ def without_forgotten(db: Database, drawer: Drawer, text: str, held: str = "") -
 
 def without_labels(db: Database, drawer: Drawer) -> Drawer:
     """Less the tags and the title that were forgotten in its wing."""
+    places = _wing_places(db, drawer)
 
     def is_forgotten(label: object) -> bool:
-        return erasure.has_tombstone(db, _label_digest(drawer, str(label)))
+        return any(erasure.has_tombstone(db, drawers.digest("label", place, str(label))) for place in places)
 
     tags = tuple(tag for tag in drawer.tags if not is_forgotten(tag))
     details = {key: one for key, one in drawer.details.items() if key != "title" or not is_forgotten(one)}
@@ -139,10 +140,6 @@ def _digest(kind: str, place: str, sentence: str) -> bytes:
     return drawers.digest(kind, place, " ".join(words) or sentence)
 
 
-def _label_digest(drawer: Drawer, label: str) -> bytes:
-    return drawers.digest("label", _wing_place(drawer), label)
-
-
 def _says_something(sentence: str) -> bool:
     return not sentence.startswith("#") and any(map(str.isalnum, sentence))
 
@@ -155,5 +152,10 @@ def _own_place(drawer: Drawer) -> str:
     return drawer.origin or drawer.drawer_id
 
 
-def _wing_place(drawer: Drawer) -> str:
-    return f"wing:{name_key(drawer.wing)}"
+def _wing_place(wing: str) -> str:
+    return f"wing:{name_key(wing)}"
+
+
+def _wing_places(db: Database, drawer: Drawer) -> list[str]:
+    """A digest cannot follow its wing to a new name, so the old names are tried too."""
+    return [_wing_place(wing) for wing in (drawer.wing, *write_log.former_wings(db, drawer.wing))]

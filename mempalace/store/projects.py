@@ -53,6 +53,11 @@ def save(db: Database, scope: Scope, kind: KeyKind, key: str, wing: str) -> None
     )
 
 
+def erase(db: Database, wing: str) -> None:
+    """A trigger does this with a wing's last drawer, but a wing may never have had one."""
+    db.execute("DELETE FROM projects WHERE wing = ?", name_key(wing))
+
+
 def transcripts(db: Database, wing: str, limit: int) -> list[str]:
     """Those that a wing's latest turns came from."""
     return db.column(

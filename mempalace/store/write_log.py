@@ -28,6 +28,16 @@ def last(db: Database) -> tuple[int, str] | None:
     return (row[0], row[1]) if row else None
 
 
+def former_wings(db: Database, wing: str) -> list[str]:
+    """Those that were renamed to this one or merged into it, directly or not."""
+    return db.column(
+        """WITH RECURSIVE former (wing) AS (
+            SELECT ?1 UNION SELECT target FROM former JOIN writes USING (wing) WHERE action = 'rename'
+        ) SELECT wing FROM former WHERE wing != ?1""",
+        name_key(wing),
+    )
+
+
 def latest(db: Database, scope: Scope, limit: int) -> list[Write]:
     visible, parameters = scope.wing_condition("wing")
     sql = f"SELECT at, actor, action, target, wing FROM writes WHERE {visible} ORDER BY id DESC LIMIT ?"

@@ -12,3 +12,5 @@ CREATE TRIGGER projects_lose_wing AFTER DELETE ON wings BEGIN
 END;
 
 CREATE INDEX turns_by_session ON drawers (json_extract(details, '$.session'), said_at) WHERE kind = 'exchange';
+
+CREATE INDEX renamed_wings ON writes (wing, target) WHERE action = 'rename';

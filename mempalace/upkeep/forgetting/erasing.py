@@ -6,7 +6,7 @@ from pathlib import Path
 from mempalace.context import Context
 from mempalace.errors import PalaceError
 from mempalace.facts import plans
-from mempalace.store import erasure, tunnels
+from mempalace.store import erasure, projects, tunnels
 from mempalace.upkeep.backups import clearing
 from mempalace.upkeep.forgetting.plan import Plan
 
@@ -19,6 +19,7 @@ def erase(ctx: Context, plan: Plan) -> dt.datetime | None:
         ctx.log("forget", "a name" if item.kind == "name" else item.id, item.wing)
     if request.wing and request.is_whole_wing and not request.keep and ctx.scope.allows(request.wing):
         tunnels.erase_dismissals(ctx.db, request.wing)
+        projects.erase(ctx.db, request.wing)
         erasure.unname_wing(ctx.db, request.wing)
     erasure.begin(ctx.db)
     if not plan.items:  # a mistyped word must not cost the backups

@@ -296,3 +296,25 @@ def test_a_turn_goes_with_its_last_sentence_though_an_earlier_erasure_left_a_lab
     for word in ("quokka", "wombat"):
         palace.forget(word, unit="sentence", dry_run=False)
     assert palace.status()["total_drawers"] == 0
+
+
+def test_what_was_forgotten_stays_out_of_a_wing_that_is_renamed(palace, tmp_path):
+    note = tmp_path / "notes/gate.md"
+    note.parent.mkdir()
+    note.write_text("Soup.\nThe north gate opens to the word xylograph.\n")
+    palace.mine(note.parent, wing="first")
+    erase(palace, unit="sentence")
+    palace.rename_wing("first", "second")
+    palace.rename_wing("second", "third")
+    note.rename(note.with_name("moved.md")).write_text("Tea.\nThe north gate opens to the word xylograph.\n")
+    palace.mine(note.parent, wing="third")
+    assert "Tea.\n" in texts(palace)
+    assert not palace.forget("xylograph")["counts"]
+
+
+def test_a_forgotten_wing_of_facts_alone_leaves_no_project(palace, tmp_path):
+    palace.kg_add("Ann", "likes", "tea", wing="first")
+    palace.rename_wing("first", "xylograph")
+    palace.forget(wing="xylograph", dry_run=False)
+    palace.export(tmp_path / "all.jsonl")
+    assert "xylograph" not in (tmp_path / "all.jsonl").read_text()
