@@ -28,7 +28,13 @@ INTENTION = re.compile(r"\b(?:plan|want|need|go|mean|intend)(?:s|n?ed|n?ing)? to
 SOMEONE_ELSES = re.compile(
     r"\b(?:their|his|her|whose|(?:they|s?he)(?: have| has|['’](?:ve|s) got)(?: an?)?) ", re.I
 )
-# These three match the text before a value or a name.
+HALVED = re.compile(r"\bhalf (?:of )?an? (\w+)|\b(\w+) and a half\b", re.I)
+# These four match the text before a value or a name.
+BOUND = re.compile(
+    r"\b(?:(?P<lower>at least|(?:not? less|more) than|over|above|after|from|since)"
+    r"|(?P<upper>at most|(?:not? more|less|fewer) than|under|below|before|until|till)) (?:the )?\**$",
+    re.I,
+)
 DIFFERENCE = re.compile(r"\bby (?:about )?\**$", re.I)
 REPLACED = re.compile(
     r"\b(?:not|instead of|rather than|replac(?:es?|ed|ing)|(?:over|switched|moved)(?: \w+){0,2} from) \**$",

@@ -15,6 +15,7 @@ from mempalace.recall.verify.claims import Claim
 from mempalace.recall.verify.evidence import Evidence
 
 _MOST_COMPARED = 10
+_LONGEST_BOUND = 30
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 _YEAR = re.compile(r"\b(?:1\d|20)\d\d")
 _OWNED = re.compile(
@@ -52,6 +53,8 @@ class Comparison:
             *map(self._relative_date, claim.relative_dates),
             *self._names(),
             *self._other_digits(),
+            *self._bounds(),
+            *self._halves(),
             *self._owners(),
             *self._quotations(),
         ]
@@ -174,6 +177,21 @@ class Comparison:
         held = _DIGITS.findall(fold(self.premise))
         yield from (Gap("digits", one) for one in _DIGITS.findall(fold(self.claim.words)) if one not in held)
 
+    def _bounds(self) -> Iterator[Gap]:
+        """The model takes "at least $50" for "at most $50", and "until May 3" for "from May 3"."""
+        for value in self.claim.sentence.values:
+            claimed = _bound(self.claim.text, value)
+            said = {_bound(self._said.text, one) for one in self._said.values if one.key == value.key}
+            if claimed not in said and {claimed, *said} == {"lower", "upper"}:
+                yield Gap("bound", "that limit")
+
+    def _halves(self) -> Iterator[Gap]:
+        """The model takes "half a tablet" for "a tablet"."""
+        if "half" not in self.claim.text.lower():
+            for halved in english.HALVED.finditer(self._said.text):
+                if whole := re.search(rf"(?i)\b(?:an?|one) {halved[1] or halved[2]}\b", self.claim.text):
+                    yield Gap("half", whole[0])
+
     def _owners(self) -> Iterator[Gap]:
         """The model takes "next door's kitchen" for "the kitchen", which in a claim means the user's."""
         for owned in _OWNED.finditer(self._said.text):
@@ -205,6 +223,11 @@ def _is_part_of(value: Value, written: str, other: Value, spelling: str) -> bool
     if {value.kind, other.kind} == {"number", "time"}:
         return re.sub(r"(?i) ?[ap]m$", "", written) == re.sub(r"(?i) ?[ap]m$", "", spelling)
     return False
+
+
+def _bound(text: str, value: Value) -> str | None:
+    found = english.BOUND.search(text, max(value.start - _LONGEST_BOUND, 0), value.start)
+    return found.lastgroup if found else None
 
 
 def _plain(text: str) -> str:

@@ -93,3 +93,12 @@
   untrue: [Set retry_delay to 4 in the worker.]
 - note: "The roof is sound [SEP] no it leaks badly."
   untrue: [The roof does not leak.]
+- note: The fee is at least $50.
+  untrue: [The fee is at most $50.]
+- note: The shop is open until May 3.
+  untrue: [The shop is open from May 3.]
+- note: I take half a tablet.
+  same: [I take half a tablet.]
+  untrue: [I take a tablet.]
+- note: The walk takes an hour and a half.
+  untrue: [The walk takes an hour.]
