@@ -1,5 +1,5 @@
 from mempalace.hosts.base import Host, home_folder
-from mempalace.hosts.parts import CLAUDE_EVENTS, Hooks, Server, Skill
+from mempalace.hosts.parts import CLAUDE_EVENTS, Hooks, Server, skills
 
 
 def host() -> Host:
@@ -14,7 +14,7 @@ def host() -> Host:
         parts=[
             Server(state, defaults={"type": "stdio"}),
             Hooks(folder / "settings.json", CLAUDE_EVENTS, windows_shell="bash"),
-            Skill(folder),
+            *skills(folder),
         ],
         transcripts={folder / "projects": "*/*.jsonl"},
     )

@@ -5,7 +5,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from mempalace.hosts.base import Host, home_folder
-from mempalace.hosts.parts import CLAUDE_EVENTS, Hooks, Server, Skill
+from mempalace.hosts.parts import CLAUDE_EVENTS, Hooks, Server, skills
 
 
 class TomlServer(Server):
@@ -40,7 +40,7 @@ def host() -> Host:
         parts=[
             TomlServer(folder / "config.toml", "mcp_servers", {"startup_timeout_sec": 30}),
             Hooks(folder / "hooks.json", CLAUDE_EVENTS, timeouts={"SessionEnd": 3}),
-            Skill(),
+            *skills(),
         ],
         transcripts={folder / name: "**/rollout-*.jsonl*" for name in ("sessions", "archived_sessions")},
         next_step="Restart it, then trust the new hooks in /hooks: it skips them until you do.",

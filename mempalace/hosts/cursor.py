@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from mempalace.hosts.base import Host
-from mempalace.hosts.parts import Hooks, Server, Skill
+from mempalace.hosts.parts import Hooks, Server, skills
 
 # Its prompt hook cannot add context, so there is no recall on each prompt.
 EVENTS = {
@@ -21,7 +21,7 @@ def host() -> Host:
         parts=[
             Server(folder / "mcp.json"),
             Hooks(folder / "hooks.json", EVENTS, grouped=False, defaults={"version": 1}),
-            Skill(),
+            *skills(),
         ],
         transcripts={folder / "projects": "*/agent-transcripts/**/*.jsonl"},
     )

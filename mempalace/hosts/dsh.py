@@ -7,7 +7,7 @@ import yaml
 
 from mempalace.hosts.base import Host, home_folder
 from mempalace.hosts.launch import Launch
-from mempalace.hosts.parts import Hooks, Part, Skill, bundled
+from mempalace.hosts.parts import Hooks, Part, bundled, skills
 
 # Its bridge for Claude Code's hooks has no event for compaction or the end of a session.
 EVENTS = {"SessionStart": "session-start", "UserPromptSubmit": "prompt", "Stop": "stop"}
@@ -65,6 +65,6 @@ def host() -> Host:
         name="dsh",
         title="DSH",
         folder=folder,
-        parts=[Patch(folder / "cordis.patch.yml", hooks_file), Hooks(hooks_file, EVENTS), Skill()],
+        parts=[Patch(folder / "cordis.patch.yml", hooks_file), Hooks(hooks_file, EVENTS), *skills()],
         transcripts={folder / "sessions": "*/*/session*.jsonl*"},
     )

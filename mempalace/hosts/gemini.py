@@ -1,5 +1,5 @@
 from mempalace.hosts.base import Host, home_folder
-from mempalace.hosts.parts import Hooks, Server, Skill
+from mempalace.hosts.parts import Hooks, Server, skills
 
 EVENTS = {
     "SessionStart": "session-start",
@@ -20,6 +20,6 @@ def host() -> Host:
         title="Gemini CLI",
         folder=settings.parent,
         program="gemini",
-        parts=[Server(settings), hooks, Skill(home / ".agents")],
+        parts=[Server(settings), hooks, *skills(home / ".agents")],
         transcripts={settings.parent / "tmp": "*/chats/session-*.json*"},
     )

@@ -220,7 +220,8 @@ class Copy(Part):
 class Skill(Copy):
     purpose = "skill"
 
-    def __init__(self, home: Path | None = None) -> None:
-        """Most hosts share `~/.agents`."""
-        name = "skills/mempalace-recall/SKILL.md"
-        super().__init__((home or Path.home() / ".agents") / name, name)
+
+def skills(home: Path | None = None) -> list[Part]:
+    """Most hosts share `~/.agents`."""
+    names = (f"skills/mempalace-{name}/SKILL.md" for name in ("recall", "tidy"))
+    return [Skill((home or Path.home() / ".agents") / name, name) for name in names]

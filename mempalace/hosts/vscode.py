@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from mempalace.hosts.base import Host, app_folder
-from mempalace.hosts.parts import CLAUDE_EVENTS, Hooks, Server, Skill
+from mempalace.hosts.parts import CLAUDE_EVENTS, Hooks, Server, skills
 
 EVENTS = {theirs: ours for theirs, ours in CLAUDE_EVENTS.items() if theirs != "SessionEnd"}
 
@@ -15,7 +15,7 @@ def host() -> Host:
         parts=[
             Server(folder / "mcp.json", "servers", {"type": "stdio"}),
             Hooks(Path.home() / ".copilot" / "hooks" / "mempalace.json", EVENTS, grouped=False),
-            Skill(),
+            *skills(),
         ],
         transcripts={folder / "workspaceStorage": "*/[Gg]it[Hh]ub.copilot-chat/transcripts/*.jsonl"},
     )

@@ -96,7 +96,8 @@ def test_the_shared_skill_goes_with_the_last_host_that_uses_it(cli, home):
     cli("init", "--yes")
     assert "Disconnected" in cli("init", "--uninstall", "--yes", "--host", "cursor").out
     assert skill.exists()
-    assert cli("init", "--uninstall", "--dry-run").out.count("SKILL.md") == 1
+    assert (skill.parents[1] / "mempalace-tidy" / "SKILL.md").exists()
+    assert cli("init", "--uninstall", "--dry-run").out.count("SKILL.md") == 2
     cli("init", "--uninstall", "--yes")
     assert not skill.exists()
 
