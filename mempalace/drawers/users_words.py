@@ -37,8 +37,9 @@ def without_label(drawer: Drawer, start: int, end: int) -> Slice:
 
 
 def is_captured(drawer: Drawer) -> bool:
-    """A hook files a turn in its host's name."""
-    return drawer.kind == "exchange" and drawer.added_by == drawer.details.get("host")
+    """A hook files a turn in its host's name. Mining marks a turn that it files in that name."""
+    is_in_hosts_name = drawer.kind == "exchange" and drawer.added_by == drawer.details.get("host")
+    return is_in_hosts_name and not drawer.details.get("mined")
 
 
 def were_captured(db: Database, drawer: Drawer, words: str) -> bool:

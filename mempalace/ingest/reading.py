@@ -101,6 +101,8 @@ class Reader:
             path = str(source.path)
             for draft in exchange.drafts(wing, path, self.added_by, source.modified, actions=self.actions):
                 has_speech = True
+                if self.added_by == exchange.host:  # or any file could pass for a hook's capture
+                    draft = replace(draft, details=draft.details | {"mined": True})
                 yield replace(draft, tags=tags_of(draft.content)) if self.tags else draft
         if not has_speech:
             raise Skipped("no conversation in it")
