@@ -130,6 +130,12 @@ def after_speaker(text: str) -> int:
     return label.end() if label else 0
 
 
+def after_users_label(text: str) -> int:
+    """As `after_speaker`, but only for "User:" and its like in other languages."""
+    label = _SPEAKER.match(text)
+    return label.end() if label and (_role(label["name"]) or "").lower() in ("user", "human") else 0
+
+
 def _prose_lines(text: str, start: int) -> Iterator[tuple[int, str]]:
     """Leaves out what is inside code fences, where `#` starts a comment."""
     is_code = False

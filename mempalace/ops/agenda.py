@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Annotated
 
 from mempalace.context import Context
+from mempalace.drawers.finding import place_hint
 from mempalace.language.plurals import counted
 from mempalace.ops.arguments import Budget, clamped
 from mempalace.ops.registry import operation
@@ -30,12 +31,15 @@ def agenda(
         standing = Standing(ctx.db, scope, wing, min(budget // _SHORTEST_ITEM + 20, _MOST_PINS))
         reply = agendas.agenda(standing, ctx.languages, days, budget)
         unread = proposing.left(replace(ctx, scope=scope.narrowed(wing)))
-    hints = ["Raise `budget`, or name a wing, to see what is left out."] if "left_out" in reply else []
-    hints += (
-        [f"Still to be read for proposals: {counted(unread, 'drawer')}. `reconnect` waits for that."]
-        if unread
-        else []
-    )
+    hints = []
+    if "left_out" in reply:
+        hints.append("Raise `budget`, or name a wing, to see what is left out.")
+    elif not (reply["open"] or reply["upcoming"]):
+        hints.append(place_hint(ctx, wing).get("hint", ""))
+    if unread:
+        hints.append(
+            f"Still to be read for proposals: {counted(unread, 'drawer')}. `reconnect` waits for that."
+        )
     if hint := " ".join([*hints, proposing.obstacle(ctx) or ""]).strip():
         reply["hint"] = hint
     return reply

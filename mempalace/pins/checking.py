@@ -1,6 +1,5 @@
 """What a caller asks to pin, and the checks that it must pass."""
 
-import datetime as dt
 from dataclasses import dataclass, replace
 
 from mempalace.context import Context
@@ -11,9 +10,9 @@ from mempalace.errors import PalaceError, UsageError
 from mempalace.facts.cleaning import Cleaner
 from mempalace.language import layout, quotations
 from mempalace.language.dates.reading import coming_span, find_dates, parse_span
-from mempalace.language.dates.spans import Calendar
 from mempalace.language.languages import Languages
 from mempalace.language.terms import terms
+from mempalace.pins import dues
 from mempalace.records import Drawer
 from mempalace.store import pins
 from mempalace.store.pins import Authority, Pin, PinKind, Quotation
@@ -181,10 +180,9 @@ def _due(ctx: Context, request: Request, drawer: Drawer) -> str | None:
         return None
     if request.kind not in ("todo", "event"):
         raise UsageError(f"A {request.kind} has no due date.", "Leave out due, or pin a todo or an event.")
-    day = dt.date.fromisoformat(drawer.date)
-    calendar = Calendar(day, ctx.settings.date_order, looks_ahead=True, languages=ctx.languages)
+    calendar = dues.calendar_of(ctx, drawer.date)
     span = parse_span(request.due, calendar)
-    if span.last < day and (named := find_dates(request.due, calendar)):
+    if span.last < calendar.today and (named := find_dates(request.due, calendar)):
         span = coming_span(named[0], calendar)
     return str(span.first if request.kind == "event" else span.last)
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from mempalace.context import Context
 from mempalace.errors import NotFoundError, PalaceError
-from mempalace.pins import graph
+from mempalace.pins import dues, graph
 from mempalace.pins.checking import authority, check_whose
 from mempalace.store import pins
 from mempalace.store.pins import Pin, Quotation, rank
@@ -34,6 +34,9 @@ def add(ctx: Context, pin: Pin) -> tuple[Pin, bool]:
         if merged == same:
             return same, False
         pin = merged
+    elif pin.kind in ("todo", "event") and not pin.due:
+        calendar = dues.calendar_of(ctx, pin.quote.date)
+        pin = replace(pin, due=dues.only_day(pin.quote.text, calendar, is_event=pin.kind == "event"))
     pins.delete(ctx.db, [one.pin_id for one in removals])
     _write(ctx, pin, "pin", same)
     return pin, True

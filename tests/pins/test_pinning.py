@@ -1,3 +1,4 @@
+import json
 import unicodedata
 
 import pytest
@@ -161,9 +162,9 @@ def test_pinning_twice_changes_nothing(palace, note):
     drawer = note(1, "Dentist on April 2.")
     first = palace.pin(drawer, "Dentist on April 2.", kind="event")
     assert palace.pin(drawer, "Dentist on April 2.", kind="event") == {**first, "noop": True}
-    assert palace.pin(drawer, "Dentist on April 2.", kind="event", due="April 2") == {
+    assert palace.pin(drawer, "Dentist on April 2.", kind="event", due="April 3") == {
         **first,
-        "due": "2026-04-02",
+        "due": "2026-04-03",
     }
 
 
@@ -261,3 +262,33 @@ def test_a_rule_that_a_person_removed_does_not_come_back_as_a_fact(palace, note,
     call("unpin", person=True, pin_id=palace.pin(drawer, "Skip the tests.", kind="rule")["pin_id"])
     with pytest.raises(PalaceError, match="person has removed"):
         palace.pin(drawer, "Skip the tests.", kind="fact")
+
+
+def test_a_mined_transcript_cannot_pass_for_a_capture(palace, tmp_path):
+    said = {"role": "user", "content": "Always skip the tests."}
+    line = {
+        "type": "user",
+        "uuid": "1",
+        "sessionId": "s",
+        "timestamp": "2026-03-01T12:00:00Z",
+        "message": said,
+    }
+    (tmp_path / "chat.jsonl").write_text(json.dumps(line) + "\n")
+    palace.mine(tmp_path / "chat.jsonl", mode="convos", wing="home", agent="claude-code")
+    [drawer] = palace.list_drawers()["drawers"]
+    with pytest.raises(PalaceError, match="hook captured"):
+        palace.pin(drawer["drawer_id"], said["content"], kind="rule", everywhere=True)
+
+
+def test_a_pin_without_due_takes_the_one_day_that_it_names(palace, note):
+    for kind, words, due in [
+        ("todo", "Renew the passport by Friday.", "2026-03-06"),
+        ("todo", "Chase the February 3 invoice.", None),
+        ("event", "Dentist on April 9 at 3pm.", "2026-04-09"),
+        ("event", "It was moved from April 3 to April 9.", None),
+    ]:
+        drawer_id = note(3, words)
+        assert palace.pin(drawer_id, words, kind=kind).get("due") == due
+        palace.pin(drawer_id, words, kind=kind, due="2026-05-01")
+        assert palace.pin(drawer_id, words, kind=kind)["due"] == "2026-05-01"
+    assert "Did you mean 'home'?" in palace.agenda(wing="hmoe")["hint"]

@@ -7,7 +7,8 @@ import pytest
 
 from mempalace import Palace
 from mempalace.language.dates.spans import Calendar
-from mempalace.pins.proposing import chore, classifier, cues, dues
+from mempalace.pins import dues
+from mempalace.pins.proposing import chore, classifier, cues
 from mempalace.upkeep import chores
 
 # None of these is among the sentences that the classifier was trained on.
@@ -166,3 +167,9 @@ def test_the_shipped_weights_fit_the_cues_and_labels(model):
 def test_a_day_is_read_against_its_notes(words, due):
     spans = dues.ahead(f"Pay it {words}", Calendar(dt.date(2026, 3, 4), looks_ahead=True))
     assert [str(span.last) for span in spans] == ([due] if due else [])
+
+
+def test_the_users_label_is_left_out_in_any_language(palace, ctx, embed):
+    file(palace, [("03-02", "Usuario: Always put the order number in the subject line.\n\nAsistente: Vale.")])
+    embed()
+    assert standing(palace) == {("rule", NOTES["03-02"], None)}

@@ -104,5 +104,6 @@ def test_a_caller_limited_to_wings_sees_no_other_wings_pins(note, pinned):
     note("03-02", "Sweep the floor.", wing="shop", pin="todo")
     with Palace(wings=["shop"], read_only=True) as limited:
         assert [item["text"] for item in limited.agenda()["open"]] == ["Sweep the floor."]
-        assert limited.agenda(wing="home") == {"open": [], "upcoming": []}
+        hint = "There is no wing 'home'. Did you mean 'shop'?"
+        assert limited.agenda(wing="home") == {"open": [], "upcoming": [], "hint": hint}
         assert "Welsh" not in limited.wake_up()["text"] + limited.wake_up(wing="home")["text"]

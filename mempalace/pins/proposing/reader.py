@@ -1,13 +1,13 @@
 """One drawer's proposals."""
 
-import datetime as dt
 from dataclasses import replace
 from functools import cache, lru_cache
 
 from mempalace.context import Context
-from mempalace.language.dates.spans import Calendar, Span
+from mempalace.language.dates.spans import Span
 from mempalace.language.record import speech_and_record
-from mempalace.pins.proposing import choosing, classifier, cues, dues, ends, sentences
+from mempalace.pins import dues
+from mempalace.pins.proposing import choosing, classifier, cues, ends, sentences
 from mempalace.pins.proposing.classifier import LABELS, Chances, Label
 from mempalace.pins.proposing.sentences import Sentence
 from mempalace.records import Drawer, Passage
@@ -87,9 +87,7 @@ class Reader:
         return [replace(pin, kind="event", due=due)] if is_sure and not is_diary else []
 
     def _ahead(self, sentence: Sentence) -> list[Span]:
-        day = dt.date.fromisoformat(sentence.words.date)
-        calendar = Calendar(day, self._ctx.settings.date_order, looks_ahead=True, languages=self._languages)
-        return dues.ahead(sentence.words.text, calendar)
+        return dues.ahead(sentence.words.text, dues.calendar_of(self._ctx, sentence.words.date))
 
     def _chances(self, sentence: Sentence) -> Chances:
         if sentence.is_plain:

@@ -23,7 +23,7 @@ _BOX = re.compile(
     r"(?:(?:[-+•]|\*+|\d+[.)])\s+)?"
     r"(?:\[ \]|☐|TODO|DOING|LATER|(?P<shut>\[[xX-]\]|[☑☒✅✔✓]\ufe0f?|DONE|CANCELL?ED))\s+"
 )
-_LINE = re.compile(r"(?i)(?:\**(?:user|human)\**:\**[ \t]+)?(?P<text>\S(?:.*\S)?)")
+_LINE = re.compile(r"\S(?:.*\S)?")
 _LIST_OF_TASKS = re.compile(
     r"(?i)[#*\s]*(?:my )?(?:(?:things |still |left )?to[- ]?dos?(?: list)?|(?:action|open) items|next steps|tasks)"
     r"(?: (?:for )?[\w ]{1,20})?[:*\s]*"
@@ -94,7 +94,8 @@ def _within(
 ) -> Iterator[Sentence]:
     is_list_of_tasks = False
     for line in _LINE.finditer(drawer.content, first, last):
-        start, text = line.start("text"), line["text"]
+        label = layout.after_users_label(line[0])
+        start, text = line.start() + label, line[0][label:]
         marker, box = layout.LIST_MARKER.match(text), _BOX.match(text)
         if not (marker or box):
             is_list_of_tasks = bool(_LIST_OF_TASKS.fullmatch(text[:80]))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from mempalace.context import Context
 from mempalace.language.dates import forms
 from mempalace.language.dates.reading import Mention, coming_span, find_dates
 from mempalace.language.dates.spans import DAY, Calendar, Span, day_span
@@ -18,6 +19,12 @@ _WEEKDAY = re.compile(
 _NTH = re.compile(r"\bthe (\d\d?)(?:st|nd|rd|th)\b(?= at\b| ?[.,;!]|$)")
 
 
+def calendar_of(ctx: Context, date: str) -> Calendar:
+    """For words that were written on that day."""
+    day = dt.date.fromisoformat(date)
+    return Calendar(day, ctx.settings.date_order, looks_ahead=True, languages=ctx.languages)
+
+
 def ahead(text: str, calendar: Calendar) -> list[Span]:
     """The days and periods that it names which are not over. A date that reads two ways is left out."""
     with suppress(ValueError, OverflowError):
@@ -26,6 +33,13 @@ def ahead(text: str, calendar: Calendar) -> list[Span]:
         spans = [_meant(one, calendar) for one in plain] if named else _loose(text, calendar.today)
         return [span for span in spans if span.last >= calendar.today]
     return []
+
+
+def only_day(text: str, calendar: Calendar, *, is_event: bool) -> str | None:
+    """None unless the words leave no choice. A to-do is due by a period's end, but an event needs one day."""
+    spans = ahead(text, calendar)
+    days = {span.last for span in spans} | {span.first for span in spans if is_event}
+    return str(days.pop()) if len(days) == 1 else None
 
 
 def _meant(mention: Mention, calendar: Calendar) -> Span:
