@@ -186,3 +186,11 @@ def test_a_failing_endpoint_is_a_failure_and_not_a_refusal(ask, monkeypatch, rep
     if reply is SILENCE:
         monkeypatch.setenv("MEMPALACE_LLM_TIMEOUT", "0.5")
     assert cause in ask("What is the rent?", reply)["error"]
+
+
+def test_the_model_reads_what_came_later_though_it_is_no_hit(ask, palace, server, monkeypatch):
+    monkeypatch.setattr("mempalace.ops.ask._HITS", 1)
+    palace.add_drawer("The parking fee was scrapped.", wing="office", date="2026-02-01")
+    [hit] = ask("Is the parking fee $95?", "UNKNOWN")["results"]
+    assert hit["text"] == NOTES[3][2]
+    assert "# 2026-02-01\nThe parking fee was scrapped." in server.requests[0]["messages"][1]["content"]

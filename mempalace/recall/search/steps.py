@@ -9,6 +9,7 @@ from itertools import chain
 from mempalace.context import Context
 from mempalace.errors import PalaceError
 from mempalace.language.dates.spans import DAY, Calendar
+from mempalace.language.plurals import counted
 from mempalace.recall.history import revisions
 from mempalace.recall.history.chains import Chains
 from mempalace.recall.history.matters import Matter
@@ -133,7 +134,9 @@ def _query_vector(ctx: Context, view: View, question: Question, hints: list[str]
     """None if only keywords can be searched. `hints` is told what is missing."""
     vector, pending = None, vectors.pending_count(ctx.db, view.scope)
     if pending:
-        hints.append(f"Vectors are pending for {pending} passages, which only keywords find meanwhile.")
+        hints.append(
+            f"Vectors are pending for {counted(pending, 'passage')}, which only keywords find meanwhile."
+        )
     try:
         ctx.indexer.check_model()
         if view.vector.shape[1] and question.topic.strip():
