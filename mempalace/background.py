@@ -67,7 +67,8 @@ class Background:
             try:
                 work()
             except Exception as error:
-                _log.warning("Background work is on hold: %s", error)
+                if not self.closing.is_set():
+                    _log.warning("Background work is on hold: %s", error)
                 self.closing.wait(_RETRY_SECONDS)
                 self._woken.set()
             else:
