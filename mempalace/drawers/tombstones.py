@@ -46,6 +46,12 @@ def add_sentences(db: Database, drawer: Drawer, sentences: Iterable[str]) -> Non
     _add(db, "sentence", _own_place(drawer), sentences)
 
 
+def add_to_file(db: Database, drawer: Drawer, sentences: Iterable[str]) -> None:
+    """They stay out of all its file's drawers, however it is cut later."""
+    if _is_file(drawer):
+        _add(db, "sentence", _file_place(drawer), sentences)
+
+
 def add_to_wing(db: Database, drawer: Drawer, sentences: Iterable[str]) -> None:
     """They stay out of a renamed or copied file too."""
     if _is_file(drawer):
@@ -71,8 +77,10 @@ def has_sentences(db: Database, drawer: Drawer) -> bool:
 
 def without_forgotten(db: Database, drawer: Drawer, text: str, held: str = "") -> str:
     """The text, less what was forgotten from this drawer. What the drawer has `held` all along stays."""
-    places = [_own_place(drawer), *(_wing_places(db, drawer) if _is_file(drawer) else [])]
-    if not (places := [place for place in places if _is_marked(db, place)]):
+    places = [_own_place(drawer)]
+    if _is_file(drawer):
+        places += [_file_place(drawer), *_wing_places(db, drawer)]
+    if not (places := [place for place in set(places) if _is_marked(db, place)]):
         return text
     sentences, staying = sentences_of(text), {one.text for one in sentences_of(held)}
 
@@ -150,6 +158,11 @@ def _is_file(drawer: Drawer) -> bool:
 
 def _own_place(drawer: Drawer) -> str:
     return drawer.origin or drawer.drawer_id
+
+
+def _file_place(drawer: Drawer) -> str:
+    """The origin that it has while it is one drawer."""
+    return f"file:{drawer.source_file}" if drawer.source_file else _own_place(drawer)
 
 
 def _wing_place(wing: str) -> str:

@@ -55,7 +55,7 @@ class Fate:
 
     def _take_whole(self, why: str) -> None:
         content = self.drawer.content
-        erase = partial(_erase_drawer, self.ctx, self.drawer, self._matching_labels())
+        erase = partial(_erase_drawer, self.ctx, self.drawer, self.request.wording, self._matching_labels())
         self._add("drawer", why, excerpt(content, self.request.wording), len(content), erase)
         self._note(revisions=len(self._revisions))
         self.loss = Loss([content, *self._revisions], "", self.ctx.languages)
@@ -176,8 +176,10 @@ def _lasting_labels(drawer: Drawer) -> dict[str, str | None]:
     }
 
 
-def _erase_drawer(ctx: Context, drawer: Drawer, labels: list[str]) -> None:
+def _erase_drawer(ctx: Context, drawer: Drawer, wording: Wording | None, labels: list[str]) -> None:
     tombstones.add_drawer(ctx.db, drawer)
+    if wording and drawer.kind == "file":
+        _keep_out(ctx, drawer, shorten(drawer.content, wording, ctx.languages))
     tombstones.add_labels(ctx.db, drawer, labels)
     drawers.delete(ctx.db, drawer.drawer_id)
 
@@ -209,6 +211,7 @@ def _erase_labels(ctx: Context, drawer_id: str, gone: list[str]) -> None:
 
 def _keep_out(ctx: Context, drawer: Drawer, shortened: Shortened) -> None:
     tombstones.add_sentences(ctx.db, drawer, shortened.pieces)
+    tombstones.add_to_file(ctx.db, drawer, shortened.pieces)
     tombstones.add_to_wing(ctx.db, drawer, filter(is_distinctive, shortened.pieces))
 
 

@@ -35,8 +35,9 @@ def shorten(text: str, wording: Wording, languages: Languages) -> Shortened:
             going.append(said)
     positions = [at for group in going for at in group]
     kept = without(pieces, set(positions))
+    is_chat = any(layout.after_speaker(line) for line in text.splitlines())
     return Shortened(
-        "" if all(map(_is_bare_label, kept)) else joined(kept),
+        "" if all(_is_bare_label(one, is_chat) for one in kept) else joined(kept),
         [_text_of(text, pieces, group) for group in going],
         [pieces[at].text for at in positions],
     )
@@ -47,9 +48,10 @@ def whole_sentences(text: str, languages: Languages) -> list[str]:
     return [_text_of(text, pieces, group) for group in _groups(text, pieces, languages)]
 
 
-def _is_bare_label(piece: Sentence) -> bool:
+def _is_bare_label(piece: Sentence, is_chat: bool) -> bool:
     """Also one whose words went in an earlier erasure, so that it no longer opens a turn."""
-    return piece.is_label or piece.text in ("User:", "Assistant:")
+    is_name = layout.after_speaker(f"{piece.text} x") > len(piece.text)
+    return piece.is_label or piece.text in ("User:", "Assistant:") or (is_chat and is_name)
 
 
 def _groups(text: str, pieces: list[Sentence], languages: Languages) -> list[list[int]]:

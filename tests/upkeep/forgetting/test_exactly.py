@@ -50,6 +50,8 @@ def texts(palace):
         ("xylograph", f"# Day\n\n- {SECRET}\n  - milk\n", "# Day\n\n  - milk\n"),
         ("xylograph", f"User: Hi.\n\nAssistant: {SECRET} Rest.", "User: Hi.\n\nAssistant: Rest."),
         ("xylograph", f"User: {SECRET}", ""),
+        ("xylograph", "Ann:\n\nBob:\n\nAnn: My xylograph.", ""),
+        ("xylograph", "Shopping:\nA xylograph.", "Shopping:"),
         ("xylograph", f"First.\n{WRAPPED} Last.", "First.\nLast."),
         ("Ann", "Ann: Hi. Tea?\nBob: Yes.\nAnn: Good.\nBob: Bye.", "Bob: Yes.\nBob: Bye."),
         ("Ann salary", "Ann's salary rose. Ann called.", "Ann called."),
@@ -318,3 +320,16 @@ def test_a_forgotten_wing_of_facts_alone_leaves_no_project(palace, tmp_path):
     palace.forget(wing="xylograph", dry_run=False)
     palace.export(tmp_path / "all.jsonl")
     assert "xylograph" not in (tmp_path / "all.jsonl").read_text()
+
+
+@pytest.mark.parametrize("unit", ["sentence", "drawer"])
+def test_a_short_secret_stays_out_however_its_file_is_cut(palace, tmp_path, unit):
+    note = tmp_path / "journal.md"
+    note.write_text("## 2026-03-01\n\nPin 4471.\nSoup.\n\n## 2026-03-02\n\nTea.\n")
+    palace.mine(note, wing="home")
+    erase(palace, "4471", unit=unit)
+    for text in ("## 2026-03-02\n\nTea.\nPin 4471.\nRain.\n", "Snow.\nPin 4471.\n"):
+        note.write_text(text)
+        palace.mine(note, wing="home")
+        assert not palace.forget("4471")["counts"]
+    assert texts(palace) == ["Snow.\n"]
