@@ -89,6 +89,7 @@ _PIPED_PASSWORD = (
 _IN_A_COMMAND = (
     r"(?:(?i:(?:password|passwd|passphrase|secret|token|api_?key|_pass|_pwd|_auth)=)"
     r"|--[a-z-]{0,30}(?:password|passphrase|secret|token|api-key)[ =]|-pass(?:in|out)? pass:"
+    r"""|(?:-H ?|--header[ =])["']?[\w-]{0,30}(?i:api-?key|auth-key|token|secret|password): ?"""
     rf"""|curl [^\n]{{0,400}}?(?:-u ?|--user[ =])["']?[\w.@-]{{0,64}}:){_WORD}"""
 )
 _KEY = rf"(?i:secret|token|(?:{_KEY_OWNERS})key){_VALUE}"

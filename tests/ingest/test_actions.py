@@ -178,6 +178,7 @@ def test_numbered_tasks_stay_open_until_a_later_turn_finishes_them(read):
         "PGPASSWORD=tulips psql -h db",
         "export API_TOKEN='tulips and more'",
         "sshpass -p tulips ssh web",
+        "curl -H 'X-Api-Key: tulips' web",
         "docker login -u me -p tulips",
         "echo tulips | sudo -S make install",
         "echo 'tulips' | docker login --password-stdin",
