@@ -46,7 +46,7 @@ def dates(text, codes):
         "ko": "어제 뭐 했어|3월 14일에|3일 전|금요일까지",
         # These have no file of their own.
         "pl": "wczoraj|14 marca|3 dni temu",
-        "sv": "i går|den 14 mars|för 3 dagar sedan",
+        "sv": "igår|den 14 mars|för 3 dagar sedan",
         "hu": "tegnap|2026. március 14.|3 nappal ezelőtt",
         "vi": "hôm qua|ngày 14 tháng 3|3 ngày trước",
         "ar": "أمس|١٤ مارس|قبل 3 أيام",

@@ -92,6 +92,8 @@ def _common_phrases(language: Language) -> Iterator[tuple[str, str]]:
     for step, english in _NEAR_DAYS.items():
         if phrase := get_relative_name("day", step, locale=locale):
             yield phrase, english
+            if " " in phrase and not language.words.dates:  # Swedes write "i går" and "igår".
+                yield phrase.replace(" ", ""), english
     for unit, (step, english) in product(("week", "month", "year", *WEEKDAYS), _STEPS.items()):
         if phrase := get_relative_name(unit[:3] if unit in WEEKDAYS else unit, step, locale=locale):
             yield phrase, f"{english} {unit.upper()}"
