@@ -1,5 +1,6 @@
 """Changing a palace's languages, and noticing that it should be done."""
 
+from mempalace.config import DEFAULT_MODEL
 from mempalace.context import Context
 from mempalace.language.identifying import languages_of
 from mempalace.language.language import language
@@ -43,5 +44,11 @@ def examine(ctx: Context) -> Finding:
             "warning",
             f"The setting `language` is {','.join(asked)}, but this palace was made for {own}.",
             f"To change it, run `{command_for(ctx, Languages(asked))}`.",
+        )
+    if not own.are_english and ctx.indexer.model.model == DEFAULT_MODEL:
+        return Finding(
+            "warning",
+            f"This palace reads {in_words(own)}, but the setting `embedder` keeps it on the English model.",
+            f"Remove that setting, and run `{command_for(ctx, own)}`.",
         )
     return Finding("ok", f"This palace reads {in_words(own)}.")

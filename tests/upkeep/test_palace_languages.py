@@ -51,6 +51,7 @@ def test_a_named_embedder_stays(german, monkeypatch):
     monkeypatch.setenv("MEMPALACE_EMBEDDER_MODEL", DEFAULT_MODEL)
     with Palace() as opened:
         assert opened.status()["vectors"]["model"] == DEFAULT_MODEL
+        assert "the English model" in opened.status()["language_hint"]
 
 
 def test_a_wrong_code_is_named(palace, monkeypatch):
