@@ -22,6 +22,7 @@ from mempalace.records import Draft, Json, name_key
 _BATCH = 12  # a drawer is 1 MB at most, and a request to a team server 16
 _TEAM_SERVER_SECONDS = 30
 _POINTERS_IN_A_CHECKPOINT = 8
+_FRESH_SECONDS = 10
 
 
 class Entry(BaseModel):
@@ -177,10 +178,19 @@ class Session:
 
 def is_waiting(inbox: Inbox, entry: Json) -> bool:
     """Whether the inbox has something of this entry's session that the worker has not read yet."""
-    key = session_key(entry)
-    read_at = inbox.read_state(f"filed-{key}").get("read_at", 0)
     own = (one for one in map(read_record, inbox.waiting()) if one.get("session") == entry["session"])
-    return any(one.get("at", 0) > read_at for one in own)
+    return any(_is_unread(inbox, one) for one in own)
+
+
+def has_fresh_turn(inbox: Inbox, folder: str) -> bool:
+    """Whether a turn that has just ended in this folder is still unread. An older one is held up by something."""
+    turns = (one for one in map(read_record, inbox.waiting()) if one.get("event") == "stop")
+    fresh = (one for one in turns if 0 <= time.time() - one.get("at", 0) < _FRESH_SECONDS)
+    return any(one.get("cwd") == folder and _is_unread(inbox, one) for one in fresh)
+
+
+def _is_unread(inbox: Inbox, entry: Json) -> bool:
+    return bool(entry.get("at", 0) > inbox.read_state(f"filed-{session_key(entry)}").get("read_at", 0))
 
 
 def _longest(drafts: list[Draft]) -> list[Draft]:

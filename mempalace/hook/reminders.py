@@ -2,11 +2,12 @@
 
 import re
 import time
+from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any
 
-from mempalace.capture.session import is_waiting
+from mempalace.capture.session import has_fresh_turn, is_waiting
 from mempalace.config import load_settings
 from mempalace.drawers import wings
 from mempalace.errors import PalaceError, UsageError
@@ -75,13 +76,13 @@ class _Session:
             self._inbox.write_state(self._state, {"sentences": sentences})
 
     def at_its_start(self) -> str:
+        # One run of a script may follow another at once.
+        _wait_while(lambda: has_fresh_turn(self._inbox, self._entry["cwd"]))
         return str(self._call("wake_up", wing=self._wing)["text"])
 
     def after_compaction(self) -> str:
         # The turn that was cut short was queued only a moment ago.
-        deadline = time.monotonic() + _WORKER_SECONDS
-        while is_waiting(self._inbox, self._entry) and time.monotonic() < deadline:
-            time.sleep(0.05)
+        _wait_while(lambda: is_waiting(self._inbox, self._entry))
         standing, outline = "", self._own_outline()
         with suppress(UsageError):  # An older team server has no brief wake-up.
             standing = self._call("wake_up", wing=self._wing, budget=_STANDING_BUDGET, brief=True)["text"]
@@ -143,6 +144,12 @@ class _Session:
 
     def _call(self, operation: str, **arguments: object) -> Any:
         return route.call(self._ctx, operation, arguments, seconds=_TEAM_SERVER_SECONDS)
+
+
+def _wait_while(is_pending: Callable[[], bool]) -> None:
+    deadline = time.monotonic() + _WORKER_SECONDS
+    while is_pending() and time.monotonic() < deadline:
+        time.sleep(0.05)
 
 
 def _bears_on(rule: str, query: str) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import threading
 
 import chats
 import pytest
@@ -374,3 +375,18 @@ def test_sync_drops_what_was_mined_before_the_projects_folder_was_renamed(palace
     palace.mine(str(store))
     palace.sync(str(store), apply=True)
     assert palace.list_wings()["wings"] == {"shop": 1}
+
+
+def test_a_session_that_starts_at_once_is_told_of_the_turn_just_captured(palace, session):
+    session("old").turn("Add the tariff table.", "The tariff table is in.")
+    session("last").write("Move the queue.", "The queue now runs on NATS.").fire("stop")
+    worker = threading.Timer(0.3, palace.drain_inbox)
+    worker.start()
+    assert "runs on NATS" in session("next").fire("session-start")
+    worker.join()
+
+
+def test_a_session_that_opens_with_an_echo_takes_its_title_from_the_next_prompt(palace, session):
+    search = ("mcp__mempalace__mempalace_search", {"query": "kafka"}, '{"evidence": "none", "results": []}')
+    session("a").turn("Did we try Kafka?", search, "I have no record of that.").turn("Try NATS.", "It works.")
+    assert palace.sessions()["sessions"][0]["title"] == "Try NATS."

@@ -55,10 +55,12 @@ def described(session_id: str, turns: list[Drawer], languages: Languages) -> Ses
         ),
         "",
     )
+    # A prompt that only consulted memory is an echo, and has no words here.
+    prompts = (gists.asked(turn, languages, _TITLE_CHARACTERS) for turn in turns)
     session = Session(
         session_id=session_id,
         wing=turns[-1].wing,
-        title=latest("title")[:200] or gists.asked(turns[0], languages, _TITLE_CHARACTERS),
+        title=latest("title")[:200] or next(filter(None, prompts), ""),
         host=latest("host"),
         branch=latest("branch") or None,
         started=_local(turns[0].said_at),
