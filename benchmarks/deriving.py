@@ -4,6 +4,7 @@ The end state must equal that of the first filing, and no search may fail meanwh
 """
 
 import argparse
+import datetime as dt
 import hashlib
 import json
 import random
@@ -22,6 +23,7 @@ from mempalace.drawers import deriving, filing
 from mempalace.records import Draft
 from mempalace.store import vectors
 
+DAY = dt.date(2026, 7, 1)
 WORKER = """
 import sys
 from mempalace import Palace
@@ -46,7 +48,7 @@ def fill(ctx, corpus, passages):
     days, filed = [path.read_text("utf-8") for path in sorted(corpus.glob("*/*.md"))], 0
     for number in count():
         wing, day = divmod(number, len(days))
-        filed += filing.file(ctx, Draft(f"wing {wing}", days[day])).passages
+        filed += filing.file(ctx, Draft(f"wing {wing}", days[day], DAY)).passages
         if filed >= passages:
             break
     while texts := vectors.next_pending(ctx.db, 5000):
@@ -63,12 +65,17 @@ def fingerprint(db):
     return digest.hexdigest()
 
 
+def search(reader):
+    """In a room, since the verdict would refuse a query that is near none of the made-up vectors."""
+    assert len(reader.search("budget", wing="wing 0", room=str(DAY))["results"]) == 5
+
+
 def search_beside_a_worker(reader, folder, seconds, report):
     with subprocess.Popen([sys.executable, "-c", WORKER, folder], stdout=subprocess.PIPE) as worker:
         worker.stdout.readline()
         end = time.monotonic() + seconds
         while worker.poll() is None and time.monotonic() < end:
-            assert reader.search("What was decided about the budget?")["results"]
+            search(reader)
             report["searches"] += 1
             time.sleep(min(seconds / 3, 2))
         report["kills"] += worker.poll() is None
