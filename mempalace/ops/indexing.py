@@ -10,6 +10,7 @@ from mempalace.context import Context
 from mempalace.drawers import deriving
 from mempalace.errors import PalaceError
 from mempalace.language.languages import Languages
+from mempalace.ops import route
 from mempalace.ops.registry import operation
 from mempalace.store import proposals, shelves, vectors
 from mempalace.store.scope import Scope
@@ -81,6 +82,8 @@ def reindex(ctx: Context, language: str | None = None) -> Reindexed:
     Args:
         language: The palace's languages from now on, such as de,en. Default: the setting, if there is one.
     """
+    if ctx.url and not ctx.db.path.exists():
+        raise route.not_through_server(ctx, "reindex")
     earlier_model, wanted = vectors.embedder(ctx.db), ctx.languages
     if named := language or ctx.settings.language:
         wanted = Languages.named(named)

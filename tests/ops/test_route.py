@@ -123,7 +123,7 @@ def test_a_named_palace_is_local(joined, cli, tmp_path):
 
 
 def test_what_cannot_run_through_a_server_says_so(joined, team, cli, tmp_path):
-    for command in (("mine", tmp_path), ("export", tmp_path / "all.jsonl"), ("audit",)):
+    for command in (("mine", tmp_path), ("export", tmp_path / "all.jsonl"), ("audit",), ("reindex",)):
         outcome = cli(*command)
         assert outcome.code == 1 and "cannot run through the team server" in outcome.err
     assert cli("hook", "pause").code == 0
