@@ -70,6 +70,7 @@ def test_a_wing_shows_only_its_own(furnished):
 
 def test_an_empty_palace_says_so(palace):
     assert palace.wake_up()["text"] == "Nothing is filed yet."
+    assert "in this wing" in palace.wake_up(wing="shop")["text"]
 
 
 def test_it_loads_neither_the_model_nor_the_index(furnished):

@@ -9,6 +9,7 @@ from mempalace.recall.waking.wording import Said, whole_sentences
 
 _MORE = "For more, call mempalace_search, mempalace_agenda, mempalace_read_day or mempalace_history."
 _EMPTY = "Nothing is filed yet."
+_EMPTY_WING = "Nothing is filed in this wing yet. Without a wing, mempalace_search looks in the others."
 _LINES_A_PART, _SHORTEST_LINE = 12, 25
 # However much is pinned, the rest is left for where things stopped and what changed.
 _DECIDED_SHARE = 0.75
@@ -29,7 +30,8 @@ def wake_up_text(
     with ctx.db.snapshot():
         parts = Parts(ctx, wing, as_of)
         _fill(page, parts, brief)
-    closing = _MORE if parts.newest or page.text else _EMPTY
+    empty = _EMPTY_WING if wing else _EMPTY
+    closing = _MORE if parts.newest or page.text else empty
     text = "\n\n".join(filter(None, [opening, page.text, closing]))
     return text if len(text) <= budget else opening
 
