@@ -1,6 +1,7 @@
 """One request to an OpenAI-compatible endpoint."""
 
 import time
+from functools import cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -9,6 +10,8 @@ from mempalace.masking import mask
 from mempalace.records import Json
 
 if TYPE_CHECKING:
+    from ssl import SSLContext
+
     from httpx2 import Response
 
 _ATTEMPTS = 3
@@ -42,14 +45,29 @@ def _send(url: str, key: str | None, body: Json, timeout: float) -> "Response":
 
     headers = {"Authorization": f"Bearer {key.strip()}"} if key else {}
     # Memories meant for a model on this machine must not leave it by way of a proxy.
-    is_local = urlsplit(url).hostname in _THIS_MACHINE
+    trusts_variables = urlsplit(url).hostname not in _THIS_MACHINE
     for attempt in range(1, _ATTEMPTS + 1):
-        response = httpx2.post(url, json=body, headers=headers, timeout=timeout, trust_env=not is_local)
+        response = httpx2.post(
+            url,
+            json=body,
+            headers=headers,
+            timeout=timeout,
+            trust_env=trusts_variables,
+            verify=_certificates(trusts_variables),
+        )
         if response.status_code not in _BUSY or attempt == _ATTEMPTS:
             break
         asked = response.headers.get("Retry-After", "")
         time.sleep(min(int(asked) if asked.isdecimal() else attempt, _LONGEST_WAIT_SECONDS))
     return response
+
+
+@cache
+def _certificates(trusts_variables: bool) -> "SSLContext":
+    """Loading them takes longer than a request to a model on this machine."""
+    import httpx2
+
+    return httpx2.create_ssl_context(trust_env=trusts_variables)
 
 
 def _explanation(response: "Response", key: str | None) -> str:
