@@ -23,7 +23,8 @@ manager = MemoryManager()
 manager.add_provider(provider)
 manager.initialize_all("session-1", platform="cli")
 seen = {"available": provider.is_available(), "system": manager.build_system_prompt()}
-seen["recalled"] = provider.prefetch("Is the kestrel rollout frozen?")
+seen["repeated"] = provider.prefetch("Is the kestrel rollout frozen?")
+seen["recalled"] = provider.prefetch("Is the kestrel rollout frozen?", session_id="session-0")
 seen["tool"] = json.loads(manager.handle_tool_call("mempalace_search", {"query": "--kestrel rollout"}))
 for _ in range(2):
     manager.sync_all("continue", "Use ghp_" + "a1B2" * 9, session_id="session-1")
@@ -54,6 +55,7 @@ def test_hermes_recalls_and_files_through_the_provider(palace, ctx, home):
     seen = json.loads(done.stdout.splitlines()[-1])
     assert seen["available"]
     assert "kestrel" in seen["system"]
+    assert seen["repeated"] == ""  # that session was woken with it
     assert "until the audit" in seen["recalled"]
     assert "until the audit" in seen["tool"]["results"][0]["text"]
     assert seen["broken"][:2] == [False, ""]

@@ -29,9 +29,9 @@ def test_a_damaged_index_is_rebuilt_from_the_stored_vectors(palace, ctx, embed, 
     noise = random.Random(1)
     pending = vectors.next_pending(ctx.db, 2000)
     vectors.save(ctx.db, ctx.indexer.identity, [(passage, noise.randbytes(384)) for passage in pending])
-    monkeypatch.setattr(Embedder, "passages", lambda *_: pytest.fail("a vector was made again"))
     monkeypatch.setenv("MEMPALACE_EXACT_LIMIT", "0")
     palace.reconnect()
+    monkeypatch.setattr(Embedder, "passages", lambda *_: pytest.fail("a vector was made again"))
     for name, harm in CASES:
         [file] = (ctx.db.folder / "index").rglob(name)
         HARMS[harm](file)

@@ -103,7 +103,8 @@ def bytes_in(folder):
 
 def test_after_deleting_half_and_updating_a_third_only_the_living_are_found(endpoint, palace, ctx):
     rng = random.Random(1)
-    filed = filing.file_all(ctx, [Draft("shop", word(rng)) for _ in range(2400)])
+    with ctx.db.transaction():
+        filed = filing.file_all(ctx, [Draft("shop", word(rng)) for _ in range(2400)])
     palace.reconnect(timeout=100)
     full_size = bytes_in(ctx.settings.palace / "index")
     living = {one.drawer.drawer_id: one.drawer.content for one in filed}
