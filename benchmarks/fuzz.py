@@ -147,7 +147,7 @@ def cut(palace, chance, text):
         (dt.date(2026, 3, 14), dt.date(2024, 2, 29), dt.date(1900, 1, 1), dt.date(2999, 12, 31))
     )
     drawer, _ = filing.prepare(palace._ctx, Draft("shop", text, day))
-    for passage in cutting.split(drawer):
+    for passage in cutting.split(drawer, palace._ctx.languages):
         assert drawer.content[passage.start :].startswith(passage.text), "a passage is no exact slice"
 
 
