@@ -11,6 +11,7 @@ SILENCE = object()
 class Raw(NamedTuple):
     status: int
     body: str = ""
+    retry_after: str = "0"
 
 
 def calls(name, arguments):
@@ -53,9 +54,9 @@ class _Handler(BaseHTTPRequestHandler):
             return
         if isinstance(reply, str):
             reply = {"choices": [{"message": {"role": "assistant", "content": reply}}]}
-        status, body = reply if isinstance(reply, Raw) else (200, json.dumps(reply))
+        status, body, retry_after = reply if isinstance(reply, Raw) else Raw(200, json.dumps(reply))
         self.send_response(status)
-        self.send_header("Retry-After", "0")
+        self.send_header("Retry-After", retry_after)
         self.end_headers()
         self.wfile.write(body.encode())
 

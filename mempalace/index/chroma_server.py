@@ -23,6 +23,8 @@ from mempalace.store.database import Database
 from mempalace.store.vectors import Position, Stored
 
 _DEFAULT_DATABASE = "/tenants/default_tenant/databases/default_database"
+# Chroma Cloud takes no more records in a write, though its pre-flight check says 1,000.
+_MOST_RECORDS = 300
 _READ_SECONDS = 3
 _WRITE_SECONDS = 120
 # After a failure, searches leave the server alone for this long rather than each wait for it.
@@ -67,7 +69,7 @@ class ChromaServer:
 
     def apply(self, added: Sequence[Stored], removed: Sequence[int], position: Position) -> None:
         path, _ = self._collection()
-        most = self._send("GET", "/pre-flight-checks")["max_batch_size"]
+        most = min(self._send("GET", "/pre-flight-checks")["max_batch_size"], _MOST_RECORDS)
         for start in range(0, len(added), most):
             batch = added[start : start + most]
             records = {

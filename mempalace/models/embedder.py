@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from mempalace.config import EmbedderSettings
 from mempalace.errors import PalaceError
-from mempalace.models import endpoint, model_files, runtime
+from mempalace.models import model_files, remote_embedder, runtime
 
 Vectors = NDArray[np.float32]
 
@@ -26,7 +27,7 @@ class Embedder:
     def __init__(self, settings: EmbedderSettings) -> None:
         self.settings = settings
         self.identity = model_files.identity(settings)
-        self._backend: Backend | None = self._ask_endpoint if settings.url else None
+        self._backend: Backend | None = partial(remote_embedder.embed, settings) if settings.url else None
         self._loading = threading.Lock()
 
     def load(self, *, download: bool) -> Backend:
@@ -65,18 +66,6 @@ class Embedder:
         with self._loading:
             self._backend = self._backend or OnnxModel(model, tokenizer, self.settings)
             return self._backend
-
-    def _ask_endpoint(self, texts: Sequence[str]) -> Vectors:
-        url, model = f"{self.settings.url}".rstrip("/") + "/embeddings", self.settings.model
-        reply = endpoint.post(url, self.settings.api_key, {"model": model, "input": list(texts)}, timeout=30)
-        try:
-            by_index = {item["index"]: item["embedding"] for item in reply["data"]}
-            vectors = np.array([by_index[index] for index in range(len(texts))], np.float32)
-        except (KeyError, TypeError, ValueError):
-            vectors = np.zeros(0, np.float32)
-        if vectors.ndim != 2 or not vectors.size or not np.isfinite(vectors).all():
-            raise PalaceError(f"{url} did not return a vector for each text.", "Check `embedder.url`.")
-        return vectors
 
 
 class OnnxModel:

@@ -1,6 +1,8 @@
 """One request to an OpenAI-compatible endpoint."""
 
+import re
 import time
+from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -15,29 +17,35 @@ if TYPE_CHECKING:
     from httpx2 import Response
 
 _ATTEMPTS = 3
-_BUSY = (429, 502, 503)
+_BUSY = (408, 429, 500, 502, 503, 504)
 _LONGEST_WAIT_SECONDS = 20
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+# No status says it: llama.cpp answers 500, and Ollama, vLLM and OpenAI 400.
+_TOO_LONG = re.compile(r"too (large|long|big)|(context|input) (length|size)", re.IGNORECASE)
+
+
+class TooLongError(PalaceError):
+    """The server would take a shorter request."""
 
 
 def post(url: str, key: str | None, body: Json, *, timeout: float) -> Any:
     """The reply's JSON. A server that says it is busy is asked again."""
     import httpx2
 
+    kind = PalaceError
     try:
         response = _send(url, key, body, timeout)
         if response.is_success:
             return response.json()
         problem = f"answered {response.status_code} {response.reason_phrase}{_explanation(response, key)}"
+        kind = TooLongError if _is_too_long(response) else PalaceError
     except httpx2.TimeoutException:
         problem = f"did not answer within {timeout:g} seconds"
     except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeEncodeError) as error:
         problem = f"cannot be reached ({type(error).__name__})"
     except ValueError:
         problem = "did not answer in JSON"
-    raise PalaceError(
-        f"{mask(url)[0]} {problem}.", "Check that it is running, and its url, model and api_key."
-    )
+    raise kind(f"{mask(url)[0]} {problem}.", "Check that it is running, and its url, model and api_key.")
 
 
 def _send(url: str, key: str | None, body: Json, timeout: float) -> "Response":
@@ -55,11 +63,28 @@ def _send(url: str, key: str | None, body: Json, timeout: float) -> "Response":
             trust_env=trusts_variables,
             verify=_certificates(trusts_variables),
         )
-        if response.status_code not in _BUSY or attempt == _ATTEMPTS:
+        if response.status_code not in _BUSY or _is_too_long(response) or attempt == _ATTEMPTS:
             break
-        asked = response.headers.get("Retry-After", "")
-        time.sleep(min(int(asked) if asked.isdecimal() else attempt, _LONGEST_WAIT_SECONDS))
+        time.sleep(min(_seconds_asked(response, otherwise=attempt), _LONGEST_WAIT_SECONDS))
     return response
+
+
+def _is_too_long(response: "Response") -> bool:
+    status = response.status_code
+    return status == 413 or (status in (400, 422, 500) and bool(_TOO_LONG.search(response.text)))
+
+
+def _seconds_asked(response: "Response", otherwise: float) -> float:
+    """`Retry-After` is a number of seconds, or a date."""
+    asked = response.headers.get("Retry-After", "")
+    try:
+        return (
+            float(asked)
+            if asked.isdecimal()
+            else max(parsedate_to_datetime(asked).timestamp() - time.time(), 0)
+        )
+    except (ValueError, OverflowError):
+        return otherwise
 
 
 @cache

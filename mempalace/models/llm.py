@@ -21,6 +21,16 @@ class ToolCall:
     name: str
     arguments: str
     """As the model wrote them, which may not be JSON."""
+    extra_content: object = None
+    """Gemini puts its thought signature here, and refuses a next request that lacks it."""
+
+    def entry(self) -> Json:
+        entry: Json = {
+            "id": self.id,
+            "type": "function",
+            "function": {"name": self.name, "arguments": self.arguments},
+        }
+        return entry | ({"extra_content": self.extra_content} if self.extra_content else {})
 
 
 @dataclass(frozen=True)
@@ -32,10 +42,7 @@ class Reply:
 
     def message(self) -> Json:
         """The reply as the next request must repeat it."""
-        calls = [
-            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
-            for call in self.calls
-        ]
+        calls = [call.entry() for call in self.calls]
         return {"role": "assistant", "content": self.text} | ({"tool_calls": calls} if calls else {})
 
 
@@ -82,4 +89,5 @@ def _reply(choice: Json) -> Reply:
 def _call(call: Json, number: int) -> ToolCall:
     arguments = call["function"].get("arguments") or {}
     written = arguments if isinstance(arguments, str) else json.dumps(arguments)
-    return ToolCall(str(call.get("id") or f"call_{number}"), str(call["function"]["name"]), written)
+    name = str(call["function"]["name"])
+    return ToolCall(str(call.get("id") or f"call_{number}"), name, written, call.get("extra_content"))

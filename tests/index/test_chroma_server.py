@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 import sys
@@ -145,6 +146,26 @@ def test_the_token_goes_with_every_request(chroma, monkeypatch):
         ("Bearer chroma-pass", "chroma-pass")
     }
     assert not any(b"boiler" in one.content for one in sent)
+
+
+def test_no_write_is_larger_than_chroma_cloud_takes(chroma, monkeypatch):
+    send, sizes = httpx2.Client.send, []
+
+    def counted(client, request, **options):
+        if request.url.path.endswith(("/upsert", "/delete")):
+            sizes.append(len(json.loads(request.content)["ids"]))
+        return send(client, request, **options)
+
+    monkeypatch.setattr(httpx2.Client, "send", counted)
+    with Palace() as palace:
+        palace.add_drawer(wing="home", content="The boiler was serviced.")
+        palace.reconnect()
+        db, index = palace._ctx.db, palace._ctx.indexer.index
+        [stored] = vectors.added_after(db, 0, 1)
+        many = [stored._replace(passage=number) for number in range(2, 652)]
+        index.apply(many, range(2, 312), vectors.position(db))
+    assert sizes == [1, 300, 300, 50, 300, 10]
+    assert list(chroma.counts().values()) == [341]
 
 
 def test_another_index_registers_through_an_entry_point(ctx, tmp_path, monkeypatch):

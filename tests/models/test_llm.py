@@ -1,11 +1,13 @@
 import json
+from email.utils import formatdate
+from types import SimpleNamespace
 
 import pytest
 from scripted import SILENCE, Raw, ScriptedServer, calls
 
 from mempalace.config import LlmSettings
 from mempalace.errors import PalaceError
-from mempalace.models import llm
+from mempalace.models import endpoint, llm
 
 
 def complete(server, **settings):
@@ -35,6 +37,26 @@ def test_a_busy_server_is_asked_again_but_not_for_ever():
         with pytest.raises(PalaceError, match="429"):
             complete(server)
     assert len(server.requests) == 6
+
+
+@pytest.mark.parametrize("status", [408, 500, 502, 504])
+def test_a_passing_fault_is_outlasted(status):
+    with ScriptedServer(Raw(status), "Hi.") as server:
+        assert complete(server) == "Hi."
+
+
+@pytest.mark.parametrize(
+    ("retry_after", "seconds"),
+    [("7", 7), (1009, 9), (900, 0), (5000, 20), ("9" * 5000, 20), ("soon", 1), ("1 Jan 99999 00:00 GMT", 1)],
+    ids=lambda value: str(value)[:12],
+)
+def test_the_wait_that_a_server_asks_for_is_kept(monkeypatch, retry_after, seconds):
+    waits = []
+    monkeypatch.setattr(endpoint, "time", SimpleNamespace(time=lambda: 1000, sleep=waits.append))
+    header = retry_after if isinstance(retry_after, str) else formatdate(retry_after, usegmt=True)
+    with ScriptedServer(Raw(429, retry_after=header), "Hi.") as server:
+        assert complete(server) == "Hi."
+    assert waits == [seconds]
 
 
 def test_a_silent_server_times_out():
@@ -73,8 +95,10 @@ def test_only_the_answer_is_kept(content):
         assert complete(server) == "Hi."
 
 
-def test_a_tool_call_can_be_sent_back():
+@pytest.mark.parametrize("extra", [{}, {"extra_content": {"google": {"thought_signature": "c2lnbg=="}}}])
+def test_a_tool_call_can_be_sent_back(extra):
     scripted = calls("search", {"query": "rent"})
+    scripted["choices"][0]["message"]["tool_calls"][0].update(extra)
     with ScriptedServer(scripted) as server:
         reply = llm.chat(LlmSettings(url=server.url), llm.opening("", "Rent?"), [{"name": "search"}])
     assert reply.message()["tool_calls"] == scripted["choices"][0]["message"]["tool_calls"]
