@@ -34,7 +34,7 @@ class HookReport(TypedDict):
     updated: NotRequired[list[str]]
 
 
-@operation(writes=True, local=True, runs_here=True, command="hook settings")
+@operation(writes=True, destroys=True, idempotent=True, local=True, runs_here=True, command="hook settings")
 def hook_settings(
     ctx: Context,
     silent_save: bool | None = None,
@@ -132,7 +132,7 @@ class FiledAway(TypedDict):
     failed: NotRequired[int]
 
 
-@operation(writes=True, local=True, runs_here=True)
+@operation(writes=True, idempotent=True, local=True, runs_here=True)
 def memories_filed_away(ctx: Context) -> FiledAway:
     """How many turns hooks have filed since this was last asked."""
     inbox = Inbox(ctx.settings.palace)

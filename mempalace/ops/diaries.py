@@ -20,7 +20,9 @@ class WrittenEntry(FiledDrawer):
     timestamp: str
 
 
-@operation(writes=True, core=True, command="diary write", positional=("agent_name", "entry"))
+@operation(
+    title="Write diary", writes=True, core=True, command="diary write", positional=("agent_name", "entry")
+)
 def diary_write(
     ctx: Context,
     agent_name: str,
@@ -65,7 +67,7 @@ class Diary(TypedDict):
     hint: NotRequired[str]
 
 
-@operation(command="diary read", positional=("agent_name",))
+@operation(title="Read diary", command="diary read", positional=("agent_name",))
 def diary_read(ctx: Context, agent_name: str, last_n: Limit = 10, wing: str | None = None) -> Diary:
     """Read an agent's latest journal entries, whole and newest first."""
     agent, scope = agent_key(agent_name), ctx.narrowed(wing)

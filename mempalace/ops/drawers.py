@@ -28,7 +28,7 @@ Result = TypeVar("Result")
 _NUMERIC_DATE = r"\d\d?[-/._]\d\d?[-/._](?:19|20)\d\d|\d\d?/\d\d?/\d\d|(?:19|20)\d\d-\d\d-\d\d"
 
 
-@operation(writes=True, core=True, command="add", positional=("content",))
+@operation(writes=True, idempotent=True, core=True, command="add", positional=("content",))
 def add_drawer(
     ctx: Context,
     wing: str,
@@ -192,7 +192,9 @@ class UpdatedDrawer(TypedDict):
     masked: NotRequired[list[str]]
 
 
-@operation(writes=True, core=True, command="drawer update", positional=("drawer_id",))
+@operation(
+    writes=True, destroys=True, idempotent=True, core=True, command="drawer update", positional=("drawer_id",)
+)
 def update_drawer(
     ctx: Context,
     drawer_id: str,
@@ -235,7 +237,7 @@ class DeletedDrawer(TypedDict):
     drawer_id: str
 
 
-@operation(writes=True, destroys=True)
+@operation(writes=True, destroys=True, idempotent=True)
 def delete_drawer(ctx: Context, drawer_id: str) -> DeletedDrawer:
     """Delete a drawer and its revisions. To erase every trace of it, use forget."""
     with ctx.db.transaction():
@@ -251,7 +253,7 @@ class DeletedDrawers(TypedDict):
     errors: int
 
 
-@operation(writes=True, destroys=True, command="drawer delete", positional=("drawer_ids",))
+@operation(writes=True, destroys=True, idempotent=True, command="drawer delete", positional=("drawer_ids",))
 def delete_drawers(ctx: Context, drawer_ids: Ids) -> DeletedDrawers:
     """Delete up to 500 drawers, carrying on past unknown ids."""
     with ctx.db.transaction():
@@ -275,7 +277,7 @@ class DeletedSource(TypedDict):
     deleted: NotRequired[int]
 
 
-@operation(writes=True, destroys=True)
+@operation(writes=True, destroys=True, idempotent=True)
 def delete_by_source(ctx: Context, source_file: str, dry_run: bool = True) -> DeletedSource:
     """Delete every drawer that came from one file. By default it only shows what would go.
 

@@ -28,7 +28,10 @@ _AUTHOR_FLAG = {"writer": "--from-agent"}
 
 
 @operation(
-    writes=True, command="logstream append", flags={"artifact_ids": "--artifact-id", "body": "--body-file"}
+    title="Add an event",
+    writes=True,
+    command="logstream append",
+    flags={"artifact_ids": "--artifact-id", "body": "--body-file"},
 )
 def event_append(
     ctx: Context,
@@ -80,7 +83,7 @@ class EventPage(TypedDict):
     hint: NotRequired[str]
 
 
-@operation(command="logstream list", ignored=_READER_NAME, flags=_AUTHOR_FLAG)
+@operation(title="List events", command="logstream list", ignored=_READER_NAME, flags=_AUTHOR_FLAG)
 def event_list(
     ctx: Context,
     stream: str | None = None,
@@ -119,7 +122,7 @@ class AwaitedEvents(EventPage):
     timed_out: bool
 
 
-@operation(command="logstream wait", ignored=_READER_NAME, flags=_AUTHOR_FLAG)
+@operation(title="Wait for an event", command="logstream wait", ignored=_READER_NAME, flags=_AUTHOR_FLAG)
 def event_wait(
     ctx: Context,
     stream: str | None = None,
@@ -149,7 +152,7 @@ def event_wait(
     return {"timed_out": not found, **_page([log.described(ctx, event) for event in found])}
 
 
-@operation(writes=True, command="logstream ack", positional=("event_id",))
+@operation(title="Answer an event", writes=True, command="logstream ack", positional=("event_id",))
 def event_ack(
     ctx: Context,
     event_id: str,
@@ -197,7 +200,7 @@ class StoredArtifact(TypedDict):
     artifact: ArtifactSummary
 
 
-@operation(writes=True, command="artifact put", flags={"content": "--file"})
+@operation(title="Store an artifact", writes=True, command="artifact put", flags={"content": "--file"})
 def artifact_put(
     ctx: Context,
     kind: Annotated[Literal["patch", "file", "log", "json", "note"], _ANY_CASE],
@@ -225,7 +228,7 @@ class FetchedArtifact(TypedDict):
     artifact: WholeArtifact
 
 
-@operation(positional=("artifact_id",))
+@operation(title="Read an artifact", positional=("artifact_id",))
 def artifact_get(ctx: Context, artifact_id: str) -> FetchedArtifact:
     """Read an artifact back."""
     artifact = artifacts.get(ctx.db, ctx.scope, artifact_id.strip())
@@ -240,7 +243,7 @@ class SubmittedPatch(log.Appended):
     artifact: ArtifactSummary
 
 
-@operation(writes=True)
+@operation(title="Submit a patch", writes=True)
 def patch_submit(
     ctx: Context,
     content: str,

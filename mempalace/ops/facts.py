@@ -47,7 +47,7 @@ class EntityFacts(_Lookup, _Extent):
     count: int
 
 
-@operation(core=True, command="kg query", positional=("entity",))
+@operation(title="Look up facts", core=True, command="kg query", positional=("entity",))
 def kg_query(
     ctx: Context,
     entity: Query,
@@ -102,7 +102,7 @@ class RecordedFact(Masked):
     hint: NotRequired[str]
 
 
-@operation(writes=True, core=True, command="kg add", positional=_TRIPLE)
+@operation(title="Add a fact", writes=True, idempotent=True, core=True, command="kg add", positional=_TRIPLE)
 def kg_add(
     ctx: Context,
     subject: Query,
@@ -149,7 +149,7 @@ class EndedFact(Noop):
     withdrawn: NotRequired[bool]
 
 
-@operation(writes=True, command="kg invalidate", positional=_TRIPLE)
+@operation(title="End a fact", writes=True, idempotent=True, command="kg invalidate", positional=_TRIPLE)
 def kg_invalidate(
     ctx: Context,
     subject: Query,
@@ -179,7 +179,12 @@ class SupersedingFact(RecordedFact, Noop):
 
 
 @operation(
-    writes=True, core=True, command="kg supersede", positional=(*_TRIPLE[:2], "old_object", "new_object")
+    title="Replace a fact",
+    writes=True,
+    idempotent=True,
+    core=True,
+    command="kg supersede",
+    positional=(*_TRIPLE[:2], "old_object", "new_object"),
 )
 def kg_supersede(
     ctx: Context,
@@ -218,7 +223,7 @@ class Timeline(_Lookup):
     limit: int
 
 
-@operation(command="kg timeline", positional=("entity",))
+@operation(title="Timeline of facts", command="kg timeline", positional=("entity",))
 def kg_timeline(
     ctx: Context,
     entity: Query | None = None,
@@ -256,7 +261,7 @@ class FactTotals(TypedDict):
     relationship_types: list[str]
 
 
-@operation(command="kg stats")
+@operation(title="Count facts", command="kg stats")
 def kg_stats(ctx: Context, wing: Query | None = None) -> FactTotals:
     """How many facts there are, and which predicates they use."""
     scope, now = within(ctx, wing).scope, timestamp()

@@ -12,7 +12,7 @@ from mempalace.upkeep.forgetting.reports import Forgotten
 from mempalace.upkeep.forgetting.wording import Wording
 
 
-@operation(writes=True, destroys=True, core=True, command="forget", positional=("query",))
+@operation(writes=True, destroys=True, idempotent=True, core=True, command="forget", positional=("query",))
 def forget(
     ctx: Context,
     query: Query | None = None,

@@ -21,7 +21,16 @@ class Mined(TallyReport):
     dry_run: bool
 
 
-@operation(writes=True, local=True, command="mine", positional=("source",))
+@operation(
+    title="Import files",
+    writes=True,
+    destroys=True,
+    idempotent=True,
+    open_world=True,
+    local=True,
+    command="mine",
+    positional=("source",),
+)
 def mine(
     ctx: Context,
     source: str,

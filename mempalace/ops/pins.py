@@ -45,7 +45,7 @@ class Pinned(ShownPin, Noop):
     success: bool
 
 
-@operation(writes=True, core=True, command="pin", positional=("drawer_id", "quote"))
+@operation(writes=True, idempotent=True, core=True, command="pin", positional=("drawer_id", "quote"))
 def pin(
     ctx: Context,
     drawer_id: str,
@@ -75,7 +75,7 @@ def pin(
     return {"success": True, **_shown(made), **noop_unless(changed)}
 
 
-@operation(writes=True, command="confirm", positional=("pin_id",))
+@operation(writes=True, idempotent=True, command="confirm", positional=("pin_id",))
 def confirm_pin(ctx: Context, pin_id: str, everywhere: bool = False) -> Pinned:
     """Accept a proposal, or another's pin, as your own. To reject one, unpin it.
 
@@ -94,7 +94,7 @@ class Unpinned(TypedDict):
     pin_id: str
 
 
-@operation(writes=True, destroys=True, command="unpin", positional=("pin_id",))
+@operation(writes=True, destroys=True, idempotent=True, command="unpin", positional=("pin_id",))
 def unpin(ctx: Context, pin_id: str) -> Unpinned:
     """Remove a pin, or reject a proposal. Its drawer stays. What a person removes, no agent or rule puts back."""
     with ctx.db.transaction():
@@ -106,7 +106,7 @@ class Separated(Noop):
     success: bool
 
 
-@operation(writes=True, command="unrelated", positional=("drawer_id", "other_drawer_id"))
+@operation(writes=True, idempotent=True, command="unrelated", positional=("drawer_id", "other_drawer_id"))
 def mark_unrelated(
     ctx: Context,
     drawer_id: str,

@@ -26,6 +26,11 @@ class Operation:
     writes: bool | str = False
     """Whether it changes memory, the name of the switch that makes it do so, or `IF_ALLOWED`."""
     destroys: bool = False
+    """It may delete or overwrite something, so that a host should ask first."""
+    idempotent: bool = False
+    """It writes, but a repeat of the same call changes nothing more. `tests/server/test_hints.py` tries it."""
+    open_world: bool = False
+    """It brings in what lies outside the palace. Fetching a model does not count."""
     local: bool = False
     """It reaches this machine's files or settings, so remote callers are refused."""
     runs_here: bool = False
@@ -34,6 +39,8 @@ class Operation:
     """It sees or changes every wing, so a caller who is limited to some is refused."""
     tool: bool = True
     core: bool = False
+    title: str | None = None
+    """What a host calls the tool, where its name does not read well."""
     command: str | None = None
     """Its words on the command line, such as "kg add"."""
     positional: tuple[str, ...] = ()
@@ -91,11 +98,14 @@ class Operation:
 class _Traits(TypedDict, total=False):
     writes: bool | str
     destroys: bool
+    idempotent: bool
+    open_world: bool
     local: bool
     runs_here: bool
     whole_palace: bool
     tool: bool
     core: bool
+    title: str
     command: str
     positional: tuple[str, ...]
     flags: Mapping[str, str]

@@ -56,7 +56,7 @@ class Mesh(TypedDict):
     peers: list[KnownPeer]
 
 
-@operation()
+@operation(title="List peers")
 def mesh_peers(ctx: Context) -> Mesh:
     """This palace's replica of the event log, and how its last sync with each peer went."""
     own: Replica = {"replica_id": events.replica(ctx.db)}

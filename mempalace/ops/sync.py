@@ -31,7 +31,15 @@ class Synced(Hinted):
     unresolved_by_source: dict[str, int]
 
 
-@operation(writes="apply", destroys=True, local=True, command="sync", positional=("project_dir",))
+@operation(
+    title="Drop deleted files",
+    writes="apply",
+    destroys=True,
+    idempotent=True,
+    local=True,
+    command="sync",
+    positional=("project_dir",),
+)
 def sync(
     ctx: Context,
     project_dir: str | None = None,

@@ -29,7 +29,12 @@ class CreatedTask(TypedDict):
     masked: NotRequired[list[str]]
 
 
-@operation(writes=True, command="task create", flags={"goal": "--goal-file", "done": "--done-file"})
+@operation(
+    title="Create a task",
+    writes=True,
+    command="task create",
+    flags={"goal": "--goal-file", "done": "--done-file"},
+)
 def task_create(
     ctx: Context,
     project: str,
@@ -102,7 +107,7 @@ class ClaimedTask(TypedDict):
     next: str
 
 
-@operation(writes=True, command="task claim", positional=("task_id",))
+@operation(title="Claim a task", writes=True, command="task claim", positional=("task_id",))
 def task_claim(
     ctx: Context,
     task_id: str,
@@ -142,7 +147,7 @@ class TaskList(TypedDict):
     hint: NotRequired[str]
 
 
-@operation(command="task list")
+@operation(title="List tasks", command="task list")
 def task_list(
     ctx: Context,
     project: str | None = None,

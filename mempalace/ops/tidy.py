@@ -87,7 +87,7 @@ class UndoneRun(TypedDict):
     drawers: int
 
 
-@operation(writes=True, destroys=True, command="tidy undo", positional=("run",))
+@operation(writes=True, destroys=True, idempotent=True, command="tidy undo", positional=("run",))
 def undo_tidy(ctx: Context, run: str) -> UndoneRun:
     """Take back a run of tidy. Its pins go, unless they were confirmed, and its drawers wait to be read again.
 

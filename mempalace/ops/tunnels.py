@@ -19,7 +19,7 @@ from mempalace.store import drawers, tunnels
 from mempalace.store.tunnels import Tunnel
 
 
-@operation(command="tunnels traverse", positional=("start_room",))
+@operation(title="Walk from a room", command="tunnels traverse", positional=("start_room",))
 def traverse(
     ctx: Context, start_room: Query, max_hops: Annotated[int, clamped(1, 10)] = 2, wing: Query | None = None
 ) -> list[rooms.ReachedRoom]:
@@ -42,7 +42,7 @@ def find_tunnels(ctx: Context, wing_a: str | None = None, wing_b: str | None = N
     return palace_map(ctx).crossings(*filter(None, (wing_a, wing_b)))
 
 
-@operation(command="tunnels stats")
+@operation(title="Count rooms and tunnels", command="tunnels stats")
 def graph_stats(ctx: Context) -> rooms.MapTotals:
     """How many rooms there are, and how they are linked."""
     return palace_map(ctx).totals()
@@ -76,6 +76,8 @@ class CreatedTunnel(TunnelReport, _Repeat, Masked):
 
 @operation(
     writes=True,
+    destroys=True,
+    idempotent=True,
     command="tunnels create",
     positional=("source_wing", "source_room", "target_wing", "target_room"),
 )
@@ -160,7 +162,7 @@ class DeletedTunnel(TypedDict):
     deleted: str
 
 
-@operation(writes=True, destroys=True, command="tunnels delete", positional=("tunnel_id",))
+@operation(writes=True, destroys=True, idempotent=True, command="tunnels delete", positional=("tunnel_id",))
 def delete_tunnel(ctx: Context, tunnel_id: Query) -> DeletedTunnel:
     """Delete a tunnel. Its rooms and drawers stay."""
     with ctx.db.transaction():
@@ -219,7 +221,7 @@ class DeletedHallway(TypedDict):
     deleted: bool
 
 
-@operation(writes=True, destroys=True, command="hallways delete", positional=("hallway_id",))
+@operation(writes=True, destroys=True, idempotent=True, command="hallways delete", positional=("hallway_id",))
 def delete_hallway(ctx: Context, hallway_id: Query) -> DeletedHallway:
     """Delete a hallway for good: it stays away when its names meet again."""
     hallway = next((one for one in hallways.hallways(ctx, ctx.scope) if one.hallway_id == hallway_id), None)

@@ -23,7 +23,14 @@ class RenamedWing(Hinted):
     tokens: list[str]
 
 
-@operation(writes=True, destroys=True, whole_palace=True, command="wing rename", positional=("wing", "to"))
+@operation(
+    writes=True,
+    destroys=True,
+    idempotent=True,
+    whole_palace=True,
+    command="wing rename",
+    positional=("wing", "to"),
+)
 def rename_wing(ctx: Context, wing: str, to: str, merge: bool = False) -> RenamedWing:
     """Rename a wing, or merge it into another. Its drawers, facts, pins, tunnels, tokens and project follow.
 

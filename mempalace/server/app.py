@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 
 ContextOf = Callable[[Request], "Context"]
 
+ALWAYS_LOADED = {"anthropic/alwaysLoad": True}
+"""Claude Code hides every other tool until the model has searched for it."""
+
 _log = logging.getLogger(__name__)
 _PREFIX = "mempalace_"
 # Enough that calls which wait, such as event_wait, leave threads for the rest.
@@ -119,14 +122,23 @@ class Tools:
         return {_PREFIX + one.name: one for one in tools}
 
     def _tool(self, ctx: "Context", operation: "Operation") -> types.Tool:
-        annotations = types.ToolAnnotations(read_only_hint=not operation.may_write(ctx))
-        if operation.may_write(ctx):
-            annotations.destructive_hint = operation.destroys
+        writes = operation.may_write(ctx)
+        title = operation.title or operation.name.replace("_", " ").capitalize()
+        # All four, since a host takes a missing one for the worst.
+        hints = types.ToolAnnotations(
+            read_only_hint=not writes,
+            destructive_hint=writes and operation.destroys,
+            idempotent_hint=not writes or operation.idempotent,
+            open_world_hint=operation.open_world,
+            title=None if self._core_only else title,  # where older hosts look, if there is room
+        )
         return types.Tool(
             name=_PREFIX + operation.name,
+            title=title,
             description=operation.description,
             input_schema=operation.arguments.schema(terse=self._core_only),
-            annotations=annotations,
+            annotations=hints,
+            _meta=ALWAYS_LOADED if operation.name == "search" else None,
         )
 
 

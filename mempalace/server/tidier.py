@@ -15,15 +15,18 @@ from mempalace.config import Settings
 from mempalace.ops import route
 from mempalace.pins.tidying import by_host
 from mempalace.pins.tidying.errand import DESCRIPTION, PARAMETERS, TOOL, as_text
+from mempalace.server.app import ALWAYS_LOADED
 
 
 def main(folder: Path) -> None:
     caller, errand = json.loads((folder / "caller.json").read_bytes()), by_host.load(folder)
 
     async def list_tools(*_: object) -> types.ListToolsResult:
-        hints = types.ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+        hints = types.ToolAnnotations(
+            read_only_hint=False, destructive_hint=False, idempotent_hint=False, open_world_hint=False
+        )
         tool = types.Tool(name=TOOL, description=DESCRIPTION, input_schema=PARAMETERS, annotations=hints)
-        tool.meta = {"anthropic/alwaysLoad": True}
+        tool.title, tool.meta = "Tidy", ALWAYS_LOADED
         return types.ListToolsResult(tools=[tool])
 
     async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
