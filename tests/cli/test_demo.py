@@ -6,17 +6,16 @@ from mempalace import Palace
 
 
 def answers(output):
-    return [" ".join(answer.split()) for answer in output.split("\n$ ")[1:]]
+    return [" ".join(answer.split("\n# ")[0].split()) for answer in output.split("\n$ ")[1:]]
 
 
 def check_answers(output):
-    day, latest, earlier, history, off_topic = answers(output)
-    assert "2026-04-14 A burst pipe" in day
-    assert "$11,200" in latest
-    assert "$9,000" in earlier
-    assert "$12,500" not in latest + earlier
-    assert re.search(r"2026-03-04 .*\$9,000.* 2026-04-01 .*\$12,500.* 2026-05-05 .*\$11,200", history)
-    assert "no evidence" in off_topic
+    """Those that need no model."""
+    dated, changed, claims, off_topic, *_ = answers(output)
+    assert re.search(r"2026-03-04 .* is \$9,000.* Revised: .*\$12,500.*\$11,200", dated)
+    assert re.search(r"Marguerite does our bookkeeping.* Said later.* Tobias took over", changed)
+    assert re.search(r"outdated The oven budget is \$9,000.*\$11,200.* unsupported Wren", claims)
+    assert off_topic.endswith("No evidence.")
 
 
 def test_it_answers_and_leaves_nothing_behind(cli, home, tmp_path, monkeypatch):
@@ -24,7 +23,10 @@ def test_it_answers_and_leaves_nothing_behind(cli, home, tmp_path, monkeypatch):
     outcome = cli("demo")
     assert (outcome.code, outcome.err) == (0, "")
     check_answers(outcome.out)
-    assert len(outcome.out.splitlines()) < 30
+    *_, wake_up, agenda = answers(outcome.out)
+    assert re.search(r"Standing rules .* Always give me recipes in grams", wake_up)
+    assert re.search(r"Coming up .* vet appointment .* Open .* order more flour", agenda)
+    assert len(outcome.out.splitlines()) < 60
     assert list(tmp_path.iterdir()) == [home]
     assert not (home / ".mempalace").exists()
 
