@@ -1,7 +1,5 @@
 """The things that hosts are given: the server, hooks, and files such as the skill."""
 
-import copy
-import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -10,6 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from mempalace.errors import PalaceError
+from mempalace.hosts import json_text, toml_text
 from mempalace.hosts.launch import Launch, Shell
 from mempalace.records import Json
 
@@ -60,25 +59,14 @@ class Part(ABC):
         return parent[key]
 
     def rewrite(self, text: str, change: Callable[[Any], None]) -> str:
-        """Change a JSON file, keeping its order, indentation and line ends."""
+        """Let `change` alter the settings in place. The file keeps its comments, order and layout."""
         body = text.removeprefix("\ufeff")
+        edit = toml_text.edited if self.path.suffix == ".toml" else json_text.edited
         try:
-            before = json.loads(body) if body.strip() else {}
+            written = edit(body, change, NAME)
         except (ValueError, RecursionError) as error:
-            raise self.refusal(f"it is not plain JSON, without comments or spare commas ({error})") from None
-        if not isinstance(before, dict):
-            raise self.refusal("it does not hold a JSON object")
-        after = copy.deepcopy(before)
-        change(after)
-        if after == before:
-            return text
-        if not after:
-            return ""
-        indent = re.search(r'^[ \t]+(?=")', body, re.MULTILINE)
-        written = json.dumps(after, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
-        # JavaScript hosts save half an emoji as an escape, which has no UTF-8 form.
-        written = written.encode(errors="backslashreplace").decode()
-        return text.removesuffix(body) + (written.replace("\n", "\r\n") if "\r\n" in body else written)
+            raise self.refusal(str(error).replace("<string>:", "line ")) from None
+        return text if written == body else written and text.removesuffix(body) + written
 
 
 @dataclass(frozen=True)
@@ -156,7 +144,10 @@ class Hooks(Part):
             for theirs, ours in self.events.items():
                 command = launch.hook_command(ours, harness, self.windows_shell)
                 items = self.section(hooks, theirs, list)
-                if [handler["command"] for handler in _our_handlers(items)] != [command]:
+                if len(present := _our_handlers(items)) == 1:
+                    # In its place: Codex knows a trusted hook, the user's too, by its position.
+                    present[0]["command"] = command
+                else:
                     hooks[theirs] = [*_others(items), self._item(theirs, command)]
 
         return self.rewrite(text, register)

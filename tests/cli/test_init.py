@@ -78,7 +78,7 @@ def test_a_dry_run_and_a_second_run_change_nothing_and_uninstall_keeps_the_memor
     session(home, "one", "/work/shop")
     (home / ".claude.json").write_text('{"numStartups": 3}')
     before = snapshot(home.parent)
-    assert '+    "mempalace": {' in cli("init", "--dry-run").out
+    assert '+{"numStartups": 3, "mcpServers": {"mempalace": {' in cli("init", "--dry-run").out
     assert snapshot(home.parent) == before
     assert cli("init", "--yes", "--no-llm", "--json").json["sessions"]["claude-code"]["filed"] == 1
     connected = snapshot(home)

@@ -89,7 +89,7 @@ def test_other_settings_layout_and_permissions_survive(home):
     ("name", "path", "text"),
     [
         ("cursor", ".cursor/hooks.json", '{"hooks": {'),
-        ("cursor", ".cursor/hooks.json", '// mine\n{"version": 1}'),
+        ("cursor", ".cursor/hooks.json", '/* mine\n{"version": 1}'),
         ("cursor", ".cursor/hooks.json", '{"hooks": {"stop": "x"}}'),
         ("cursor", ".cursor/mcp.json", "[]"),
         ("codex", ".codex/config.toml", "model = "),
@@ -150,9 +150,10 @@ def test_an_earlier_registration_is_replaced_but_its_limits_stay(home):
         "args": ["--read-only", "--wings", "a,b"],
         "env": {"A": "1"},
     }
-    kept, ours = json.loads(settings.read_bytes())["hooks"]["Stop"]
-    assert kept == {"hooks": [{"command": "say"}]}
-    assert "mempalace-hook" in ours["hooks"][0]["command"]
+    (group,) = json.loads(settings.read_bytes())["hooks"]["Stop"]
+    ours, kept = group["hooks"]
+    assert kept == {"command": "say"}
+    assert "mempalace-hook" in ours["command"]
 
 
 def test_folders_that_variables_or_flags_chose_are_passed_on(home, monkeypatch):
