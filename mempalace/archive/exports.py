@@ -22,7 +22,7 @@ from mempalace.store.database import Database
 from mempalace.store.scope import Scope
 from mempalace.store.source_texts import SourceText
 
-FORMAT, VERSION = "mempalace-export", 1
+FORMAT, VERSION = "mempalace-export", 2
 _LONGEST_HEADER = 4096
 _PERIOD = re.compile(r"[0-9]{4}(-(0[1-9]|1[0-2]))?")
 

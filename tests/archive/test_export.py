@@ -171,7 +171,7 @@ def test_a_bad_line_costs_only_itself(cli, file, tmp_path):
     [
         (b"", "header"),
         (b"# Notes\n", "mempalace mine"),
-        (b'{"format": "mempalace-export", "version": 2}', "Upgrade"),
+        (b'{"format": "mempalace-export", "version": 3}', "Upgrade"),
         (b"SQLite format 3\0 and junk", "damaged"),
     ],
 )
