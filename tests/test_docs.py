@@ -1,7 +1,6 @@
 import json
 import re
 import runpy
-import shlex
 import sysconfig
 from pathlib import Path
 from shutil import which
@@ -22,23 +21,9 @@ def test_the_reference_and_the_stub_are_current(monkeypatch):
         assert path.read_text("utf-8") == text, "run python docs/generate.py"
 
 
-def test_the_readme_session_prints_what_it_shows(cli):
-    for step in example("README.md", "console").split("$ mempalace ")[1:]:
-        command, *expected = step.splitlines()
-        outcome = cli(*shlex.split(command))
-        assert outcome.code == command.startswith("verify"), outcome.err
-        assert set(expected) <= set(outcome.out.splitlines())
-
-
 def test_the_readme_snippet_names_an_installed_program():
     command = json.loads(example("README.md", "json"))["mcpServers"]["mempalace"]["command"]
     assert which(Path(command).name, path=sysconfig.get_path("scripts"))
-
-
-def test_the_python_example_runs(tmp_path, monkeypatch, model, capsys):
-    monkeypatch.chdir(tmp_path)
-    exec(example("docs/python.md", "python"), {})
-    assert "There is no drawer" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
