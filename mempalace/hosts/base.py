@@ -6,6 +6,7 @@ import stat
 import sys
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -14,7 +15,9 @@ from mempalace import environment
 from mempalace.errors import PalaceError
 from mempalace.files import write_atomically
 from mempalace.hosts.launch import Launch
-from mempalace.hosts.parts import Part
+from mempalace.hosts.parts import Part, read
+from mempalace.hosts.permissions import Permission
+from mempalace.hosts.trials import Command
 
 # For a linked file, which is emptied where any other would be deleted.
 _EMPTY = {".json": "{}\n", ".yml": "[]\n"}
@@ -62,6 +65,9 @@ class Host:
     transcripts: dict[Path, str] = field(default_factory=dict)
     """Folders of past sessions, each with the pattern that finds them."""
     next_step: str = "Restart it."
+    permissions: list[Permission] = field(default_factory=list)
+    """How it is told not to ask before a reading tool. Connecting leaves these alone."""
+    is_desktop_app: bool = False
 
     def is_installed(self) -> bool:
         return self.folder.is_dir() or bool(self.program and shutil.which(self.program))
@@ -70,10 +76,21 @@ class Host:
         """Whether it has been given the first of its parts, by any installation of ours."""
         first = self.parts[0]
         try:
-            text = _read(first.path)
-            return first.remove(text) != text
+            return first.is_in(read(first.path))
         except PalaceError:
             return False
+
+    def allowing(self, tools: tuple[str, ...]) -> Self:
+        """With the parts that allow those tools, and no others."""
+        return replace(self, parts=[part for one in self.permissions for part in one.parts(tools)])
+
+    def commands(self) -> list[Command]:
+        """What its files, as they stand, make it run of ours."""
+        commands = []
+        for part in self.parts:
+            with suppress(PalaceError):  # `check` names a file that cannot be read.
+                commands += part.commands(read(part.path))
+        return commands
 
     def apart_from(self, others: Iterable[Self]) -> Self:
         """Without the files that the others use too, such as the skill."""
@@ -83,9 +100,10 @@ class Host:
     def plan(self, launch: Launch | None) -> list[Change]:
         """What connecting would change or, without a `launch`, disconnecting. One bad file refuses it all."""
         changes = []
-        for path in dict.fromkeys(part.path for part in self.parts):
-            parts = [part for part in self.parts if part.path == path]
-            before = after = _read(path)
+        concerned = self.parts if launch else [*self.allowing(()).parts, *self.parts]
+        for path in dict.fromkeys(part.path for part in concerned):
+            parts = [part for part in concerned if part.path == path]
+            before = after = read(path)
             purposes = []
             for part in parts:
                 text = part.add(after, self.name, launch) if launch else part.remove(after)
@@ -137,14 +155,3 @@ def app_folder(name: str) -> Path:
     if sys.platform == "win32":
         return home_folder("APPDATA", "AppData/Roaming") / name
     return home_folder("XDG_CONFIG_HOME", ".config") / name
-
-
-def _read(path: Path) -> str:
-    try:
-        return path.read_bytes().decode()
-    except FileNotFoundError:
-        return ""
-    except (OSError, UnicodeError) as error:
-        raise PalaceError(
-            f"Cannot read {path}: {error}.", "It must be readable, and saved as UTF-8."
-        ) from None

@@ -1,5 +1,6 @@
 from mempalace.hosts.base import Host, home_folder
 from mempalace.hosts.parts import CLAUDE_EVENTS, Hooks, Server, skills
+from mempalace.hosts.permissions import Allowlist
 
 
 def host() -> Host:
@@ -12,9 +13,10 @@ def host() -> Host:
         folder=folder,
         program="claude",
         parts=[
-            Server(state, defaults={"type": "stdio"}),
+            Server(state, defaults={"type": "stdio"}, inherits=True),
             Hooks(folder / "settings.json", CLAUDE_EVENTS, windows_shell="bash"),
             *skills(folder),
         ],
         transcripts={folder / "projects": "*/*.jsonl"},
+        permissions=[Allowlist(folder / "settings.json", ("permissions", "allow"), "mcp__mempalace__{}")],
     )

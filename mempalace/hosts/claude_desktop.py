@@ -13,5 +13,6 @@ def host() -> Host:
         title="Claude Desktop",
         folder=folder,
         parts=[Server(folder / "claude_desktop_config.json")],
+        is_desktop_app=True,
         next_step="Quit it fully and open it again. It has no hooks, so ask it to remember things.",
     )

@@ -2,6 +2,7 @@ from pathlib import Path
 
 from mempalace.hosts.base import Host
 from mempalace.hosts.parts import Hooks, Server, skills
+from mempalace.hosts.permissions import Allowlist
 
 # Its prompt hook cannot add context, so there is no recall on each prompt.
 EVENTS = {
@@ -24,4 +25,12 @@ def host() -> Host:
             *skills(),
         ],
         transcripts={folder / "projects": "*/agent-transcripts/**/*.jsonl"},
+        permissions=[
+            # A new list in this file would override the one that the user keeps in the app.
+            Allowlist(folder / "permissions.json", ("mcpAllowlist",), "mempalace:{}", may_create=False),
+            Allowlist(
+                folder / "cli-config.json", ("permissions", "allow"), "Mcp(mempalace:{})", may_create=False
+            ),
+        ],
+        is_desktop_app=True,
     )

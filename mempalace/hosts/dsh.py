@@ -8,6 +8,7 @@ import yaml
 from mempalace.hosts.base import Host, home_folder
 from mempalace.hosts.launch import Launch
 from mempalace.hosts.parts import Hooks, Part, bundled, skills
+from mempalace.hosts.trials import Command
 
 # Its bridge for Claude Code's hooks has no event for compaction or the end of a session.
 EVENTS = {"SessionStart": "session-start", "UserPromptSubmit": "prompt", "Stop": "stop"}
@@ -33,6 +34,7 @@ class Patch(Part):
             lambda line: f"{line[1]}: {json.dumps(values[line[1]], ensure_ascii=False)}",
             _BLOCK.findall(bundled("integrations/dsh/cordis.patch.yml").read_text(encoding="utf-8"))[0],
         )
+        block = block.replace("\n", "\r\n") if "\r\n" in text else block
         if _BLOCK.search(text):
             written = _BLOCK.sub(lambda _: block, text)
         else:
@@ -46,6 +48,13 @@ class Patch(Part):
         rest = _BLOCK.sub("", text)
         # DSH refuses a file of nothing but comments.
         return rest + "[]\n" if rest != text and rest.strip() and not self._patches(rest) else rest
+
+    def commands(self, text: str) -> list[Command]:
+        try:
+            servers = [yaml.safe_load(block)[0]["insert"][0]["config"] for block in _BLOCK.findall(text)]
+            return [Command([one["command"], *one["args"]], variables=one["env"]) for one in servers]
+        except (yaml.YAMLError, LookupError, TypeError):
+            raise self.refusal("our block was changed") from None
 
     def _patches(self, text: str) -> list[yaml.Node]:
         """Refuses a file that is not a list of them."""
@@ -65,6 +74,10 @@ def host() -> Host:
         name="dsh",
         title="DSH",
         folder=folder,
-        parts=[Patch(folder / "cordis.patch.yml", hooks_file), Hooks(hooks_file, EVENTS), *skills()],
+        parts=[
+            Patch(folder / "cordis.patch.yml", hooks_file),
+            Hooks(hooks_file, EVENTS, windows_shell="bash"),
+            *skills(),
+        ],
         transcripts={folder / "sessions": "*/*/session*.jsonl*"},
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from mempalace.hosts.base import Host, home_folder
 from mempalace.hosts.launch import Launch
 from mempalace.hosts.parts import Copy
+from mempalace.hosts.trials import Command
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,11 @@ class Commands(Copy):
             json.dumps({"hook": launch.hook, "cli": launch.cli, "variables": launch.variables}, indent=2)
             + "\n"
         )
+
+    def commands(self, text: str) -> list[Command]:
+        hook = self.section(self.settings(text), "hook", list)
+        events = ("session-start", "prompt", "stop") if hook else ()
+        return [Command([*map(str, hook), "--hook", event, "--harness", "hermes"], event) for event in events]
 
 
 def host() -> Host:

@@ -12,6 +12,7 @@ from mempalace import environment
 from mempalace.config import Settings
 
 Shell = Literal["bash", "powershell"]
+"""On Windows. A host that wants bash uses PowerShell where Git Bash is missing."""
 
 
 @dataclass(frozen=True)
@@ -44,14 +45,25 @@ class Launch:
         # With forward slashes and nothing to quote, bash, cmd and PowerShell read a line alike.
         words = [word.replace("\\", "/") for word in words]
         if windows_shell == "bash":
-            return shlex.join(words)
+            return " ".join(map(_for_either_shell, words))
         quoted = [word if re.fullmatch(r"[\w:/.-]+", word) else _powershell_string(word) for word in words]
         # PowerShell prints a quoted path, unless `&` tells it to run one.
         return " ".join(quoted if quoted[0] == words[0] else ["&", *quoted])
 
 
+def _for_either_shell(word: str) -> str:
+    """`C:/Users/'Zoë E'/hook.exe`. PowerShell runs a path that starts bare, and bash joins the pieces too."""
+
+    def quoted(name: str) -> str:
+        # The two share no escape, so each kind of quote holds the other.
+        pieces = re.findall("(['‘’‚‛]+)|([^'‘’‚‛]+)", name)
+        return "".join(f'"{apostrophes}"' if apostrophes else f"'{rest}'" for apostrophes, rest in pieces)
+
+    return "/".join(name if re.fullmatch(r"[\w:.-]*", name) else quoted(name) for name in word.split("/"))
+
+
 def _powershell_string(word: str) -> str:
-    return "'" + re.sub("['‘’]", r"\g<0>\g<0>", word) + "'"
+    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
 
 
 def _program(script: str, module: str, *arguments: str) -> list[str]:

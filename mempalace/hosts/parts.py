@@ -1,5 +1,6 @@
 """The things that hosts are given: the server, hooks, and files such as the skill."""
 
+import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -7,9 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
 
+from mempalace import environment
 from mempalace.errors import PalaceError
 from mempalace.hosts import json_text, toml_text
 from mempalace.hosts.launch import Launch, Shell
+from mempalace.hosts.trials import Command, in_powershell, in_shell
 from mempalace.records import Json
 
 NAME = "mempalace"
@@ -21,7 +24,7 @@ CLAUDE_EVENTS = {
     "SessionEnd": "session-end",
 }
 # Ours, from any installation, or MemPalace 3.x's `mempalace hook run`.
-_OUR_HOOK = re.compile(r"""mempalace(?:[-.]hook|(?:\.exe)?['"]? hook run)\b""")
+_OUR_HOOK = re.compile(r"""(?<![\w.-])mempalace(?:[-.]hook(?:\.exe)?['"]?|(?:\.exe)?['"]? hook run)(?!\S)""")
 _USERS_LIMITS = re.compile(r"--read-only|--(?:wings|tools)(?:=.*)?")
 
 
@@ -29,6 +32,17 @@ def bundled(name: str) -> Path:
     """A file that ships inside the wheel, and lies beside the package in a checkout."""
     package = Path(__file__).parents[1]
     return (package / "bundled" if (package / "bundled").is_dir() else package.parent) / name
+
+
+def read(path: Path) -> str:
+    try:
+        return path.read_bytes().decode()
+    except FileNotFoundError:
+        return ""
+    except (OSError, UnicodeError) as error:
+        raise PalaceError(
+            f"Cannot read {path}: {error}.", "It must be readable, and saved as UTF-8."
+        ) from None
 
 
 @dataclass(frozen=True)
@@ -44,6 +58,18 @@ class Part(ABC):
 
     @abstractmethod
     def remove(self, text: str) -> str: ...
+
+    def is_in(self, text: str) -> bool:
+        return self.remove(text) != text
+
+    def commands(self, text: str) -> list[Command]:
+        """What it makes the host run, for `doctor` to try."""
+        return []
+
+    def settings(self, text: str) -> Json:
+        found: Json = {}
+        self.rewrite(text, found.update)
+        return found
 
     def refusal(self, cause: object) -> PalaceError:
         return PalaceError(
@@ -73,13 +99,15 @@ class Part(ABC):
 class Server(Part):
     key: str = "mcpServers"
     defaults: Json = field(default_factory=dict)
+    inherits: bool = field(default=False, kw_only=True)
+    """Whether the host passes all its variables on to a server."""
     purpose = "server"
 
     def add(self, text: str, harness: str, launch: Launch) -> str:
         def register(document: Any) -> None:
             entry = self.section(self.section(document, self.key, dict), NAME, dict)
-            if entry.keys() & {"url", "httpUrl"}:
-                return  # The user chose a team server.
+            if _is_team_server(entry):
+                return
             wanted = {"command": launch.server[0], "args": launch.server[1:]}
             limits = _limits(entry.get("args") or [])
             if wanted["args"] and limits[:2] == ["--tools", "core"]:
@@ -105,12 +133,43 @@ class Server(Part):
     def remove(self, text: str) -> str:
         def unregister(document: Any) -> None:
             servers = document.get(self.key)
-            if isinstance(servers, dict) and NAME in servers:
+            if isinstance(servers, dict) and NAME in servers and not _is_team_server(servers[NAME]):
                 del servers[NAME]
                 if not servers:
                     del document[self.key]
 
         return self.rewrite(text, unregister)
+
+    def is_in(self, text: str) -> bool:
+        return super().is_in(text) or _is_team_server(self._entry(text))
+
+    def commands(self, text: str) -> list[Command]:
+        entry = self._entry(text)
+        if not isinstance(entry.get("command"), str):
+            return []
+        words = [_expanded(word) for word in [entry["command"], *self.section(entry, "args", list)]]
+        # Codex names the variables that it is to pass on.
+        variables = {
+            name: value
+            for name, value in environment.variables().items()
+            if name in self.section(entry, "env_vars", list)
+        }
+        variables |= {name: _expanded(value) for name, value in self.section(entry, "env", dict).items()}
+        return [Command(words, variables=variables, inherits=self.inherits)]
+
+    def _entry(self, text: str) -> Any:
+        return self.section(self.section(self.settings(text), self.key, dict), NAME, dict)
+
+
+def _is_team_server(entry: Any) -> bool:
+    """Then the user wrote the entry, and it is not ours to change or remove."""
+    return isinstance(entry, dict) and bool(entry.keys() & {"url", "httpUrl"})
+
+
+def _expanded(value: object) -> str:
+    """Hosts fill in `${NAME}`, `${NAME:-otherwise}` and `${env:NAME}`."""
+    pattern = r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}"
+    return re.sub(pattern, lambda found: environment.variable(found[1]) or found[2] or "", str(value))
 
 
 def _limits(arguments: list[Any]) -> list[str]:
@@ -135,6 +194,9 @@ class Hooks(Part):
     """Claude Code's shape, where handlers sit in groups."""
     defaults: Json = field(default_factory=dict)
     windows_shell: Shell = "powershell"
+    posix_shell: str = field(default="/bin/sh", kw_only=True)
+    timeout_unit: float = field(default=1, kw_only=True)
+    """In seconds."""
     purpose = "hooks"
 
     def add(self, text: str, harness: str, launch: Launch) -> str:
@@ -146,7 +208,8 @@ class Hooks(Part):
                 items = self.section(hooks, theirs, list)
                 if len(present := _our_handlers(items)) == 1:
                     # In its place: Codex knows a trusted hook, the user's too, by its position.
-                    present[0]["command"] = command
+                    was = f"{present[0]['command']} {present[0].pop('args', '')}"
+                    present[0]["command"] = command + " --read-only" * ("--read-only" in was)
                 else:
                     hooks[theirs] = [*_others(items), self._item(theirs, command)]
 
@@ -171,6 +234,27 @@ class Hooks(Part):
                         document.clear()
 
         return self.rewrite(text, unregister)
+
+    def commands(self, text: str) -> list[Command]:
+        hooks = self.section(self.settings(text), "hooks", dict)
+        return [
+            self._command(event, handler)
+            for event in self.events
+            for handler in _our_handlers(self.section(hooks, event, list))
+        ]
+
+    def _command(self, event: str, handler: Json) -> Command:
+        line, timeout = str(handler["command"]), handler.get("timeout")
+        if "args" in handler:
+            words = [line, *map(str, self.section(handler, "args", list))]
+        elif handler.get("shell") == "powershell":
+            words = in_powershell(line)
+        else:
+            words = in_shell(line, self.windows_shell, self.posix_shell)
+        is_limited = isinstance(timeout, int | float)
+        return Command(
+            words, event, seconds=handler["timeout"] * self.timeout_unit if is_limited else math.inf
+        )
 
 
 def _members(item: Any) -> list[Any]:

@@ -17,5 +17,6 @@ def host() -> Host:
             Hooks(Path.home() / ".copilot" / "hooks" / "mempalace.json", EVENTS, grouped=False),
             *skills(),
         ],
+        is_desktop_app=True,
         transcripts={folder / "workspaceStorage": "*/[Gg]it[Hh]ub.copilot-chat/transcripts/*.jsonl"},
     )

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from mempalace import environment, hosts
+from mempalace import environment
 from mempalace.archive.old_palace import not_yet_imported
 from mempalace.capture.reports import inbox_summary
 from mempalace.context import Context
@@ -16,7 +16,7 @@ from mempalace.index.chroma_state import FOLDER, leftovers
 from mempalace.store import erasure, health, vectors
 from mempalace.store.database import FILE_NAME
 from mempalace.store.scope import Scope
-from mempalace.upkeep import chores, languages
+from mempalace.upkeep import chores, host_checks, languages
 from mempalace.upkeep.backups import copies, examining
 from mempalace.upkeep.findings import FIX, Finding
 
@@ -45,7 +45,7 @@ def checks(ctx: Context, refile: Callable[[str], None]) -> Iterator[tuple[str, C
     yield "model", partial(_model, ctx), True
     yield "index", partial(_index, ctx), True
     yield "inbox", partial(_inbox, ctx), False
-    yield from ((host.title, partial(_host, ctx, host), False) for host in hosts.installed())
+    yield from ((name, check, False) for name, check in host_checks.checks(ctx))
     yield "MemPalace 3.x", partial(_old_palace, ctx), True
 
 
@@ -190,18 +190,6 @@ def _inbox(ctx: Context) -> Finding:
             "problem" if "blocked" in summary else "warning", message, "Run `mempalace hook drain`."
         )
     return Finding("ok", "Nothing waits.")
-
-
-def _host(ctx: Context, host: hosts.Host) -> Finding:
-    launch = hosts.Launch.of(ctx.settings)
-    if not host.is_connected():
-        return Finding("warning", "It is not connected.", "If you use it, run `mempalace init`.")
-    if not (faults := host.check(launch)):
-        return Finding("ok", "It is connected.")
-    if launch.variables:
-        # A look at some other palace must not point the hosts at it.
-        return Finding("warning", " ".join(faults), "To connect it to this palace, run `mempalace init`.")
-    return Finding("problem", " ".join(faults), FIX, partial(host.apply, launch))
 
 
 def _old_palace(ctx: Context) -> Finding:

@@ -14,8 +14,7 @@ from mempalace import Palace
 from mempalace.cli import running
 from mempalace.cli.setup import wizard
 from mempalace.errors import PalaceError
-from mempalace.hosts import Launch
-from mempalace.hosts.handshake import handshake
+from mempalace.hosts.trials import handshake
 from mempalace.inbox import Inbox
 from mempalace.ingest.names import find_names
 
@@ -29,7 +28,7 @@ NOTES = [
 @pytest.fixture(autouse=True)
 def only_the_hosts_that_a_test_installs(monkeypatch, home):
     monkeypatch.setenv("PATH", "")
-    monkeypatch.setattr(wizard, "handshake", lambda launch: 14)
+    monkeypatch.setattr(wizard, "handshake", lambda *_: 14)
 
 
 def session(home, name, cwd):
@@ -175,9 +174,9 @@ def test_a_configured_model_corrects_the_names_but_cannot_invent_one(cli, tmp_pa
 
 
 def test_a_server_that_does_not_start_fails_the_handshake_with_its_last_words():
-    broken = Launch([sys.executable, "-c", "import sys; sys.exit('no such module')"], [], [], {})
+    broken = [sys.executable, "-c", "import sys; sys.exit('no such module')"]
     with pytest.raises(PalaceError, match="no such module"):
-        handshake(broken)
+        handshake(broken, {})
 
 
 def test_a_new_set_up_records_actions_and_an_upgrade_is_asked(cli, home, monkeypatch):

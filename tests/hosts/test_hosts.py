@@ -169,7 +169,8 @@ def test_folders_that_variables_or_flags_chose_are_passed_on(home, monkeypatch):
     [
         (r"C:\Users\zoe\mempalace-hook.exe", "powershell", "C:/Users/zoe/mempalace-hook.exe"),
         (r"C:\Users\Zoë O'E\mempalace-hook.exe", "powershell", "& 'C:/Users/Zoë O''E/mempalace-hook.exe'"),
-        (r"C:\Users\Zoë E\mempalace-hook.exe", "bash", "'C:/Users/Zoë E/mempalace-hook.exe'"),
+        (r"C:\Users\Zoë E\mempalace-hook.exe", "bash", "C:/Users/'Zoë E'/mempalace-hook.exe"),
+        (r"C:\Users\O'E $x\mempalace-hook.exe", "bash", """C:/Users/'O'"'"'E $x'/mempalace-hook.exe"""),
     ],
 )
 def test_windows_commands_are_quoted_for_the_hosts_shell(program, shell, written):

@@ -112,7 +112,7 @@ def test_changing_language_goes_on_where_it_stopped_while_search_works(palace, c
 def init(cli, monkeypatch):
     monkeypatch.setenv("PATH", "")
     monkeypatch.setenv("LC_ALL", "fr_FR.UTF-8")
-    monkeypatch.setattr(wizard, "handshake", lambda launch: 14)
+    monkeypatch.setattr(wizard, "handshake", lambda *_: 14)
     monkeypatch.setattr(wizard, "_fetch_model", lambda ctx, talk: None)
     return lambda *arguments: cli("init", *arguments)
 

@@ -15,6 +15,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "folder", nargs="?", metavar="DIR", help="A project or notes, in which to look for people and topics."
     )
     add("--yes", "-y", action="store_true", help="Ask nothing, and take the suggested answers.")
+    add(
+        "--allow-reading-tools",
+        action="store_true",
+        help="Let the hosts call the tools that only read, without asking. --yes alone never does.",
+    )
     add("--dry-run", action="store_true", help="Show what would change, and change nothing.")
     add("--uninstall", action="store_true", help="Disconnect the hosts. The palace stays.")
     add("--host", action="append", type=str.lower, metavar="NAME", help="Only this host. May be repeated.")

@@ -8,6 +8,7 @@ from mempalace.errors import UsageError
 from mempalace.hosts import Host, Launch
 from mempalace.hosts.base import Change
 from mempalace.masking import mask
+from mempalace.ops.registry import operations
 
 
 def chosen(wanted: list[str] | None) -> list[Host]:
@@ -17,10 +18,18 @@ def chosen(wanted: list[str] | None) -> list[Host]:
     return [known[name] for name in dict.fromkeys(wanted)] if wanted else hosts.installed()
 
 
-def connect(talk: Dialogue, offered: list[Host], launch: Launch) -> list[Host]:
+def connect(talk: Dialogue, offered: list[Host], launch: Launch, *, allow_reading: bool) -> list[Host]:
     """Gives the hosts that changed."""
     _begin(talk, offered)
-    return [host for host in offered if _offer(talk, host, launch)]
+    changed = []
+    for host in offered:
+        has_changed = _offer(talk, host, launch)
+        if host.name in talk.report["hosts"] and (talk.dry_run or host.is_connected()):
+            with talk.attempt():
+                has_changed |= _offer_reading(talk, host, launch, is_granted=allow_reading)
+        if has_changed:
+            changed.append(host)
+    return changed
 
 
 def disconnect(talk: Dialogue, offered: list[Host]) -> None:
@@ -52,13 +61,39 @@ def _offer(talk: Dialogue, host: Host, launch: Launch | None) -> bool:
         if not changes:
             talk.say("  Already connected." if launch else "  Not connected.")
         elif talk.agrees(f"{verb} {host.title}?"):
-            backups = host.apply(launch)
-            report.update(changed=True, backups=list(map(str, backups)))
-            for backup in backups:
-                talk.say(f"  Backup: {short(backup)}", "dim")
-            talk.say(f"  {verb}ed.", "green")
+            _apply(talk, host, launch, f"{verb}ed.")
             return True
     return False
+
+
+def _offer_reading(talk: Dialogue, host: Host, launch: Launch, *, is_granted: bool) -> bool:
+    """The suggested answer is no, so that `--yes` never widens what a host may do."""
+    tools = tuple(f"mempalace_{name}" for name, one in operations().items() if one.tool and not one.writes)
+    granting = host.allowing(tools)
+    if not (changes := granting.plan(launch)):
+        if is_granted:
+            talk.say("  Its files need no change for the reading tools. See docs/hosts.md.")
+        return False
+    if not (is_granted or talk.asks):
+        talk.say("  It asks before it reads memory. To let it read unasked, add --allow-reading-tools.")
+        return False
+    for change in changes:
+        _show(talk, change)
+    question = f"Let {host.title} search and read memory without asking? Writing is left as it is."
+    if talk.dry_run or not (is_granted or talk.agrees(question, suggested=False)):
+        return False
+    _apply(talk, granting, launch, "The reading tools are allowed.")
+    talk.report["hosts"][host.name]["allowed"] = list(tools)
+    return True
+
+
+def _apply(talk: Dialogue, host: Host, launch: Launch | None, outcome: str) -> None:
+    backups = host.apply(launch)
+    report = talk.report["hosts"][host.name]
+    report.update(changed=True, backups=[*dict.fromkeys([*report.get("backups", []), *map(str, backups)])])
+    for backup in backups:
+        talk.say(f"  Backup: {short(backup)}", "dim")
+    talk.say(f"  {outcome}", "green")
 
 
 def _show(talk: Dialogue, change: Change) -> None:

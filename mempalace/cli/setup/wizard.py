@@ -12,7 +12,8 @@ from mempalace.config import save_settings
 from mempalace.context import Context
 from mempalace.errors import PalaceError, UsageError
 from mempalace.files import write_atomically
-from mempalace.hosts.handshake import handshake
+from mempalace.hosts import macos
+from mempalace.hosts.trials import handshake
 from mempalace.language.languages import Languages
 from mempalace.language.plurals import counted
 from mempalace.masking import mask
@@ -28,6 +29,8 @@ def run_wizard(ctx: Context, options: argparse.Namespace) -> int:
         )
     if options.auto_mine and not folder:
         raise UsageError("--auto-mine has no folder to file.", "Name one: mempalace init DIR --auto-mine.")
+    if options.allow_reading_tools and options.uninstall:
+        raise UsageError("--uninstall withdraws what --allow-reading-tools grants.", "Give one of them.")
     if talk.as_json and talk.asks:
         raise UsageError("--json cannot ask questions.", "Add --yes or --dry-run.")
     if ctx.read_only and not (options.dry_run or options.uninstall):
@@ -67,20 +70,23 @@ def _set_up(
     if folder:
         with talk.attempt():
             names.confirm(ctx, talk, folder, use_llm=not options.no_llm)
-    connected = connecting.connect(talk, chosen, launch)
+    connected = connecting.connect(talk, chosen, launch, allow_reading=options.allow_reading_tools)
     if not options.no_import:
         past.offer_sessions(ctx, talk, chosen)
     if not options.no_import and is_local:
         past.offer_old_palace(ctx, talk)
     if folder:
         past.offer_folder(ctx, talk, folder, suggested=options.auto_mine)
+    if warning := macos.guarded(ctx.settings.palace):
+        talk.report["warning"] = warning
+        terminal.warn(f"\n{warning} {macos.REMEDY}")
     if talk.dry_run:
         return
     talk.heading("Check")
     if is_local:
         _fetch_model(ctx, talk)
     with talk.attempt():
-        talk.report["tools"] = handshake(launch)
+        talk.report["tools"] = handshake(launch.server, launch.variables)
         talk.say(f"  The server answers, with {talk.report['tools']} tools.", "green")
     talk.heading("Next")
     for host in connected:
