@@ -62,11 +62,11 @@ class Props:
     def ask(self):
         self.palace.add_drawer("The rent is now $1,350 a month.", wing="home", date="2026-03-02")
         self.palace.add_drawer(
-            "The rent is $1,350 a month, I told the bank.",
+            "Fixed the oven.",
             wing="shop",
             date=dt.date.today() - dt.timedelta(7),
         )
-        self._model("The rent is $1,350 a month.")
+        self._model("The rent is $1,350 a month.", "oven repair")
 
     def evaluation(self):
         labels, world = blocks(ROOT / "docs/evaluation.md", "json")
@@ -110,8 +110,8 @@ class Props:
         patch = self.palace.patch_submit(content=PATCH, from_agent="builder", stream="project/shop")
         self.stand_ins = {"$(git rev-parse": "3fa91c2", "art_": patch["artifact"]["id"]}
 
-    def _model(self, reply):
-        server = ScriptedServer(reply)
+    def _model(self, *replies):
+        server = ScriptedServer(*replies)
         self.request.addfinalizer(server.__exit__)
         self.request.getfixturevalue("monkeypatch").setenv("MEMPALACE_LLM_URL", server.url)
 
