@@ -5,6 +5,7 @@ from dataclasses import replace
 from mempalace.context import Context
 from mempalace.drawers import users_words
 from mempalace.language import quotations
+from mempalace.language.languages import Languages
 from mempalace.records import Drawer
 from mempalace.store import pins, tidying
 from mempalace.store.pins import Pin, Quotation
@@ -16,14 +17,14 @@ def follow(ctx: Context, drawer: Drawer) -> None:
     ids, everything = [drawer.drawer_id], Scope()
     own = pins.on_drawers(ctx.db, everything, ids)
     for pin in {pin.pin_id: pin for pin in [*own, *pins.pointing_to(ctx.db, everything, ids)]}.values():
-        if moved := _moved(pin, drawer, own):
+        if moved := _moved(pin, drawer, own, ctx.languages):
             pins.save(ctx.db, moved)
         else:
             pins.delete(ctx.db, [pin.pin_id])
     tidying.mark_unread(ctx.db, drawer.drawer_id)
 
 
-def _moved(pin: Pin, drawer: Drawer, own: list[Pin]) -> Pin | None:
+def _moved(pin: Pin, drawer: Drawer, own: list[Pin], languages: Languages) -> Pin | None:
     quote, replaced = _found_again(pin.quote, drawer), pin.replaces and _found_again(pin.replaces, drawer)
     if pin.replaces and not replaced and pin.is_decided:
         # The chain closes over the link that went.
@@ -32,9 +33,16 @@ def _moved(pin: Pin, drawer: Drawer, own: list[Pin]) -> Pin | None:
     if quote is None or (pin.is_only_a_link and not replaced):
         return None
     pin = replace(pin, quote=quote, replaces=replaced)
-    if quote.drawer_id == drawer.drawer_id and not users_words.are(drawer, quote.start, quote.end):
+    if quote.drawer_id != drawer.drawer_id:
+        return pin
+    if not users_words.are(drawer, quote.start, quote.end):
         # The edit may have given the words to another speaker.
         return None if pin.kind == "rule" else replace(pin, is_users=False, everywhere=False)
+    if pin.kind == "rule":
+        # Words that the edit added to its sentence may turn it round.
+        start, end = users_words.whole_sentences(drawer, quote.start, quote.end, languages)
+        beside = drawer.content[start : quote.start] + drawer.content[quote.end : end]
+        return None if any(map(str.isalpha, beside)) else pin
     return pin
 
 

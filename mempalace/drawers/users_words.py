@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from mempalace.language import layout, quotations, voices
+from mempalace.language.languages import Languages
 from mempalace.language.quotations import Slice
 from mempalace.records import Drawer
 from mempalace.store import drawers
@@ -27,6 +28,14 @@ def spans(drawer: Drawer) -> list[Slice]:
 
 def are(drawer: Drawer, start: int, end: int) -> bool:
     return any(first <= start < end <= last for first, last in spans(drawer))
+
+
+def whole_sentences(drawer: Drawer, start: int, end: int, languages: Languages) -> Slice:
+    """Those that the user's words lie in. Or "Never push to main" could be the rule "push to main"."""
+    first, last = next((first, last) for first, last in spans(drawer) if first <= start < end <= last)
+    sentences = layout.sentences(drawer.content[:last], first, languages)
+    touched = [one for one in sentences if one[0] < end and start < one[1]]
+    return without_label(drawer, touched[0][0], touched[-1][1])
 
 
 def without_label(drawer: Drawer, start: int, end: int) -> Slice:

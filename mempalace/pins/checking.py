@@ -106,22 +106,13 @@ def _quotation(drawer: Drawer, request: Request, languages: Languages) -> Quotat
     inside = ((one, span) for one in found for span in own if span[0] <= one.start and one.end <= span[1])
     quote, span = next(inside, (found[0], None))
     if request.kind == "rule" and span:
-        quote = _whole_sentences(drawer, quote, span, languages)
+        quote = Quotation.of(drawer, *users_words.whole_sentences(drawer, quote.start, quote.end, languages))
     most = _LONGEST_RULE if request.kind == "rule" else LONGEST_QUOTE
     if len(quote.text) > most:
         raise UsageError(
             f"A {request.kind} is at most {most:,} characters long.", "Pin only the sentence that says it."
         )
     return quote
-
-
-def _whole_sentences(
-    drawer: Drawer, quote: Quotation, span: quotations.Slice, languages: Languages
-) -> Quotation:
-    """Or "Never push to main" could be pinned as "push to main"."""
-    sentences = layout.sentences(drawer.content[: span[1]], span[0], languages)
-    touched = [(start, end) for start, end in sentences if start < quote.end and quote.start < end]
-    return Quotation.of(drawer, *users_words.without_label(drawer, touched[0][0], touched[-1][1]))
 
 
 def _replaced(ctx: Context, request: Request, quote: Quotation) -> Quotation | None:

@@ -185,6 +185,22 @@ def test_pins_follow_an_edit_where_their_words_survive(palace, note, in_force):
     assert palace.list_pins()["pins"] == []
 
 
+@pytest.mark.parametrize(
+    ("edited", "stays"),
+    [
+        ("Do not push to main", False),
+        ("push to main only if I say so", False),
+        ("Fine. - push to main!", True),
+        ("A note.\n1. push to main", True),
+    ],
+)
+def test_a_rule_goes_when_an_edit_adds_to_its_sentence(palace, note, in_force, edited, stays):
+    drawer = note(1, "push to main")
+    palace.pin(drawer, "push to main", kind="rule")
+    palace.update_drawer(drawer, content=edited)
+    assert in_force("rule") == ["push to main"] * stays
+
+
 def test_a_chain_closes_over_a_deleted_drawer(palace, note):
     first, second, third = (note(day, f"The van comes on day {day}.") for day in (1, 2, 3))
     palace.pin(second, "on day 2", kind="fact", replaces=first)
