@@ -4,6 +4,7 @@ Patterns see lower-case text. A reader returns every span that the words can mea
 """
 
 import datetime as dt
+import math
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -195,6 +196,12 @@ def _hence(match: re.Match[str], calendar: Calendar) -> list[Span]:
 def _lately(match: re.Match[str], calendar: Calendar) -> list[Span]:
     length = {"day": 1, "weekend": 7, "week": 7, "month": 31, "year": 366}[match["unit"]]
     return [Span(calendar.today - length * count(match["count"] or "1") * DAY, calendar.today + DAY)]
+
+
+@form(r"(?:last|past) (?P<count>\d{1,3}) hours\b(?! of\b)")
+def _last_hours(match: re.Match[str], calendar: Calendar) -> list[Span]:
+    """Every day that they may reach into, since drawers are dated by the day."""
+    return [Span(calendar.today - math.ceil(int(match["count"]) / 24) * DAY, calendar.today + DAY)]
 
 
 @form(rf"{_STEP} (?P<unit>weekend|week|month|year)\b(?! (?:of|before|after)\b)")

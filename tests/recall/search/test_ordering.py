@@ -68,7 +68,12 @@ def test_recently_puts_the_newest_first(filed):
 
 
 @pytest.mark.parametrize(
-    "query", ["Did I run by the canal in the last 3 days?", "Where did I run in the past week?"]
+    "query",
+    [
+        "Did I run by the canal in the last 3 days?",
+        "Where did I run in the past week?",
+        "Where did I run in the last 48 hours?",
+    ],
 )
 def test_the_last_few_days_are_a_bound(filed, query):
     found = dates(filed.search(query, wing="diary"))
