@@ -29,11 +29,14 @@ SOMEONE_ELSES = re.compile(
     r"\b(?:their|his|her|whose|(?:they|s?he)(?: have| has|['’](?:ve|s) got)(?: an?)?) ", re.I
 )
 HALVED = re.compile(r"\bhalf (?:of )?an? (\w+)|\b(\w+) and a half\b", re.I)
-# These four match the text before a value or a name.
+# These five match the text before a value or a name.
 BOUND = re.compile(
     r"\b(?:(?P<lower>at least|(?:not? less|more) than|over|above|after|from|since)"
     r"|(?P<upper>at most|(?:not? more|less|fewer) than|under|below|before|until|till)) (?:the )?\**$",
     re.I,
+)
+BEYOND = re.compile(
+    r"(?<!no )(?<!not )\b(?:(?:more|less|fewer) than|(?P<vague>over|under|above|below)) \**$", re.I
 )
 DIFFERENCE = re.compile(r"\bby (?:about )?\**$", re.I)
 REPLACED = re.compile(

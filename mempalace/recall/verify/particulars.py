@@ -178,12 +178,16 @@ class Comparison:
         yield from (Gap("digits", one) for one in _DIGITS.findall(fold(self.claim.words)) if one not in held)
 
     def _bounds(self) -> Iterator[Gap]:
-        """The model takes "at least $50" for "at most $50", and "until May 3" for "from May 3"."""
+        """The model takes "at least $50" for "at most $50", "until May 3" for "from May 3", and
+        "more than $50" for "$50"."""
         for value in self.claim.sentence.values:
             claimed = _bound(self.claim.text, value)
-            said = {_bound(self._said.text, one) for one in self._said.values if one.key == value.key}
+            same = [one for one in self._said.values if one.key == value.key]
+            said = {_bound(self._said.text, one) for one in same}
             if claimed not in said and {claimed, *said} == {"lower", "upper"}:
                 yield Gap("bound", "that limit")
+            elif not claimed and same and all(_is_passed(self._said.text, one) for one in same):
+                yield Gap("bound", f"exactly {self.claim.text[value.start : value.end]}")
 
     def _halves(self) -> Iterator[Gap]:
         """The model takes "half a tablet" for "a tablet"."""
@@ -228,6 +232,12 @@ def _is_part_of(value: Value, written: str, other: Value, spelling: str) -> bool
 def _bound(text: str, value: Value) -> str | None:
     found = english.BOUND.search(text, max(value.start - _LONGEST_BOUND, 0), value.start)
     return found.lastgroup if found else None
+
+
+def _is_passed(text: str, value: Value) -> bool:
+    """Whether the amount is one that the thing is beyond. "Over 12 months" gives a time, and no bound."""
+    found = english.BEYOND.search(text, max(value.start - _LONGEST_BOUND, 0), value.start)
+    return bool(found and (value.kind == "money" or not found["vague"]))
 
 
 def _plain(text: str) -> str:

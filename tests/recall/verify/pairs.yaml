@@ -95,6 +95,11 @@
   untrue: [The roof does not leak.]
 - note: The fee is at least $50.
   untrue: [The fee is at most $50.]
+- note: The repair costs more than $50.
+  same: [The repair costs more than $50.]
+  untrue: [The repair costs $50.]
+- note: The flight was just under 400 euros.
+  untrue: [The flight was 400 euros.]
 - note: The shop is open until May 3.
   untrue: [The shop is open from May 3.]
 - note: I take half a tablet.
