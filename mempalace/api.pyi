@@ -441,7 +441,7 @@ class Palace:
         status: Literal['open', 'claimed', 'ready', 'applied', 'blocked', 'failed', 'superseded'] | None = None,
         since_event_id: _Text | None = None,
         since_created_at: _Text | None = None,
-        timeout_ms: int | None = 60000,
+        timeout_ms: int | None = 45000,
         limit: int | None = 50,
     ) -> mempalace.ops.events.AwaitedEvents:
         """Wait until an event matches. Old ones match too, so give since_event_id. Running out of time is no error.
@@ -450,7 +450,7 @@ class Palace:
             to_agent: Events for this agent, or for all.
             writer: Events by this agent.
             since_event_id: The last event that you have seen.
-            timeout_ms: At most 300000.
+            timeout_ms: At most 300000. Some hosts give up at 60000.
         """
 
     def exclude_project(
@@ -873,6 +873,8 @@ class Palace:
         actions: bool | None = False,
     ) -> mempalace.ops.mining.Mined:
         """Import notes, a project, mail, an export or past chats, word for word. A second run reads only what changed.
+
+        A tool call stops after 45 seconds. If `finished` is false, call it again.
 
         Args:
             source: A folder, a file or an export's zip.

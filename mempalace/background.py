@@ -6,12 +6,43 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 _log = logging.getLogger(__name__)
 _RETRY_SECONDS = 30
 # Calls come in runs, so work waits for a lull. Not for ever: a busy server must still do it.
 _LULL_SECONDS, _MOST_POLITE_SECONDS = 0.01, 0.2
+
+PATIENT_KEY = "mempalace/patient"
+"""In a tool call's `_meta`: the caller has no time-out, so the call may run to its end."""
+
+
+class Patience:
+    """How long a caller will still wait. Its work learns of that from `Background.has_time`."""
+
+    def __init__(self) -> None:
+        self.until = float("inf")
+        self.has_ended = False
+        self.at_end: list[Callable[[], None]] = []
+
+    def end(self) -> None:
+        """The caller has cancelled, or left."""
+        self.has_ended = True
+        for stop in self.at_end:
+            stop()
+
+
+patience: ContextVar[Patience | None] = ContextVar("patience", default=None)
+"""That of the host whose call this thread is running. Commands and Python have none, and wait to the end."""
+
+
+def deadline_in(seconds: float) -> float:
+    """For a wait whose length the caller chose, which therefore holds even past a host's usual time-out."""
+    deadline = time.monotonic() + seconds
+    if caller := patience.get():
+        caller.until = max(caller.until, deadline)
+    return deadline
 
 
 class Background:
@@ -51,7 +82,10 @@ class Background:
         while (now := time.monotonic()) < deadline and (self._callers or now < self._quiet_from):
             time.sleep(_LULL_SECONDS)
 
-    def has_time(self, deadline: float) -> bool:
+    def has_time(self, deadline: float = float("inf")) -> bool:
+        """Whether long work may go on. Ask wherever it can stop and lose nothing."""
+        if caller := patience.get():
+            deadline = float("-inf") if caller.has_ended else min(deadline, caller.until)
         return not self.closing.is_set() and time.monotonic() < deadline
 
     def close(self) -> None:
@@ -62,6 +96,7 @@ class Background:
             self._thread.join(2)
 
     def _run(self, work: Callable[[], None]) -> None:
+        patience.set(None)  # some builds of Python hand a new thread its starter's
         while self._woken.wait() and not self.closing.is_set():
             self._woken.clear()
             try:

@@ -8,9 +8,11 @@ import json
 import socket
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode, urlsplit
 
+from mempalace.background import PATIENT_KEY, patience
 from mempalace.errors import STATUS_KEY, NotFoundError, PalaceError, UsageError, error_with
 from mempalace.masking import mask
 from mempalace.records import Draft, Json
@@ -71,7 +73,10 @@ class Remote:
 
     def call(self, tool: str, arguments: Json) -> Any:
         """Run a tool, named without its prefix."""
-        reply = self.request("tools/call", {"name": f"mempalace_{tool}", "arguments": arguments})
+        meta = {PATIENT_KEY: patience.get() is None}
+        reply = self.request(
+            "tools/call", {"name": f"mempalace_{tool}", "arguments": arguments, "_meta": meta}
+        )
         result = json.loads(reply["content"][0]["text"])
         if reply.get("isError"):
             raise error_with(reply.get("_meta", {}).get(STATUS_KEY), result)
@@ -132,6 +137,8 @@ class Remote:
                 "Nothing was sent. Check the network and the server, then try again.",
             ) from None
         _waiting.add(line := connection.sock)
+        if caller := patience.get():  # a bridge passes a cancellation on by hanging up
+            caller.at_end.append(partial(_cut, line))
         try:
             line.settimeout(self._timeout)
             connection.request("POST", target, body, headers)
@@ -153,8 +160,12 @@ class Remote:
 def hang_up() -> None:
     """Stop waiting for replies, so that the threads which wait can end."""
     for waiting in _waiting.copy():
-        with suppress(OSError):
-            waiting.shutdown(socket.SHUT_RDWR)
+        _cut(waiting)
+
+
+def _cut(line: socket.socket) -> None:
+    with suppress(OSError):
+        line.shutdown(socket.SHUT_RDWR)
 
 
 def token_for(url: str, settings: "Settings") -> str | None:

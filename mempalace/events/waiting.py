@@ -4,6 +4,7 @@ import threading
 import time
 from dataclasses import replace
 
+from mempalace.background import deadline_in
 from mempalace.context import Context
 from mempalace.errors import PalaceError
 from mempalace.records import timestamp
@@ -18,13 +19,13 @@ _waits = threading.BoundedSemaphore(_MOST_WAITS)
 
 
 def wait(ctx: Context, selection: events.Selection, limit: int, seconds: float) -> list[Event]:
-    """The oldest matches, as soon as there is one. Empty when time is up, or the process is ending."""
+    """The oldest matches, as soon as there is one. Empty when time is up, or the wait is cancelled."""
     if not _waits.acquire(blocking=False):
         raise PalaceError(
             f"{_MOST_WAITS} calls are already waiting here.", "Use event_list, or try again later."
         )
     try:
-        began, deadline, seen = timestamp(), time.monotonic() + seconds, selection.after
+        began, deadline, seen = timestamp(), deadline_in(seconds), selection.after
         while True:
             if (last := events.last_seq(ctx.db)) > seen:
                 found = events.select(ctx.db, ctx.scope, replace(selection, after=seen), limit)
@@ -33,8 +34,8 @@ def wait(ctx: Context, selection: events.Selection, limit: int, seconds: float) 
                 if found:
                     return found
                 seen = last
-            left = deadline - time.monotonic()
-            if left <= 0 or ctx.resources.closing.wait(min(left, _POLL_SECONDS)):
+            if not ctx.resources.background.has_time(deadline):
                 return []
+            ctx.resources.closing.wait(min(deadline - time.monotonic(), _POLL_SECONDS))
     finally:
         _waits.release()

@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 
 from mempalace import __version__, environment
@@ -30,6 +31,13 @@ _READER = f"{VERSION}:"
 _STATED = ("filename", "front_matter")
 _CORRECTED = ("given", "room")
 
+# A file that was left half-way has this after its stamp, and then how many of its drafts were dealt with.
+_LEFT_AT = "@"
+
+
+class _OutOfTime(Exception):
+    pass
+
 
 @dataclass
 class Run:
@@ -41,6 +49,9 @@ class Run:
     """The caller named the wing, so files that were mined into another move to it."""
     _foreseen: dict[str | None, int] = field(default_factory=dict)
     """In a dry run, the length that each origin's drawer would have by now."""
+    _drafts_read: int = 0
+    _drafts_done: int = 0
+    """Both are of the file that is being read."""
     _position: tuple[int, int, str] = (0, 0, "")
 
     def __post_init__(self) -> None:
@@ -50,11 +61,14 @@ class Run:
         own = (self.ctx.settings.palace.resolve(), environment.config_path().resolve())
         for done, (path, reason) in enumerate(entries):
             self._position = done, len(entries), self.tally.shown(str(path))
-            self._report_progress()
             try:
+                self._report_progress()
                 if reason or any(map(path.is_relative_to, own)):
                     raise Skipped(reason or "mempalace's own file")
                 self._mine(path, is_past_limit=0 < limit <= self.tally.files["read"])
+            except _OutOfTime:
+                self.tally.stop(done, len(entries))
+                return
             except (Skipped, UsageError) as error:
                 self.tally.skip(str(path), self._explained(error.message, str(path)))
             except OSError as error:
@@ -70,6 +84,8 @@ class Run:
         if self.ctx.resources.closing.is_set():
             raise PalaceError("Mining stopped, since the program is closing.", "Mine again to carry on.")
         self.ctx.progress(*self._position)
+        if not self.ctx.resources.background.has_time():
+            raise _OutOfTime
 
     def _mine(self, path: Path, is_past_limit: bool) -> None:
         name = str(path)
@@ -84,7 +100,16 @@ class Run:
         if not self.dry_run and not (last and last.stamp.startswith(_READER)):
             misread.drop_exchanges(self.ctx, path, self.reader.drafts(path, _ignore, _ignore))
         earlier, warnings_before = self._drawers_of(name), self.tally.warning_count
-        first = self._file_all(path, earlier)
+        stamp, _, left_at = (last.stamp if last else "").partition(_LEFT_AT)
+        try:
+            # One early, so that there is always a first draft.
+            first = self._file_all(path, earlier, int(left_at or 1) - 1 if stamp == mined.stamp else 0)
+        except _OutOfTime:
+            if not self.dry_run:
+                with self.ctx.db.transaction():
+                    stamp = f"{mined.stamp}{_LEFT_AT}{self._drafts_done}"
+                    sources.record(self.ctx.db, mined._replace(stamp=stamp))
+            raise
         if self.dry_run:
             return
         with self.ctx.db.transaction():
@@ -96,20 +121,29 @@ class Run:
             is_done = warnings_before == self.tally.warning_count or path.stat().st_size > _REREAD_BYTES
             sources.record(self.ctx.db, mined if is_done else mined._replace(stamp=_READER))
 
-    def _file_all(self, path: Path, earlier: dict[str | None, Drawer]) -> Draft | None:
+    def _file_all(self, path: Path, earlier: dict[str | None, Drawer], start: int) -> Draft | None:
         """Takes from `earlier` each drawer that the file still has. Returns the first draft."""
         name, first = str(path), None
-        drafts = self._allowed(self.reader.drafts(path, self.tally.skip, self.tally.warn))
-        for batch in _batches(self._with_their_past(drafts, earlier)):
-            if not first:
+        drafts = self._counted(self.reader.drafts(path, self.tally.skip, self.tally.warn))
+        for draft in islice(drafts, start):
+            earlier.pop(draft.origin, None)
+        for batch in _batches(self._with_their_past(self._allowed(drafts), earlier)):
+            if first:
+                self._report_progress()  # only between batches, so that a file which is done is never left
+            else:
                 first = batch[0]
                 if not str(first.origin).startswith("file:"):
                     misread.refuse_if_forgotten(self.ctx, path)
                 self.tally.files["read"] += 1
             for draft, filed in zip(batch, self._file(batch), strict=True):
                 self.tally.add(name, draft, filed.drawer.wing, filed.outcome, filed.masked)
-            self._report_progress()
+            self._drafts_done = self._drafts_read
         return first
+
+    def _counted(self, drafts: Iterable[Draft]) -> Iterator[Draft]:
+        for count, draft in enumerate(drafts, 1):
+            self._drafts_read = count
+            yield draft
 
     def _with_their_past(self, drafts: Iterable[Draft], earlier: dict[str | None, Drawer]) -> Iterator[Draft]:
         for draft in drafts:

@@ -31,6 +31,7 @@ class FileCounts(TypedDict):
 
 class TallyReport(TypedDict):
     output: str
+    finished: bool
     files: FileCounts
     drawers: dict[str, int]
     """How many were added, revised, already_exists or forgotten."""
@@ -48,6 +49,7 @@ class Tally:
         self.root, self.dry_run = root, dry_run
         self.files: Counter[str] = Counter(read=0, unchanged=0)
         self.warning_count = 0
+        self._stopped = ""
         self._drawers: Counter[str] = Counter(added=0, revised=0, already_exists=0, forgotten=0)
         self._wings: Counter[str] = Counter()
         self._masked: Counter[str] = Counter()
@@ -70,6 +72,13 @@ class Tally:
         self.warning_count += 1
         self._warnings.setdefault(mask(warning)[0], {})[self.shown(name)] = None
 
+    def stop(self, done: int, total: int) -> None:
+        again = "" if self.dry_run else " What is filed stays: call mine again in the same way to go on."
+        self._stopped = (
+            f"Not finished: time ran out after {done:,} of {counted(total, 'file')}.{again} "
+            "`mempalace mine` at a terminal has no time-out."
+        )
+
     def add(self, name: str, draft: Draft, wing: str, outcome: str, masked: list[str]) -> None:
         self._drawers[outcome] += 1
         if outcome in ("added", "revised"):
@@ -83,12 +92,13 @@ class Tally:
 
     def report(self, hint: str) -> TallyReport:
         """`hint` is for when nothing could be read."""
-        if self._skipped and not self.files.total():
+        if self._skipped and not (self.files.total() or self._stopped):
             why = " ".join(_in_words("Skipped", self._skipped))
             raise PalaceError(f"Nothing could be mined from {self.root}. {why}", hint)
         skipped = sum(map(len, self._skipped.values()))
         report: TallyReport = {
             "output": "\n".join(self._lines()),
+            "finished": not self._stopped,
             "files": {"read": self.files["read"], "unchanged": self.files["unchanged"], "skipped": skipped},
             "drawers": dict(self._drawers),
         }
@@ -108,6 +118,8 @@ class Tally:
 
     def _lines(self) -> Iterable[str]:
         added, revised = self._drawers["added"], self._drawers["revised"]
+        if self._stopped:
+            yield self._stopped
         if added or revised:
             days = " to ".join(sorted({min(self._days), max(self._days)}))
             file, revise = ("Would file", "revise") if self.dry_run else ("Filed", "revised")
@@ -115,7 +127,7 @@ class Tally:
             if revised:
                 done += f" and {revise} {revised:,}"
             yield f"{done} from {counted(len(self._changed), 'file')} in {_some(self._wings)}, dated {days}."
-        else:
+        elif not self._stopped:
             yield "Nothing new to file." if self.files.total() else "There are no files here."
         counts = (
             (self.files["unchanged"], "Unchanged since the last run: {}.", "file"),

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -62,11 +63,12 @@ class Converted:
         except OSError as error:  # a folder that may only be read has no lock to take
             return isinstance(error, TimeoutError)
 
-    def wait(self, deadline: float, closing: threading.Event) -> bool:
+    def wait(self, has_time: Callable[[], bool]) -> bool:
         """Returns whether nothing is under way any more."""
         while self.is_under_way():
-            if time.monotonic() >= deadline or closing.wait(0.1):
+            if not has_time():
                 return False
+            time.sleep(0.1)
         return True
 
     def last_failure(self, within_seconds: float = float("inf")) -> str | None:

@@ -135,7 +135,7 @@ def event_wait(
     status: Status | None = None,
     since_event_id: str | None = None,
     since_created_at: str | None = None,
-    timeout_ms: Annotated[int, clamped(0, 300_000)] = 60_000,
+    timeout_ms: Annotated[int, clamped(0, 300_000)] = 45_000,
     limit: Count = 50,
 ) -> AwaitedEvents:
     """Wait until an event matches. Old ones match too, so give since_event_id. Running out of time is no error.
@@ -144,7 +144,7 @@ def event_wait(
         to_agent: Events for this agent, or for all.
         writer: Events by this agent.
         since_event_id: The last event that you have seen.
-        timeout_ms: At most 300000.
+        timeout_ms: At most 300000. Some hosts give up at 60000.
     """
     filters = (stream, room, topic, type, to_agent, writer, correlation_id, status)
     selection = _selection(ctx, filters, since_event_id, since_created_at)

@@ -60,6 +60,7 @@ def _erase(ctx: Context, request: Request, token: str | None) -> Forgotten:
         if not chosen.items and ctx.is_remote:
             return reports.account(ctx, chosen, [], None, [])
         held = copies.every(ctx)
+        plan.stop_if_late(ctx)  # the last chance: an erasure that has begun is finished
         due = erasing.erase(ctx, chosen)
     return reports.account(ctx, chosen, held, due, erasing.remove_traces(ctx))
 

@@ -1,11 +1,11 @@
 """Waiting for vectors, and making them again."""
 
-import time
 from dataclasses import replace
 from typing import Annotated, NotRequired, TypedDict
 
 from pydantic import Field
 
+from mempalace.background import deadline_in
 from mempalace.context import Context
 from mempalace.drawers import deriving
 from mempalace.errors import PalaceError
@@ -36,7 +36,7 @@ def reconnect(ctx: Context, timeout: Annotated[float, Field(ge=0, le=3600)] = 30
     """
     from mempalace.models.entailment import keeper
 
-    deadline = time.monotonic() + timeout
+    deadline = deadline_in(timeout)
     reason = "A read-only process makes no vectors."
     if not ctx.read_only:
         try:
@@ -49,7 +49,7 @@ def reconnect(ctx: Context, timeout: Annotated[float, Field(ge=0, le=3600)] = 30
         f"{pending} passages or drawers are still to be indexed." if pending else "Everything is indexed."
     )
     # A child process fetches it, so a read-only caller can wait for it too.
-    is_fetching = not keeper().files.wait(deadline, ctx.resources.closing)
+    is_fetching = not keeper().files.wait(lambda: ctx.resources.background.has_time(deadline))
     if is_fetching:
         message += " The model for `verify` is still being fetched."
     elif failure := keeper().files.last_failure():

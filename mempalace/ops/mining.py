@@ -47,6 +47,8 @@ def mine(
 ) -> Mined:
     """Import notes, a project, mail, an export or past chats, word for word. A second run reads only what changed.
 
+    A tool call stops after 45 seconds. If `finished` is false, call it again.
+
     Args:
         source: A folder, a file or an export's zip.
         mode: projects (or extract) for notes, code, documents and media; convos for chats.

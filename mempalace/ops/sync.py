@@ -20,6 +20,7 @@ Fate = Literal["kept", "missing", "emptied", "gitignored", "unresolved"]
 class Synced(Hinted):
     success: bool
     dry_run: bool
+    finished: bool
     scanned: int
     kept: int
     gitignored: int
@@ -67,7 +68,8 @@ def sync(
     report: Synced = {
         "success": True,
         "dry_run": not applies,
-        "scanned": sum(len(mirrored[name]) for name in names),
+        "finished": True,
+        "scanned": 0,
         "kept": 0,
         "gitignored": 0,
         "missing": 0,
@@ -79,6 +81,10 @@ def sync(
     }
     folders: dict[str, Folder] = {}
     for done, name in enumerate(names, 1):
+        if not ctx.resources.background.has_time():
+            report["finished"] = False
+            break
+        report["scanned"] += len(mirrored[name])
         mined = sources.get(ctx.db, name)
         fate = "missing" if mined and mined.root in renamed else _fate(Path(name), mined, folders)
         report[fate] += len(mirrored[name])
@@ -93,7 +99,13 @@ def sync(
     report["by_source"] = fitting_entries(report["by_source"])
     report["unresolved_by_source"] = fitting_entries(report["unresolved_by_source"])
     shown = report["by_source"] | report["unresolved_by_source"]
-    return {**report, **left_out(named, shown, "The counts are of them all.")}
+    report = {**report, **left_out(named, shown, "The counts are of them all.")}
+    if not report["finished"]:
+        report["hint"] = (
+            f"Time ran out after {done - 1:,} of {len(names):,} files, and the counts are of those. "
+            "Call again, with project_dir or wing for fewer, or run `mempalace sync`, which has no time-out."
+        )
+    return report
 
 
 def _renamed_projects(ctx: Context) -> dict[str, Path]:

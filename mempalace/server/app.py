@@ -17,6 +17,7 @@ from mempalace.errors import STATUS_KEY, PalaceError
 from mempalace.instructions import PROTOCOL
 from mempalace.server import elicitation
 from mempalace.server.resources import Request, Resources, get_prompt, list_prompts
+from mempalace.server.watching import Watch
 
 if TYPE_CHECKING:
     from mempalace.context import Context
@@ -75,12 +76,13 @@ class Tools:
     async def call_tool(
         self, request: Request, call: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
+        run = partial(self.call, request, call.name, watch=Watch(request))
         try:
             if call.name == f"{_PREFIX}forget":
                 ctx = await self.in_thread(partial(self._context_of, request))
-                outcome = await elicitation.forget(request, call, ctx, partial(self.call, request, call.name))
+                outcome = await elicitation.forget(request, call, ctx, run)
                 return outcome if isinstance(outcome, types.InputRequiredResult) else _result(outcome)
-            return _result(await self.call(request, call.name, call.arguments or {}))
+            return _result(await run(call.arguments or {}))
         except PalaceError as error:
             failure = error
         except Exception as error:
@@ -89,20 +91,31 @@ class Tools:
         return _result(failure.report(), is_error=True, _meta={STATUS_KEY: failure.status})
 
     async def call(
-        self, request: Request, name: str, arguments: dict[str, Any], confirmed: bool = False
+        self,
+        request: Request,
+        name: str,
+        arguments: dict[str, Any],
+        confirmed: bool = False,
+        watch: Watch | None = None,
     ) -> Any:
         """It is `confirmed` if a person has answered for it."""
-        return await self.in_thread(partial(self.run, request, name, arguments, confirmed))
+        watch = watch or Watch(request)
+        work = partial(self.run, request, name, arguments, confirmed, watch)
+        return await watch.over(partial(self.in_thread, work))
 
     async def in_thread(self, work: Callable[[], Any]) -> Any:
         return await anyio.to_thread.run_sync(work, abandon_on_cancel=True, limiter=self._threads)
 
-    def run(self, request: Request, name: str, arguments: dict[str, Any], confirmed: bool) -> Any:
+    def run(
+        self, request: Request, name: str, arguments: dict[str, Any], confirmed: bool, watch: Watch
+    ) -> Any:
         from mempalace.ops import route
         from mempalace.upkeep import chores
 
-        ctx = replace(self._context_of(request), progress=partial(_report_progress, request))
+        ctx = replace(self._context_of(request), progress=watch.note)
         ctx = replace(ctx, is_person=ctx.is_person or confirmed)
+        if not ctx.url:  # a team server keeps the time itself
+            watch.start_clock()
         operation = self._operations().get(name)
         if operation is None and ctx.url:  # a newer server has more tools
             return ctx.server(core_only=self._core_only).call(name.removeprefix(_PREFIX), arguments)
@@ -146,8 +159,3 @@ def _result(value: Any, **more: Any) -> types.CallToolResult:
     # A lone surrogate in a reply would end the SDK's writer.
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
     return types.CallToolResult(content=[types.TextContent(type="text", text=text)], **more)
-
-
-def _report_progress(request: Request, done: int, total: int, words: str) -> None:
-    with suppress(RuntimeError, anyio.ClosedResourceError, anyio.BrokenResourceError):  # the caller has left
-        anyio.from_thread.run(request.session.report_progress, done, total or None, words)

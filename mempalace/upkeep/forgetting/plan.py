@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from mempalace import environment, files
 from mempalace.context import Context
 from mempalace.discovery import modules_of
-from mempalace.errors import UsageError
+from mempalace.errors import PalaceError, UsageError
 from mempalace.store import drawers, erasure
 from mempalace.upkeep.forgetting.drawers import fates
 from mempalace.upkeep.forgetting.items import Holder, Item, Record, Request, label_holds, why_it_holds
@@ -46,9 +46,18 @@ def make(ctx: Context, request: Request) -> Plan:
         return plan
 
 
+def stop_if_late(ctx: Context) -> None:
+    if not ctx.resources.background.has_time():
+        raise PalaceError(
+            "Nothing was erased: the call was cancelled, or ran out of time.",
+            "Name less, or run `mempalace forget` at a terminal, which has no time-out.",
+        )
+
+
 def _plan(ctx: Context, request: Request) -> Plan:
     items, holders, losses = [], [], {}
     for fate in fates(ctx, request):
+        stop_if_late(ctx)
         items += fate.items
         holders += [fate.holder] if fate.holder else []
         if fate.loss:
