@@ -8,6 +8,7 @@ import os
 import sys
 from pathlib import Path
 
+from mempalace import files
 from mempalace.errors import PalaceError
 
 TYPE_CHECKING = False
@@ -63,7 +64,7 @@ def read_config() -> "dict[str, Any]":
     """`config.json` as written, or nothing if there is none."""
     path = config_path()
     try:
-        written = json.loads(path.read_bytes().strip() or b"{}")
+        written = json.loads(files.read_bytes(path).strip() or b"{}")
     except FileNotFoundError:
         return {}
     except (OSError, ValueError, RecursionError) as error:

@@ -10,8 +10,12 @@ from mempalace.errors import PalaceError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import TypeVar
 
-# Windows refuses to replace or remove a file while another program, such as a virus scanner, has it open.
+    T = TypeVar("T")
+
+# Windows refuses to replace or remove a file while another program, such as a virus scanner, has it open,
+# and to open one that is being replaced or removed.
 _PAUSES_WHILE_IN_USE = (0.01, 0.05, 0.2, 0.5, 1) if sys.platform == "win32" else ()
 _PARTIAL = ".mempalace-{process}-{nonce}.partial"
 _LONGEST_WRITE_SECONDS = 86_400
@@ -33,6 +37,23 @@ def read_text(path: Path) -> str:
         return decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
     except OSError as error:
         raise PalaceError(f"Cannot read {path}: {error.strerror}.", "Check the path.") from None
+
+
+def read_bytes(path: Path) -> bytes:
+    """For a file that other processes replace or remove."""
+    return _patiently(path.read_bytes)
+
+
+def plain_path(sent: str) -> str:
+    r"""A Windows path as people write it. Editors send `/c:/x`, Git Bash `/c/x` and Rust programs `\\?\C:\x`."""
+    if sent.startswith("\\\\?\\UNC\\"):
+        return "\\" + sent[7:]
+    if sent[:1] == "/" and sent[1:2].isalpha():
+        if sent[2:4] in (":", ":/", ":\\"):
+            return f"{sent[1]}:/{sent[4:]}"
+        if sent[2:3] in ("", "/") and sys.platform == "win32":
+            return f"{sent[1]}:/{sent[3:]}"
+    return sent.removeprefix("\\\\?\\")
 
 
 def private_folder(path: Path) -> Path:
@@ -96,22 +117,34 @@ def sweep_partials(folder: Path) -> None:
 
 
 def _is_abandoned(partial: Path) -> bool:
-    age = time.time() - partial.stat().st_mtime
-    if sys.platform == "win32":
-        return age > 60  # and what is still open cannot be removed there
+    # After that long, its writer's number has gone to another process.
+    is_old = time.time() - partial.stat().st_mtime > _LONGEST_WRITE_SECONDS
+    return is_old or not _is_running(int(partial.name.split("-")[1]))
+
+
+def _is_running(process: int) -> bool:
+    if sys.platform == "win32":  # where `os.kill` would end it
+        import _winapi
+
+        try:
+            handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, process)
+        except OSError as error:
+            return isinstance(error, PermissionError)
+        try:
+            return _winapi.WaitForSingleObject(handle, 0) == _winapi.WAIT_TIMEOUT
+        finally:
+            _winapi.CloseHandle(handle)
     try:
-        os.kill(int(partial.name.split("-")[1]), 0)
-    except ProcessLookupError:
-        return True
-    return age > _LONGEST_WRITE_SECONDS  # its number has gone to another process
+        os.kill(process, 0)
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return True
 
 
-def _patiently(act: "Callable[[], object]") -> None:
+def _patiently(act: "Callable[[], T]") -> "T":
     for pause in _PAUSES_WHILE_IN_USE:
         try:
-            act()
+            return act()
         except PermissionError:
             time.sleep(pause)
-        else:
-            return
-    act()
+    return act()

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from mempalace import environment
 from mempalace.errors import PalaceError
-from mempalace.files import private_folder, private_opener, write_atomically
+from mempalace.files import private_folder, private_opener, read_bytes, remove, write_atomically
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class Inbox:
         kind = "turn" if entry and not entry.get("transcript") and _texts(entry) else "note"
         write_atomically(self.failed / f"{kind}-{_new_name()}.json", json.dumps(note))
         for name in sorted(name for name in _names(self.failed) if name.startswith("note"))[:-MAX_NOTES]:
-            (self.failed / name).unlink(missing_ok=True)
+            remove(self.failed / name)
 
     def set_aside(self, path: Path, reason: str) -> None:
         try:
@@ -68,7 +68,7 @@ class Inbox:
         except FileNotFoundError:
             return  # Forgotten meanwhile.
         self.note_failure(str(entry.get("host", "unknown")), reason, entry)
-        path.unlink(missing_ok=True)
+        remove(path)
 
     def retry(self) -> None:
         """Queue again what was set aside, and clear the notes and what is no entry."""
@@ -76,7 +76,7 @@ class Inbox:
             entry = read_record(self.failed / name).get("entry") or {}
             if "event" in entry:
                 write_atomically(self.folder / f"{_new_name()}.json", json.dumps(entry))
-            (self.failed / name).unlink(missing_ok=True)
+            remove(self.failed / name)
 
     def read_state(self, name: str) -> "Json":
         """A small record that hooks or the worker keep between runs."""
@@ -86,7 +86,7 @@ class Inbox:
         write_atomically(self.state / name, json.dumps(record))
 
     def clear_state(self, name: str) -> None:
-        (self.state / name).unlink(missing_ok=True)
+        remove(self.state / name)
 
     def heard(self, host: str) -> None:
         (private_folder(self.state) / f"heard-{host}").touch(mode=0o600)
@@ -99,7 +99,7 @@ class Inbox:
             for path in folder.glob(pattern):
                 with suppress(FileNotFoundError):
                     if time.time() - path.stat().st_mtime > days * 86_400:
-                        path.unlink()
+                        remove(path)
 
     def failures(self) -> "list[Json]":
         """The notes of what failed, newest first."""
@@ -145,7 +145,11 @@ def start_detached(command: list[str]) -> None:
         import subprocess
 
         flags, nothing = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP, subprocess.DEVNULL
-        subprocess.Popen(command, stdin=nothing, stdout=nothing, stderr=nothing, creationflags=flags)
+        # No one could move or delete the caller's folder while the child, or its launcher, was in it.
+        root = Path(command[0]).anchor
+        subprocess.Popen(
+            command, cwd=root, stdin=nothing, stdout=nothing, stderr=nothing, creationflags=flags
+        )
     else:
         # Importing `subprocess` would be a sixth of a hook's time.
         streams = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
@@ -155,7 +159,7 @@ def start_detached(command: list[str]) -> None:
 def read_record(path: Path) -> "Json":
     """Empty if the file is gone or is not a JSON object."""
     try:
-        record = json.loads(path.read_bytes())
+        record = json.loads(read_bytes(path))
     except (FileNotFoundError, ValueError, RecursionError):
         return {}
     return record if isinstance(record, dict) else {}

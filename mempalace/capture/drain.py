@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from mempalace import files
 from mempalace.capture.session import Entry, Session
 from mempalace.config import load_settings
 from mempalace.context import Context
@@ -96,12 +97,12 @@ class Drain:
                 self._give_up(path, error)
         else:
             for path in done:
-                path.unlink(missing_ok=True)
+                files.remove(path)
 
     def _give_up(self, path: Path, error: Exception) -> None:
         entry = self._entries[path]
         if entry.event == "session-end" and entry.transcript and not entry.size:
-            path.unlink(missing_ok=True)  # A session with no turns leaves no transcript.
+            files.remove(path)  # A session with no turns leaves no transcript.
         else:
             reason = error.message if isinstance(error, PalaceError) else repr(error)
             self._inbox.set_aside(path, f"{entry.transcript or 'A turn'}: {reason}")

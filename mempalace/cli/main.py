@@ -1,6 +1,7 @@
 """`mempalace`: exits 0, 1 on failure, 2 on wrong usage."""
 
 import argparse
+import errno
 import io
 import json
 import os
@@ -30,7 +31,10 @@ _LONG_BACKLOG = 200
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # On Windows a pipe or a file would get the code page, which holds few of the letters.
+            stream.reconfigure(
+                encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace"
+            )
     argv = sys.argv[1:] if argv is None else argv
     if list(argv[:2]) == ["hook", "run"]:
         return hook.main(list(argv[2:]))  # at a host, not even a wrong flag may fail
@@ -49,11 +53,11 @@ def main(argv: Sequence[str] | None = None) -> int:
                 return int(command.run(ctx, options))
     except PalaceError as error:
         return _fail(error, options)
-    except BrokenPipeError:
-        # Or Python's last flush would fail aloud.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
     except OSError as error:
+        if _is_broken_pipe(error):
+            # Or Python's last flush would fail aloud.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 1
         cause = f"{error.filename}: {error.strerror}." if error.filename else f"{error}."
         return _fail(PalaceError(cause, "Check the path, its permissions and the disk's space."), options)
     except KeyboardInterrupt:
@@ -91,6 +95,14 @@ def _piped_text() -> str:
     if "\0" in text and text.encode(errors="replace") not in data:
         raise UsageError("Standard input is not text.", "Save it as UTF-8.")
     return text
+
+
+def _is_broken_pipe(error: OSError) -> bool:
+    # Windows calls a write to a closed pipe an invalid argument.
+    is_invalid_write = (
+        error.errno == errno.EINVAL and not error.filename and not getattr(error, "winerror", 0)
+    )
+    return isinstance(error, BrokenPipeError) or (sys.platform == "win32" and is_invalid_write)
 
 
 def _fail(error: PalaceError, options: argparse.Namespace) -> int:

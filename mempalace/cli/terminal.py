@@ -1,12 +1,13 @@
 """Printing to a terminal, where stored text must stay text."""
 
+import io
 import json
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, TextIO
 
 from rich.console import Console
 from rich.markup import escape
@@ -27,7 +28,18 @@ def console(*, stderr: bool = False) -> Console:
 
 def is_attended() -> bool:
     """Whether a person is typing. An agent's shell has pipes for these."""
-    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
+    return all(stream and _is_terminal(stream) for stream in (sys.stdin, sys.stderr))
+
+
+def _is_terminal(stream: TextIO) -> bool:
+    if sys.platform == "win32" and isinstance(stream, io.TextIOWrapper) and stream.isatty():
+        # `isatty` holds for NUL too, but only a console has a mode.
+        import ctypes
+        import msvcrt
+
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno()))
+        return bool(ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(ctypes.c_ulong())))
+    return stream.isatty()
 
 
 def harmless(value: Any) -> Any:

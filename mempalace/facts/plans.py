@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from mempalace import files
 from mempalace.errors import PalaceError
 from mempalace.files import read_text, write_atomically
 from mempalace.records import Json
@@ -37,7 +38,7 @@ def write(path: Path, steps: Sequence[Step]) -> None:
                 "Apply it with --yes, or move it away to start again.",
             )
     if not steps:
-        path.unlink(missing_ok=True)
+        files.remove(path)
         return
     lines = (
         f"{'' if step.is_sure else '# '}{json.dumps(step.report(), ensure_ascii=False)}\n" for step in steps

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from mempalace import environment
 from mempalace.errors import PalaceError, UsageError
+from mempalace.files import plain_path
 from mempalace.inbox import MAX_ENTRY_CHARACTERS, Inbox, file_safe, session_key
 from mempalace.ingest.excluding import lies_in
 from mempalace.markup import wrapped
@@ -102,13 +103,13 @@ def _sender(message: "Json", harness: str) -> str:
 def _project(message: "Json") -> str:
     # Cursor starts a user's hooks in its own folder.
     roots = message.get("workspace_roots")
-    return str(roots[0]) if isinstance(roots, list) and roots else _text(message, "cwd")
+    return plain_path(str(roots[0]) if isinstance(roots, list) and roots else _text(message, "cwd"))
 
 
 def _entry(event: str, host: str, message: "Json") -> "Json":
     """A pointer to the transcript or, from a host that keeps none, the turn itself."""
     transcript = _text(message, "transcript_path")
-    transcript = transcript and str(Path(transcript).expanduser().absolute())
+    transcript = transcript and str(Path(plain_path(transcript)).expanduser().absolute())
     entry = {
         "event": event,
         "host": host,

@@ -17,7 +17,7 @@ from mempalace import environment
 from mempalace.config import Settings
 from mempalace.errors import PalaceError
 from mempalace.files import private_folder
-from mempalace.index.chroma_state import FOLDER, IndexState, leftovers
+from mempalace.index.chroma_state import FOLDER, REBUILT, IndexState, leftovers
 from mempalace.store.vectors import Position, Stored
 
 # About one query by another thread. Anything longer is a write or a reopening.
@@ -104,15 +104,14 @@ class ChromaIndex:
             child.stdin.flush()
             failure, self._opened, result = pickle.load(child.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
-            failure = f"its process ended ({error})"
+            failure = f"its process ended ({error})", REBUILT
         if failure:
             if self._child:  # otherwise it was `close` that ended it, and nothing is amiss
                 with suppress(OSError):
                     IndexState.discard(self._folder)
             self.close()
-            raise PalaceError(
-                f"The vector index failed: {failure}.", "It is rebuilt from the stored vectors."
-            )
+            cause, remedy = failure
+            raise PalaceError(f"The vector index failed: {cause.rstrip('.')}.", remedy)
         return result
 
     def _start(self) -> "subprocess.Popen[bytes]":

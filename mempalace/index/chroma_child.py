@@ -14,16 +14,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import chromadb
 import numpy as np
 from filelock import FileLock, Timeout
 
-from mempalace.index.chroma_state import IndexState
+from mempalace.index.chroma_state import REBUILT, IndexState
+from mempalace.models.runtime import import_remedy
 from mempalace.store.vectors import Position, Stored
 
 # Chroma keeps the memory that its largest batch needed.
 _BATCH = 500
-_SETTINGS = chromadb.config.Settings(anonymized_telemetry=False)
 
 
 def change(collection: Any, added: Sequence[Stored], removed: Sequence[int]) -> None:
@@ -103,9 +102,12 @@ class Embedded:
             yield state
 
     def _connect(self, build: str) -> None:
+        import chromadb  # here, so that the parent is told why if it cannot be
+
         if self._client:
             self._client.close()
-        self._client = chromadb.PersistentClient(self._folder / build, _SETTINGS)
+        settings = chromadb.config.Settings(anonymized_telemetry=False)
+        self._client = chromadb.PersistentClient(self._folder / build, settings)
         self._collection = self._client.get_or_create_collection(
             "drawers", embedding_function=None, configuration={"hnsw": {"space": "cosine"}}
         )
@@ -136,8 +138,13 @@ def main() -> None:
         failure = result = None
         try:
             result = getattr(index, method)(*arguments)
+        except ImportError as error:
+            failure = (
+                f"Chroma cannot be imported: {error}",
+                f"{import_remedy(error)} Search works without it.",
+            )
         except Exception as error:
-            failure = str(error) or type(error).__name__
+            failure = str(error) or type(error).__name__, REBUILT
         replies.write(pickle.dumps((failure, index.generation, result)))
         replies.flush()
 

@@ -4,10 +4,11 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from mempalace.files import write_atomically
+from mempalace import files
 from mempalace.store.vectors import Position
 
 FOLDER = "index"
+REBUILT = "It is rebuilt from the stored vectors."
 _NAME = "state.json"
 
 
@@ -24,17 +25,17 @@ class IndexState:
     @classmethod
     def read(cls, folder: Path) -> "IndexState | None":
         try:
-            fields = json.loads((folder / _NAME).read_bytes())
+            fields = json.loads(files.read_bytes(folder / _NAME))
             return cls(**fields | {"position": Position(*fields["position"])})
         except (OSError, ValueError, TypeError, KeyError):
             return None
 
     def write(self, folder: Path) -> None:
-        write_atomically(folder / _NAME, json.dumps(asdict(self)))
+        files.write_atomically(folder / _NAME, json.dumps(asdict(self)))
 
     @staticmethod
     def discard(folder: Path) -> None:
-        (folder / _NAME).unlink(missing_ok=True)
+        files.remove(folder / _NAME)
 
 
 def leftovers(folder: Path) -> list[Path]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from mempalace.errors import PalaceError
-from mempalace.files import decode
+from mempalace.files import decode, plain_path
 from mempalace.ingest import repositories
 
 # Where hosts put worktrees. These name the project even when the folder is gone or on another machine.
@@ -40,6 +40,7 @@ class Project:
 
 def project_of(cwd: str, *, branch: str = "", remote: str = "") -> Project | None:
     """A root folder has none. `branch` and `remote` are a transcript's, and help where the folder is gone."""
+    cwd = plain_path(cwd)
     checkout = repositories.checkout_of(Path(cwd)) or repositories.checkout_that_was(Path(cwd), branch)
     path = (checkout.root.as_posix() if checkout else cwd.replace("\\", "/")).rstrip("/")
     if named := _named_wing(Path(cwd), checkout):

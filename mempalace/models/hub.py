@@ -3,6 +3,7 @@
 import hashlib
 from pathlib import Path
 
+from mempalace import files
 from mempalace.errors import PalaceError
 
 
@@ -41,7 +42,7 @@ def fetch(repository: str, revision: str | None, file: str, sha256: str | None =
             )
             if digest(path) == sha256 if sha256 else size in (None, path.stat().st_size):
                 return path
-            path.unlink()  # so that nothing finds it there
+            files.remove(path)  # so that nothing finds it there
     except Exception as error:  # the hub's client raises its own errors and those of its HTTP library
         raise PalaceError(
             f"The model {repository} could not be downloaded ({type(error).__name__}: {file}).",

@@ -13,6 +13,13 @@ _WINDOWS_ADVICE = (
 )
 
 
+def import_remedy(error: Exception) -> str:
+    """The wheels of onnxruntime and Chroma need the C++ runtime, and do not bring it."""
+    if sys.platform == "win32" and not isinstance(error, ModuleNotFoundError):
+        return _WINDOWS_ADVICE
+    return "It needs the C++ runtime: install libstdc++." if "libstdc++" in str(error) else "Reinstall it."
+
+
 def require() -> None:
     """Fails, naming the cause, where no model can run."""
     environment.forbid_runtime_telemetry()
@@ -20,10 +27,9 @@ def require() -> None:
         import onnxruntime  # noqa: F401
         import tokenizers  # noqa: F401
     except (ImportError, OSError) as error:
-        lacks_library = sys.platform == "win32" and not isinstance(error, ModuleNotFoundError)
         raise PalaceError(
             f"No model can run, because onnxruntime or tokenizers cannot be imported: {str(error).rstrip('.')}.",
-            f"{_WINDOWS_ADVICE if lacks_library else 'Reinstall it.'} Filing and keyword search work without it.",
+            f"{import_remedy(error)} Filing and keyword search work without it.",
         ) from error
 
 

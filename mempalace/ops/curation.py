@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal, TypedDict
 
+from mempalace import files
 from mempalace.context import Context
 from mempalace.errors import PalaceError, UsageError
 from mempalace.facts import merges, plans, suggestions
@@ -149,5 +150,5 @@ def _apply(ctx: Context, path: Path, actions: Mapping[str, str]) -> Plan:
                 raise PalaceError(message, f"{error.hint} Nothing was changed.") from None
             applied += not (result.get("reason") or result.get("noop"))
     if path.parent == ctx.settings.palace / plans.FOLDER:
-        path.unlink()
+        files.remove(path)
     return {"success": True, "applied": applied, "unchanged": len(steps) - applied}

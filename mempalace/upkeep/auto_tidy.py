@@ -29,7 +29,7 @@ def turn_on(ctx: Context, way: ways.Way, most_tokens: int) -> None:
 
 
 def turn_off(ctx: Context) -> None:
-    _path(ctx).unlink(missing_ok=True)
+    files.remove(_path(ctx))
 
 
 def start_if_due(ctx: Context) -> None:

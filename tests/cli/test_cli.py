@@ -179,4 +179,4 @@ def test_a_reader_that_leaves_early_causes_no_noise(palace):
         [sys.executable, "-m", "mempalace", "status", "--json"], stdout=writing, stderr=subprocess.PIPE
     )
     os.close(writing)
-    assert sys.platform == "win32" or (ended.returncode, ended.stderr) == (1, b"")
+    assert (ended.returncode, ended.stderr) == (1, b"")

@@ -89,7 +89,6 @@ def test_an_empty_export_does_not_replace_a_full_one(cli, palace, tmp_path):
     assert "The van is blue." in (tmp_path / "e").read_text()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="there it goes by age")
 @pytest.mark.parametrize("command", ["export", "backup", "import"])
 def test_what_a_killed_command_left_goes_with_the_next(cli, palace, ctx, tmp_path, command):
     palace.add_drawer(wing="home", content="The van is blue.")

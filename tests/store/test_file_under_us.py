@@ -10,7 +10,7 @@ from pathlib import Path, PureWindowsPath
 import pytest
 from support import DEADLINE
 
-from mempalace import Palace, files
+from mempalace import Palace
 from mempalace.errors import DamagedError, PalaceError
 from mempalace.store import connections
 
@@ -150,21 +150,3 @@ def test_sqlite_is_given_a_windows_path_as_it_is(path, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     connections.connect(PureWindowsPath(path)).close()
     assert Path(path).exists()
-
-
-def test_a_file_that_a_reader_has_open_is_tried_again(tmp_path, monkeypatch):
-    def refusing_twice(act):
-        refusals = [PermissionError(), PermissionError()]
-
-        def refusing(*arguments, **named):
-            if refusals:
-                raise refusals.pop()
-            act(*arguments, **named)
-
-        return refusing
-
-    monkeypatch.setattr(files, "_PAUSES_WHILE_IN_USE", (0, 0))
-    monkeypatch.setattr(Path, "replace", refusing_twice(Path.replace))
-    monkeypatch.setattr(Path, "unlink", refusing_twice(Path.unlink))
-    files.write_atomically(tmp_path / "file", "new")
-    assert (tmp_path / "file").read_text() == "new"

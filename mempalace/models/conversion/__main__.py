@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from mempalace.errors import PalaceError
+from mempalace.files import replace
 from mempalace.models import hub
 from mempalace.models.converted import Converted
 from mempalace.models.pinned import BY_REPOSITORY, CONFIG, TOKENIZER, WEIGHTS
@@ -43,7 +44,7 @@ def _write(path: Path, content: bytes) -> None:
     # Always the same name, so that what a killed run left is written over. The lock keeps others out.
     partial = path.with_name("partial")
     partial.write_bytes(content)
-    partial.replace(path)
+    replace(partial, path)
 
 
 if __name__ == "__main__":

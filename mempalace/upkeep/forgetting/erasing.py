@@ -3,6 +3,7 @@
 import datetime as dt
 from pathlib import Path
 
+from mempalace import files
 from mempalace.context import Context
 from mempalace.errors import PalaceError
 from mempalace.facts import plans
@@ -37,7 +38,7 @@ def remove_traces(ctx: Context) -> list[Path]:
     """Once that transaction is committed. Gives the copies that were due and could not be removed."""
     # Proposals quote drawers and facts, and can be made again. An editor may have left copies beside them.
     for proposal in filter(Path.is_file, (ctx.db.folder / plans.FOLDER).glob("*")):
-        proposal.unlink(missing_ok=True)
+        files.remove(proposal)
     ctx.progress(0, 0, "Removing traces")
     try:
         erasure.finish(ctx.db)

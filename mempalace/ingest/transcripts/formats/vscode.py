@@ -6,6 +6,7 @@ A lost file is rebuilt with new row ids, so a prompt is known by its session and
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from mempalace.files import plain_path
 from mempalace.ingest.source import Source
 from mempalace.ingest.transcripts.actions import Calls
 from mempalace.ingest.transcripts.fields import dig, string
@@ -24,7 +25,7 @@ def turns(source: Source) -> Iterator[Turn]:
     header = dig(source.head[0], "data")
     session = string(header, "sessionId") or source.name.stem
     workspace = unquote(string(source.relative(2, "workspace.json"), "folder")).removeprefix("file://")
-    conversation = Conversation(session, cwd=string(header, "context", "cwd") or workspace)
+    conversation = Conversation(session, cwd=string(header, "context", "cwd") or plain_path(workspace))
     calls = Calls()
     for row in source.records():
         data = row.get("data")

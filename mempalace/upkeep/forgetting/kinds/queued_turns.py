@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from mempalace import files
 from mempalace.context import Context
 from mempalace.drawers import filing, tombstones, wings
 from mempalace.errors import PalaceError
@@ -66,4 +67,4 @@ def _unfiled_turns(ctx: Context, entry: Json) -> Iterator[Drawer]:
 def _erase_entry(ctx: Context, path: Path, entry: Json) -> None:
     # A worker may have read it already.
     tombstones.add_record(ctx.db, "origin", f"{entry.get('host')}:{entry.get('id')}")
-    path.unlink(missing_ok=True)
+    files.remove(path)
