@@ -1,7 +1,7 @@
 """Catching up: vectors for the passages that have none, then the index. Whichever process is there does it."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
@@ -14,7 +14,7 @@ from mempalace.index.chroma import ChromaIndex
 from mempalace.index.interface import VectorIndex, open_index
 from mempalace.language.languages import Languages
 from mempalace.models import model_files
-from mempalace.store import vectors
+from mempalace.store import passages, vectors
 from mempalace.store.database import Database
 from mempalace.store.scope import Scope
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from mempalace.models.embedder import Embedder
 
 _EMBEDDING_BATCH = 32
+_REMEMBERED = 2000
 _INDEX_BATCH = 2000
 # Each write makes every other process reopen the index. Until then, searches compare these exactly.
 _WORTH_INDEXING = 1000
@@ -99,6 +100,18 @@ class Indexer:
                         self._embed_batch(embedder)
         return True
 
+    def vectors_of(self, texts: Collection[str]) -> dict[str, bytes]:
+        """It stores none, but remembers the latest, since logs repeat themselves."""
+        embedder = self.embedder
+        recent = embedder.recent
+        known = {text: recent.pop(text, None) or passages.vector_of(self._db, text) for text in {*texts}}
+        found = {text: vector for text, vector in known.items() if vector}
+        found |= self._embedded(embedder, [text for text in known if text not in found])
+        recent.update(found)
+        while len(recent) > _REMEMBERED:
+            recent.popitem(last=False)
+        return found
+
     def update_index(self, deadline: float, *, thorough: bool) -> bool:
         """Returns whether it finished. Unless `thorough`, a few vectors may stay out of the index."""
         while self._db.path.exists():
@@ -138,14 +151,18 @@ class Indexer:
         texts = vectors.next_pending(self._db, _EMBEDDING_BATCH)
         made = {text: known for at, text in texts.items() if (known := vectors.known_vector(self._db, at))}
         fresh = [text for text in dict.fromkeys(texts.values()) if text not in made]
-        if fresh and embedder.settings.url:
-            made.update(zip(fresh, embedder.passages(fresh), strict=True))
-        elif fresh:
-            with ThreadPoolExecutor(_WORKERS) as pool:
-                made.update(zip(fresh, pool.map(partial(self._embed_politely, embedder), fresh), strict=True))
+        made |= self._embedded(embedder, fresh)
         for width in set(map(len, made.values())):
             vectors.check_width(self._db, width)
         vectors.save(self._db, embedder.identity, [(passage, made[text]) for passage, text in texts.items()])
+
+    def _embedded(self, embedder: "Embedder", texts: list[str]) -> dict[str, bytes]:
+        if texts and embedder.settings.url:
+            return dict(zip(texts, embedder.passages(texts), strict=True))
+        # The longest first, so that the workers finish together.
+        texts = sorted(texts, key=len, reverse=True)
+        with ThreadPoolExecutor(_WORKERS) as pool:
+            return dict(zip(texts, pool.map(partial(self._embed_politely, embedder), texts), strict=True))
 
     def _embed_politely(self, embedder: "Embedder", text: str) -> bytes:
         self._background.give_way()

@@ -56,7 +56,7 @@ class Stretch(NamedTuple):
 
 def stretches(drawer: Drawer) -> list[Stretch]:
     """They cover the drawer's text, in order."""
-    if voice := _only_voice(drawer):
+    if voice := only_voice(drawer):
         return [Stretch(0, len(drawer.content), voice)]
     if _is_labelled(drawer):
         return [part for turn in _turns(drawer) for part in _with_echoes(drawer, turn)]
@@ -65,7 +65,7 @@ def stretches(drawer: Drawer) -> list[Stretch]:
 
 def sections(drawer: Drawer) -> Iterator[tuple[Section, Voice]]:
     """As `layout.sections`, but cut wherever the voice changes. Code and records have no headings."""
-    text, only = drawer.content, _only_voice(drawer)
+    text, only = drawer.content, only_voice(drawer)
     if only == "code":
         yield Section(0, len(text), (), None), only
     elif not _is_labelled(drawer):
@@ -109,7 +109,8 @@ def fingerprint(sentence: str) -> str:
     return f"{zlib.crc32(sentence.encode(errors='replace')) >> 8:06x}"
 
 
-def _only_voice(drawer: Drawer) -> Voice | None:
+def only_voice(drawer: Drawer) -> Voice | None:
+    """The voice of all its words, where its kind settles that."""
     if drawer.kind == "diary":
         return "pointer" if is_checkpoint(drawer) else "assistant"
     if drawer.kind in ("file", "media"):

@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections import OrderedDict
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -29,6 +30,8 @@ class Embedder:
         self.identity = model_files.identity(settings)
         self._backend: Backend | None = partial(remote_embedder.embed, settings) if settings.url else None
         self._loading = threading.Lock()
+        self.recent: OrderedDict[str, bytes] = OrderedDict()
+        """Vectors by text, for a caller to keep as long as this model is in use."""
 
     def load(self, *, download: bool) -> Backend:
         """With `download`, files that are missing or damaged are fetched."""

@@ -125,11 +125,20 @@ def closet_terms(db: Database, drawer_ids: Iterable[str]) -> dict[str, str]:
     }
 
 
+def vector_of(db: Database, text: str) -> bytes | None:
+    """That of any passage which is just this text."""
+    vector: bytes | None = db.value("SELECT vector FROM vectors WHERE digest = ? LIMIT 1", _fingerprint(text))
+    return vector
+
+
+def _fingerprint(text: str) -> int:
+    return int.from_bytes(digest(text)[:8], signed=True)
+
+
 def _columns(passage: Passage) -> tuple[object, ...]:
-    fingerprint = int.from_bytes(digest(passage.embedded_text)[:8], signed=True)
     return (
         len(passage.terms) - marker_count(passage.terms),
-        fingerprint,
+        _fingerprint(passage.embedded_text),
         passage.start,
         passage.heading,
         _spaced(passage.terms),

@@ -1,6 +1,6 @@
 """What a sentence does, by a logistic regression on its vector and its cues. `training/` makes the weights."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Literal, get_args
@@ -20,6 +20,12 @@ _VECTOR_LENGTH = 1.8
 
 def chances(model: str, vector: bytes, found: Collection[str]) -> Chances:
     return dict(zip(LABELS, softmax(inputs(vector, found) @ _weights(model)).tolist(), strict=True))
+
+
+def promises(model: str, vectors: Sequence[bytes]) -> list[float]:
+    """For each passage, the chance that it does anything at all."""
+    shares = softmax(np.array([inputs(vector, ()) for vector in vectors]) @ _weights(model))
+    return [1 - share for share in shares[:, LABELS.index("none")].tolist()]
 
 
 def inputs(vector: bytes, found: Collection[str]) -> Vectors:

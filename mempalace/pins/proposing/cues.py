@@ -1,6 +1,7 @@
 """English words that hint at what a sentence does. The classifier weighs them beside its vector."""
 
 import re
+from functools import lru_cache
 
 from mempalace.language.dates.forms import MONTH_NAME, WEEKDAY
 from mempalace.language.dates.reading import find_dates
@@ -96,6 +97,7 @@ ENDING = frozenset({"finished", "dropped", "allowed", "moved", "opens in the pas
 """And one of these, if the sentence has words in common with an earlier proposal."""
 
 
+@lru_cache(maxsize=2048)  # logs repeat themselves
 def of(sentence: str, languages: Languages = ENGLISH) -> frozenset[str]:
     if not languages.is_english(sentence):
         dates = find_dates(sentence, Calendar(looks_ahead=True, languages=languages))

@@ -28,6 +28,8 @@ def ended(
     sentence: Sentence, chances: Chances, earlier: Iterable[Earlier], vector: Callable[[str], bytes]
 ) -> list[Earlier]:
     """The surer it is that the sentence ends something, the less alike the two need be."""
+    if chances["none"] > 1 - min(_LEAST_CHANCE.values()):
+        return []
     scores = {}
     for one in bearing_on(sentence, earlier):
         if (chance := _chance_of_ending(one, chances, sentence)) >= _LEAST_CHANCE[one.kind]:

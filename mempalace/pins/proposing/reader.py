@@ -1,7 +1,8 @@
 """One drawer's proposals."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache, partial
 
 from mempalace.context import Context
 from mempalace.language.dates.spans import Span
@@ -25,25 +26,25 @@ _LONGEST_EVENT_DAYS = 7
 
 
 class Reader:
-    """Keep it for one run of the chore: it remembers the vectors that it made."""
-
     def __init__(self, ctx: Context) -> None:
         self._ctx, self._model = ctx, ctx.indexer.model.model
         self._languages = ctx.languages
-        self._vector = lru_cache(maxsize=2000)(self._embedded)
-        self._stored: dict[str, bytes] = {}
+        self._calendar = cache(partial(dues.calendar_of, ctx))
+        self._vectors: dict[str, bytes] = {}
 
     def proposals(self, drawer: Drawer) -> list[Pin]:
         db, found = self._ctx.db, sentences.of(drawer, self._languages)
         passages = proposals.passages_of(db, drawer.drawer_id) if found else {}
         if not passages:
             return []
-        self._stored = {passage.embedded_text: vector for passage, vector in passages.items() if vector}
+        self._vectors = {passage.embedded_text: vector for passage, vector in passages.items() if vector}
         earlier = [one for kind in _KINDS for one in proposals.before(db, drawer, kind, _EARLIER_OF_A_KIND)]
         least_odds = max(len(found) / _FEW_SENTENCES, 1)
         has_acted = drawer.kind == "exchange" and bool(speech_and_record(drawer.content)[1])
         made: list[Pin] = []
-        for sentence in choosing.worth_reading(drawer, found, earlier, [*passages], cache(self._promise)):
+        chosen = choosing.worth_reading(drawer, found, earlier, self._promises(passages))
+        self._embed(one.words.text for one in chosen if not one.is_plain)
+        for sentence in chosen:
             for pin in self._pins(sentence, earlier, least_odds / (1 + least_odds)):
                 if (
                     pin.kind == "todo"
@@ -87,7 +88,7 @@ class Reader:
         return [replace(pin, kind="event", due=due)] if is_sure and not is_diary else []
 
     def _ahead(self, sentence: Sentence) -> list[Span]:
-        return dues.ahead(sentence.words.text, dues.calendar_of(self._ctx, sentence.words.date))
+        return dues.ahead(sentence.words.text, self._calendar(sentence.words.date))
 
     def _chances(self, sentence: Sentence) -> Chances:
         if sentence.is_plain:
@@ -96,11 +97,14 @@ class Reader:
             return {one: float(one == label) for one in LABELS}
         return classifier.chances(self._model, self._vector(sentence.words.text), sentence.cues)
 
-    def _promise(self, passage: Passage) -> float:
-        return 1 - classifier.chances(self._model, self._vector(passage.embedded_text), ())["none"]
+    def _promises(self, passages: Collection[Passage]) -> dict[int, float]:
+        promises = classifier.promises(self._model, [self._vector(one.embedded_text) for one in passages])
+        return {one.start: promise for one, promise in zip(passages, promises, strict=True)}
 
-    def _embedded(self, text: str) -> bytes:
-        if text in self._stored:
-            return self._stored[text]
-        self._ctx.resources.background.give_way()
-        return self._ctx.indexer.embedder.passages([text])[0]
+    def _vector(self, text: str) -> bytes:
+        self._embed([text])
+        return self._vectors[text]
+
+    def _embed(self, texts: Iterable[str]) -> None:
+        if missing := [text for text in texts if text not in self._vectors]:
+            self._vectors |= self._ctx.indexer.vectors_of(missing)

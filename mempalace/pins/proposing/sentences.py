@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import islice
+from typing import NamedTuple
 
 from mempalace.drawers import users_words
 from mempalace.language import layout, voices
@@ -43,8 +43,7 @@ _LEANS_BACK = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Sentence:
+class Sentence(NamedTuple):
     words: Quotation
     with_subject: Quotation
     """With the sentence before it, if it says little alone: "They moved it to May 6."."""
@@ -60,7 +59,7 @@ class Sentence:
         """Its form says what it is."""
         return self.is_ticked is not None or self.is_listed
 
-    @cached_property
+    @property
     def cues(self) -> frozenset[str]:
         return cues.of(self.words.text, self.languages)
 
@@ -76,7 +75,7 @@ def matter(text: str) -> frozenset[str]:
 
 
 def of(drawer: Drawer, languages: Languages) -> list[Sentence]:
-    if voices.voice_at(drawer, 0, len(drawer.content)) == "file":
+    if voices.only_voice(drawer) == "file":
         spans, is_users = users_words.unquoted(drawer.content, 0, len(drawer.content)), False
     else:
         spans, is_users = users_words.spans(drawer), True
