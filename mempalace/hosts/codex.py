@@ -66,5 +66,5 @@ def host() -> Host:
         ],
         transcripts={folder / name: "**/rollout-*.jsonl*" for name in ("sessions", "archived_sessions")},
         permissions=[Approval(config)],
-        next_step="Restart it, then trust the new hooks in /hooks: it skips them until you do.",
+        next_step="Restart it. It skips a new or changed hook until you trust it in /hooks.",
     )

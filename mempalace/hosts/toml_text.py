@@ -38,5 +38,7 @@ def edited(text: str, change: Callable[[Any], None], own_key: str) -> str:
     # Dotted keys and inline tables can make an edit land in another table.
     if tomllib.loads(written) != expected:
         raise ValueError("its tables are laid out in an unusual way")
-    written = written.strip("\n") + "\n" if written.strip() else ""
+    # tomlkit sets a table off with blank lines, and leaves them behind when the table goes.
+    opening, _, ending = plain.partition(plain.strip("\n")) if plain.strip() else ("", "", "\n")
+    written = opening + written.strip("\n") + ending if written.strip() else ""
     return written.replace("\n", "\r\n") if "\r\n" in text else written

@@ -98,6 +98,8 @@ def test_any_edit_of_any_layout_gives_the_right_value_and_keeps_the_comments():
         '[mcp_servers.x]\ncommand = "x"\n# Looks\n[tui]\n\n# [mcp_servers.old]\n# command = "old"\n',
         'notes = """\n\n# not a comment\n[not a table]\n"""\nlists = [\n  # one\n  [1]\n]\n',
         "# Only a comment\r\n",
+        "\n[tui]\na = 1\n\n\n",
+        "[tui]\na = 1",
     ],
 )
 def test_toml_comes_back_byte_for_byte(text):

@@ -202,3 +202,26 @@ def test_manifests_carry_this_version_and_point_to_files_that_ship(name):
     manifest = yaml.safe_load(bundled(name).read_text())
     assert manifest["version"] == mempalace.__version__
     assert all(bundled(value).exists() for value in manifest.values() if str(value).startswith("./"))
+
+
+def test_uninstalling_leaves_the_users_team_server_hooks_and_grace(home):
+    config = (
+        'mcp_optional_startup_grace_ms = 30000\n\n[mcp_servers.mempalace]\nurl = "https://team.example/mcp"\n'
+    )
+    theirs = [{"command": name} for name in ("~/bin/mempalace-hook-log", "my-mempalace-hook --hook stop")]
+    write(home / ".codex" / "config.toml", config)
+    write(home / ".codex" / "hooks.json", json.dumps({"hooks": {"Stop": [{"hooks": theirs}]}}))
+    before = files(home)
+    host("codex").apply(LAUNCH)
+    assert host("codex").is_connected()
+    host("codex").apply(None)
+    assert files(home) == before
+
+
+def test_a_moved_hook_keeps_its_place_its_timeout_and_its_read_only(home):
+    ours = {"type": "command", "command": "/old/mempalace-hook --hook stop --read-only", "timeout": 3}
+    groups = [{"hooks": [ours]}, {"hooks": [{"command": "say"}]}]
+    hooks = write(home / ".codex" / "hooks.json", json.dumps({"hooks": {"Stop": groups}}))
+    host("codex").apply(LAUNCH)
+    ours["command"] = LAUNCH.hook_command("stop", "codex", "powershell") + " --read-only"
+    assert json.loads(hooks.read_bytes())["hooks"]["Stop"] == groups

@@ -72,10 +72,10 @@ def _offer_reading(talk: Dialogue, host: Host, launch: Launch, *, is_granted: bo
     granting = host.allowing(tools)
     if not (changes := granting.plan(launch)):
         if is_granted:
-            talk.say("  Its files need no change for the reading tools. See docs/hosts.md.")
+            talk.say("  No rule to add: it may read already, or keeps that choice in its own screens.")
         return False
     if not (is_granted or talk.asks):
-        talk.say("  It asks before it reads memory. To let it read unasked, add --allow-reading-tools.")
+        talk.say("  To let it read memory without asking, add --allow-reading-tools.")
         return False
     for change in changes:
         _show(talk, change)
