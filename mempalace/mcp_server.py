@@ -29,6 +29,9 @@ def add_options(parser: argparse.ArgumentParser, tools: str = "all") -> None:
         help="Another name that clients call it by.",
     )
     http.add_argument(
+        "--oauth-url", metavar="URL", help="Its public https:// address. Lets apps connect by OAuth."
+    )
+    http.add_argument(
         "--rate-limit",
         type=int,
         default=500,

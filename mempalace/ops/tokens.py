@@ -1,7 +1,6 @@
 """Who may call the HTTP server."""
 
-import secrets
-from typing import Annotated, Literal, TypedDict
+from typing import Annotated, Literal, NotRequired, TypedDict
 
 from pydantic import Field
 
@@ -10,7 +9,7 @@ from mempalace.drawers.filing import checked_name
 from mempalace.errors import NotFoundError, UsageError
 from mempalace.ops.registry import operation
 from mempalace.records import timestamp
-from mempalace.store import tokens
+from mempalace.store import grants, tokens
 
 
 class TokenReport(TypedDict):
@@ -41,7 +40,7 @@ def token_create(
     """
     named = wings and [checked_name("wing", wing) for wing in wings]
     token = tokens.Token(checked_name("token", name), access == "read", named, timestamp())
-    secret = f"mpt_{secrets.token_urlsafe(32)}"
+    secret = tokens.new_secret()
     with ctx.db.transaction():
         if not tokens.add(ctx.db, token, secret):
             raise UsageError(
@@ -51,19 +50,32 @@ def token_create(
     return {"success": True, "token": secret, **_described(token)}
 
 
+class GrantReport(TokenReport):
+    app: str
+    approved_by: str | None
+
+
 class Tokens(TypedDict):
-    tokens: list[TokenReport]
+    tokens: list[GrantReport | TokenReport]
 
 
 @operation(local=True, runs_here=True, whole_palace=True, tool=False, command="token list")
 def token_list(ctx: Context) -> Tokens:
-    """The tokens, and what each may do."""
-    return {"tokens": [_described(token) for token in tokens.every(ctx.db)]}
+    """The tokens, and what each may do. One that OAuth gave names its app's host, and the token that approved."""
+    granted = grants.every(ctx.db)
+    listed: list[GrantReport | TokenReport] = []
+    for token in tokens.every(ctx.db):
+        if grant := granted.get(token.name):
+            listed.append({**_described(token), "app": grant.client_host, "approved_by": grant.approved_by})
+        else:
+            listed.append(_described(token))
+    return {"tokens": listed}
 
 
 class Revoked(TypedDict):
     success: bool
     revoked: str
+    also_revoked: NotRequired[list[str]]
 
 
 @operation(
@@ -77,14 +89,19 @@ class Revoked(TypedDict):
     positional=("name",),
 )
 def token_revoke(ctx: Context, name: str) -> Revoked:
-    """End a token. A running server refuses it from its next request."""
+    """End a token, and those that it approved for apps. A running server refuses them from its next request."""
     with ctx.db.transaction():
         if not tokens.remove(ctx.db, name.strip()):
             raise NotFoundError(
                 f"There is no token named {name[:40]!r}.", "`mempalace token list` shows them."
             )
         ctx.log("revoke token", name.strip())
-    return {"success": True, "revoked": name.strip()}
+        revoked: Revoked = {"success": True, "revoked": name.strip()}
+        for approved in grants.approved_by(ctx.db, name.strip()):
+            tokens.remove(ctx.db, approved)
+            ctx.log("revoke token", approved)
+            revoked.setdefault("also_revoked", []).append(approved)
+    return revoked
 
 
 def _described(token: tokens.Token) -> TokenReport:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from functools import partial
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import RequestBodyLimitMiddleware
@@ -30,9 +30,12 @@ from mempalace.records import Draft, Json
 from mempalace.remote import MAX_REQUEST_BYTES
 from mempalace.server import listening, replies
 from mempalace.server.app import build_server
-from mempalace.server.guards import Bearer, SameSite
-from mempalace.store import tokens
+from mempalace.server.guards import Bearer, Callers, SameSite
+from mempalace.store import grants, tokens
 from mempalace.upkeep import chores
+
+if TYPE_CHECKING:
+    from mempalace.server.oauth.address import Address
 
 _SHORTEST_PUBLIC_TOKEN = 16
 
@@ -43,19 +46,28 @@ def serve_http(ctx: Context, options: argparse.Namespace) -> None:
     token = options.token or (None if ctx.settings.url else ctx.settings.token)
     options.tls_cert = options.tls_cert or environment.variable("MEMPALACE_MCP_TLS_CERT")
     options.tls_key = options.tls_key or environment.variable("MEMPALACE_MCP_TLS_KEY")
-    _check(ctx, options, token)
+    oauth = _oauth_address(options.oauth_url or environment.variable("MEMPALACE_MCP_OAUTH_URL"))
+    _check(ctx, options, token, is_public=oauth is not None)
     hosts = [options.host, socket.gethostname(), *options.allow_host]
-    app = build_app(ctx, token, hosts, options.rate_limit, core_only=options.tools == "core")
+    app = build_app(ctx, token, hosts, options.rate_limit, core_only=options.tools == "core", oauth=oauth)
     listener = listening.listen(options.host, options.port)
     host = f"[{options.host}]" if ":" in options.host else options.host
     url = f"{'https' if options.tls_cert else 'http'}://{host}:{listener.getsockname()[1]}/mcp"
     print(f"Serving {ctx.settings.palace} at {url}", file=sys.stderr, flush=True)
+    if oauth:
+        print(f"Apps connect by OAuth at {oauth.resource}", file=sys.stderr, flush=True)
     chores.resume(ctx)
     listening.run(app, listener, ctx.resources.closing, options.tls_cert, options.tls_key)
 
 
 def build_app(
-    ctx: Context, token: str | None, hosts: Iterable[str], rate: int, *, core_only: bool
+    ctx: Context,
+    token: str | None,
+    hosts: Iterable[str],
+    rate: int,
+    *,
+    core_only: bool,
+    oauth: "Address | None" = None,
 ) -> ASGIApp:
     managers = {is_core: _manager(core_only=is_core or core_only) for is_core in (False, True)}
 
@@ -80,11 +92,18 @@ def build_app(
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
         await endpoints.get(scope["path"], mcp)(scope, receive, send)
 
+    callers = Callers(ctx, token, oauth)
     # One guard for all the routes, since it keeps each token's rate.
-    guarded = Bearer(route, ctx, token, rate)
+    guarded = Bearer(route, callers, rate)
     routes = [Route(path, guarded, methods=["POST"]) for path in endpoints]
     routes += [Route("/mcp", guarded), Route("/mcp/", guarded), Route("/healthz", health)]
-    return SameSite(Starlette(routes=routes, lifespan=lifespan), hosts)
+    origins = []
+    if oauth:
+        from mempalace.server.oauth.routes import routes as oauth_routes
+
+        routes += oauth_routes(ctx, oauth, callers)
+        hosts, origins = [*hosts, oauth.host], [oauth.origin]
+    return SameSite(Starlette(routes=routes, lifespan=lifespan), hosts, origins)
 
 
 def file_drafts(ctx: Context, drafts: Annotated[list[Draft], Field(max_length=1000)]) -> Json:
@@ -128,8 +147,16 @@ def _endpoint(step: Operation) -> ASGIApp:
     return RequestBodyLimitMiddleware(request_response(answer), MAX_REQUEST_BYTES)
 
 
-def _check(ctx: Context, options: argparse.Namespace, token: str | None) -> None:
-    if not token and not tokens.every(ctx.db):
+def _oauth_address(url: str | None) -> "Address | None":
+    if not url:
+        return None
+    from mempalace.server.oauth.address import Address
+
+    return Address.read(url)
+
+
+def _check(ctx: Context, options: argparse.Namespace, token: str | None, *, is_public: bool) -> None:
+    if not token and len(tokens.every(ctx.db)) == len(grants.every(ctx.db)):
         raise UsageError("The server needs a token.", "Run `mempalace token create NAME`, or give --token.")
     if options.rate_limit < 1:
         raise UsageError("--rate-limit is less than 1.", "Give requests a second.")
@@ -137,12 +164,11 @@ def _check(ctx: Context, options: argparse.Namespace, token: str | None) -> None
         raise UsageError("--tls-key has no certificate.", "Give --tls-cert too.")
     if options.tls_cert:
         listening.check_certificate(options.tls_cert, options.tls_key)
-    if listening.is_loopback(options.host):
-        return
-    if not options.tls_cert and not options.allow_insecure:
+    is_loopback = listening.is_loopback(options.host)
+    if not (is_loopback or options.tls_cert or options.allow_insecure):
         raise UsageError(
             f"On {options.host!r}, tokens and memories would cross the network in the clear.",
             "Give --tls-cert and --tls-key, or --allow-insecure behind a proxy or a VPN that encrypts.",
         )
-    if token and len(token) < _SHORTEST_PUBLIC_TOKEN:
+    if token and len(token) < _SHORTEST_PUBLIC_TOKEN and (is_public or not is_loopback):
         raise UsageError("That token is short enough to guess.", "Use one from `mempalace token create`.")

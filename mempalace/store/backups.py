@@ -168,9 +168,10 @@ def _unfit(backup: Path, cause: str) -> PalaceError:
 
 def _keep_what_stays(db: Database, backup: Database) -> None:
     """A revoked token must not come back, and what other processes know by number must not change meaning."""
-    backup.execute("DELETE FROM tokens")
-    for token in db.rows("SELECT * FROM tokens"):
-        backup.execute(f"INSERT INTO tokens VALUES ({', '.join('?' * len(token))})", *token)
+    for table in ("tokens", "grants"):
+        backup.execute(f"DELETE FROM {table}")
+        for row in db.rows(f"SELECT * FROM {table}"):
+            backup.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", *row)
     for name, last in db.rows("SELECT name, seq FROM sqlite_sequence"):
         if not backup.execute("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ?", last, name):
             backup.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", name, last)

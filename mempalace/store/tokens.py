@@ -2,11 +2,13 @@
 
 import hashlib
 import json
+import secrets
 import sqlite3
 from typing import NamedTuple
 
 from mempalace.store.database import Database
 
+SECRET_CHARACTERS = 47
 _ACTOR = "token:"
 
 
@@ -20,6 +22,15 @@ class Token(NamedTuple):
     def actor(self) -> str:
         """What the write log calls it."""
         return _ACTOR + self.name
+
+
+def name_of(actor: str) -> str | None:
+    """None for a caller that no stored token let in."""
+    return actor.removeprefix(_ACTOR) if actor.startswith(_ACTOR) else None
+
+
+def new_secret() -> str:
+    return f"mpt_{secrets.token_urlsafe(32)}"
 
 
 def digest(secret: str) -> bytes:
@@ -37,10 +48,15 @@ def find(db: Database, secret: str) -> Token | None:
     return _token(row) if row else None
 
 
+def named(db: Database, name: str) -> Token | None:
+    row = db.row("SELECT * FROM tokens WHERE name = ?", name)
+    return _token(row) if row else None
+
+
 def was_revoked(db: Database, actor: str, admitted_at: str) -> bool:
     """Whether a caller has lost the token that let it in. A later token of the same name is another."""
     sql = "SELECT 1 FROM tokens WHERE name = ? AND created_at <= ?"
-    return actor.startswith(_ACTOR) and not db.value(sql, actor.removeprefix(_ACTOR), admitted_at)
+    return name_of(actor) is not None and not db.value(sql, name_of(actor), admitted_at)
 
 
 def every(db: Database) -> list[Token]:

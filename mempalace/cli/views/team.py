@@ -83,6 +83,8 @@ def _token(result: Json) -> Lines:
 @view("token_revoke")
 def _revoked(result: Json) -> Lines:
     yield f"Revoked the token of {result['revoked']}."
+    if approved := result.get("also_revoked"):
+        yield f"Those that it approved have ended too: {', '.join(approved)}."
 
 
 @view("token_list")
@@ -96,7 +98,8 @@ def _tokens(result: Json) -> Lines:
 
 def _rights(token: Json) -> str:
     access = "read" if token["read_only"] else "read and write"
-    return f"{access} {', '.join(token['wings'] or ['every wing'])}"
+    app = f" (for {token['app']}, approved by {token['approved_by'] or '--token'})" if "app" in token else ""
+    return f"{access} {', '.join(token['wings'] or ['every wing'])}{app}"
 
 
 def _notices(result: Json) -> Lines:

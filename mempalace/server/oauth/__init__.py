@@ -1,0 +1,1 @@
+"""OAuth for `mempalace serve`. Nothing here is loaded unless it is configured."""
