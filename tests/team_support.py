@@ -11,16 +11,18 @@ from support import DEADLINE, Host
 
 from mempalace.server import listening
 from mempalace.server.http import build_app
+from mempalace.server.oauth.address import Address
 
 OWNER = "the-owner's-own-token"
 
 
 @contextmanager
-def serving(ctx, *, port=0, rate=10_000, hosts=()):
-    """Yields its URL."""
+def serving(ctx, *, port=0, rate=10_000, hosts=(), oauth=None, token=OWNER):
+    """Yields its URL. `oauth` is its public address, or True for that same URL."""
     listener, stop = listening.listen("127.0.0.1", port), threading.Event()
     url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-    app = build_app(ctx, OWNER, hosts, rate, core_only=False)
+    address = oauth and Address.read(url if oauth is True else oauth)
+    app = build_app(ctx, token, hosts, rate, core_only=False, oauth=address)
     thread = threading.Thread(target=listening.run, args=(app, listener, stop), daemon=True)
     thread.start()
     try:

@@ -102,7 +102,7 @@ def build_app(
         from mempalace.server.oauth.routes import routes as oauth_routes
 
         routes += oauth_routes(ctx, oauth, callers)
-        hosts, origins = [*hosts, oauth.host], [oauth.origin]
+        hosts, origins = [*hosts, oauth.host], oauth.trusted_origins
     return SameSite(Starlette(routes=routes, lifespan=lifespan), hosts, origins)
 
 

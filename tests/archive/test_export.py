@@ -74,7 +74,7 @@ def test_every_table_is_exported_or_is_known_not_to_need_it(ctx):
         " source_texts projects pins tidied"
     )
     derived = "wings rooms shelves passages figures closets pending vectors removals name_words event_artifacts tasks"
-    local = "batches partly_tidied readings meta writes sources tokens peers sqlite_sequence"
+    local = "batches partly_tidied readings meta writes sources tokens grants peers sqlite_sequence"
     tables = ctx.db.column(
         "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'keywords%'"
     )

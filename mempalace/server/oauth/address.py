@@ -7,6 +7,9 @@ from pydantic import AnyUrl, ValidationError
 from mempalace.errors import UsageError
 from mempalace.server.listening import is_loopback
 
+# Their servers may send these as Origin. No page of theirs gains by it: there is neither a cookie nor CORS.
+_CONNECTORS = ("https://claude.ai", "https://claude.com", "https://chatgpt.com")
+
 
 class Address(NamedTuple):
     origin: str
@@ -31,6 +34,10 @@ class Address(NamedTuple):
     @property
     def resource(self) -> str:
         return f"{self.origin}/mcp"
+
+    @property
+    def trusted_origins(self) -> list[str]:
+        return [self.origin, *_CONNECTORS]
 
     def challenge(self, *, was_sent: bool) -> str:
         """For `WWW-Authenticate`. It reports an error only if a token was sent."""
