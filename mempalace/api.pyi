@@ -1220,13 +1220,13 @@ class Palace:
     def token_list(
         self,
     ) -> mempalace.ops.tokens.Tokens:
-        """The tokens, and what each may do."""
+        """The tokens, and what each may do. One that OAuth gave names its app's host, and the token that approved."""
 
     def token_revoke(
         self,
         name: _Text,
     ) -> mempalace.ops.tokens.Revoked:
-        """End a token. A running server refuses it from its next request."""
+        """End a token, and those that it approved for apps. A running server refuses them from its next request."""
 
     def traverse(
         self,
