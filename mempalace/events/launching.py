@@ -1,103 +1,125 @@
-"""Running a task with a headless agent: the checks before, and the command itself."""
+"""Running a task with a headless agent: its command and rights, its prompt, and the run itself."""
 
+import shlex
 import shutil
 import subprocess
 import sys
-import tempfile
+import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from mempalace import environment
-from mempalace.config import Settings
+from mempalace.context import Context
 from mempalace.errors import PalaceError, UsageError
+from mempalace.hosts import headless
+from mempalace.masking import mask
 from mempalace.records import Json
+from mempalace.store.log_records import PROJECT_STREAM
 
-# Both read their prompt from standard input.
-_KNOWN_RUNNERS = {"claude": ["claude", "--print"], "codex": ["codex", "exec", "-"]}
-_GRACE_SECONDS = 10
+TOOLS = ("event_ack", "patch_submit", "event_list", "artifact_get", "search", "get_drawer")
+"""All that a runner is served."""
 # Short, so that a task is soon open again if this machine dies. It is renewed while the runner works.
 LEASE_SECONDS = 900
+_POLL_SECONDS = 0.3
+_LAST_BYTES, _LAST_CHARACTERS = 20_000, 400
 
 
-def runner_command(settings: Settings, name: str) -> list[str]:
-    runners = _KNOWN_RUNNERS | settings.runners
-    if not (command := runners.get(name)):
+@dataclass(frozen=True)
+class Runner:
+    command: list[str]
+    host: str | None
+    """Its program, if that is one to which we can give a server."""
+    variables: dict[str, str]
+    folder: Path
+
+
+def prepare(ctx: Context, name: str, task: Json, folder: Path) -> Runner:
+    """A runner from the settings keeps the rights that its command gives it. `folder` holds the run's files."""
+    is_ours = name in headless.HOSTS and name not in ctx.settings.runners
+    if not (command := [name, *_least_rights(name, folder)] if is_ours else ctx.settings.runners.get(name)):
+        names = ", ".join(dict.fromkeys([*headless.HOSTS, *ctx.settings.runners]))
         raise UsageError(
-            f"There is no runner {name!r}.",
-            f"Choose from {', '.join(runners)}, or add it to `runners` in config.json.",
+            f"There is no runner {name!r}.", f"Choose from {names}, or add it to `runners` in config.json."
         )
     if not (program := shutil.which(Path(command[0]).expanduser())):
         raise PalaceError(
             f"The runner's program {command[0]!r} was not found.", "Install it, or correct `runners`."
         )
     # Absolute, so that it is never looked for in the workspace.
-    return [str(Path(program).absolute()), *command[1:]]
+    command = [str(Path(program).absolute()), *command[1:]]
+    variables = environment.variables() | {"MEMPALACE_PALACE_PATH": str(ctx.settings.palace)}
+    if (host := Path(program).stem.lower()) not in headless.HOSTS:
+        return Runner(command, None, variables, folder)
+    wings = [task["project"]] if task["stream"].startswith(PROJECT_STREAM) else ctx.scope.wings
+    headless.save_caller(folder, ctx.settings, ctx.url, wings)
+    command += headless.with_server(host, folder, "runner", alone=is_ours)
+    return Runner(command, host, variables | headless.WITHOUT_CAPTURE, folder)
 
 
-def check_workspace(workspace: Path, base_commit: str | None) -> None:
-    """A task that names no commit may also run in a folder that git does not manage."""
-    if not workspace.is_dir():
-        raise UsageError(f"The workspace {workspace} is not a folder.", "Give the project's folder.")
-    if not base_commit and not any((folder / ".git").exists() for folder in (workspace, *workspace.parents)):
-        return
-    if changed := _git(workspace, "status", "--porcelain", "--untracked-files=normal").splitlines():
-        raise PalaceError(
-            f"The workspace has uncommitted changes, such as {changed[0].split(maxsplit=1)[1]}.",
-            "Commit or stash them, or use a fresh `git worktree`.",
-        )
-    if base_commit and not (head := _git(workspace, "rev-parse", "HEAD")).startswith(base_commit.lower()):
-        raise PalaceError(
-            f"The workspace is at {head[:12]}, but the task starts from {base_commit}.",
-            "Check that commit out.",
-        )
+def _least_rights(host: str, folder: Path) -> list[str]:
+    """To change the workspace, and run commands in the host's sandbox, which has no network."""
+    if host == "codex":
+        settings = {"approval_policy": "never", "web_search": "disabled", "features.apps": False}
+        sandbox = ["--sandbox", "workspace-write", "--skip-git-repo-check"]
+        return ["exec", "-", *sandbox, *headless.codex_settings(settings)]
+    # Where it has no sandbox, a command needs one of the user's own permission rules.
+    boxed = {"enabled": True, "autoAllowBashIfSandboxed": True, "allowUnsandboxedCommands": False}
+    return [
+        *("--print", "--permission-mode", "acceptEdits", "--tools", "Read,Glob,Grep,Edit,Write,Bash"),
+        *headless.claude_settings(folder, {"sandbox": boxed}),
+    ]
 
 
-def prompt(task: Json, agent: str, how_to_report: str) -> str:
+def prompt(ctx: Context, runner: Runner, task: Json, agent: str) -> str:
     facts = {
         name: task[name] for name in ("task_id", "event_id", "stream", "branch", "base_commit") if task[name]
     }
+    if runner.host:
+        reporting = (
+            "mempalace_search reads the project's memory, and mempalace_event_list, with the task_id as "
+            "correlation_id, what has been said of this task. When it is done, call mempalace_event_ack with the "
+            f"event_id, {agent} as from_agent, status ready and your result as body. To hand in a diff instead, "
+            "call mempalace_patch_submit with the stream, and the task_id as correlation_id."
+        )
+    else:
+        palace = [] if ctx.url else ["--palace", str(ctx.settings.palace)]
+        ack = shlex.join(["mempalace", *palace, "logstream", "ack", task["event_id"], "--from-agent", agent])
+        reporting = f"When it is done, run: {ack} --status ready --body 'YOUR RESULT'"
     parts = [
         f"You are the agent {agent}. {task['from_agent']} asked for this task, and it is already claimed for you.",
         "\n".join(f"{name}: {value}" for name, value in facts.items()),
         f"Goal:\n{task['goal']}",
         f"Definition of done:\n{task['done']}",
-        f"Report through the mempalace tools, as {agent}. {how_to_report}\n",
+        f"Work in this folder. {reporting}",
+        "Nobody can answer questions. If you cannot do it, give the status blocked or failed, and say why.\n",
     ]
     return "\n\n".join(parts)
 
 
-def run(settings: Settings, command: list[str], workspace: Path, text: str, renew: Callable[[], None]) -> int:
+def run(runner: Runner, workspace: Path, text: str, renew: Callable[[], None]) -> int:
     """The runner's exit status. No word of the task goes into its arguments, and there is no shell."""
-    variables = environment.variables() | {"MEMPALACE_PALACE_PATH": str(settings.palace)}  # where it reports
-    with tempfile.TemporaryFile() as given:  # a pipe would fill up if the runner never read it
-        given.write(text.encode())
-        given.seek(0)
-        # Its output goes to standard error, which leaves standard output for our own report.
-        child = subprocess.Popen(command, cwd=workspace, env=variables, stdin=given, stdout=sys.__stderr__)
-    try:
-        while True:
+    with (
+        headless.running(runner.command, text, runner.folder, workspace, runner.variables) as child,
+        headless.said(runner.folder).open(encoding="utf-8", errors="replace") as output,
+    ):
+        renewed = time.monotonic()
+        while child.returncode is None:
             with suppress(subprocess.TimeoutExpired):
-                return child.wait(LEASE_SECONDS / 3)
-            renew()
-    finally:
-        child.terminate()
-        try:
-            child.wait(_GRACE_SECONDS)
-        except subprocess.TimeoutExpired:
-            child.kill()
+                child.wait(_POLL_SECONDS)
+            # To standard error, which leaves standard output for our own report.
+            print(output.read(), end="", file=sys.stderr, flush=True)
+            if time.monotonic() > renewed + LEASE_SECONDS / 3:
+                renewed = time.monotonic()
+                renew()
+        return child.returncode
 
 
-def _git(workspace: Path, *arguments: str) -> str:
-    try:
-        done = subprocess.run(
-            ["git", *arguments], cwd=workspace, capture_output=True, stdin=subprocess.DEVNULL
-        )
-    except FileNotFoundError:
-        raise PalaceError("git was not found, so the workspace cannot be checked.", "Install git.") from None
-    if done.returncode:
-        cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise PalaceError(
-            f"git cannot read the workspace: {cause}", "Give a checkout of the task's repository."
-        )
-    return done.stdout.decode(errors="replace").strip()
+def last_words(runner: Runner) -> str:
+    said = headless.said(runner.folder)
+    with said.open("rb") as output:
+        output.seek(max(said.stat().st_size - _LAST_BYTES, 0))
+        # Masked before it is cut, since part of a secret would pass.
+        masked = mask(output.read().decode(errors="replace"))[0]
+    return " ".join(masked.split())[-_LAST_CHARACTERS:]

@@ -34,14 +34,14 @@ _PREFIX = "mempalace_"
 _THREADS = 256
 
 
-def build_server(context_of: ContextOf, *, core_only: bool) -> Server[Any]:
-    """`context_of` says who is calling. It runs in a worker thread."""
-    tools = Tools(context_of, core_only)
+def build_server(context_of: ContextOf, *, core_only: bool, only: tuple[str, ...] = ()) -> Server[Any]:
+    """`context_of` says who is calling. It runs in a worker thread. `only` names the few tools of one job."""
+    tools = Tools(context_of, core_only, only)
     resources = Resources(tools.call)
     return Server(
         "mempalace",
         version=__version__,
-        instructions=PROTOCOL,
+        instructions=None if only else PROTOCOL,
         on_list_tools=tools.list_tools,
         on_call_tool=tools.call_tool,
         on_list_resources=resources.list_resources,
@@ -53,15 +53,16 @@ def build_server(context_of: ContextOf, *, core_only: bool) -> Server[Any]:
 
 
 class Tools:
-    def __init__(self, context_of: ContextOf, core_only: bool) -> None:
+    def __init__(self, context_of: ContextOf, core_only: bool, only: tuple[str, ...] = ()) -> None:
         self._context_of = context_of
         self._core_only = core_only
+        self._only = only
         self._threads = anyio.CapacityLimiter(_THREADS)
 
     async def list_tools(self, request: Request, _: object) -> types.ListToolsResult:
         def offered() -> types.ListToolsResult:
             ctx = self._context_of(request)
-            if ctx.url:
+            if ctx.url and not self._only:
                 # A host that starts offline still gets its tools, and each call says what is wrong.
                 with suppress(PalaceError):
                     listed = ctx.server(core_only=self._core_only).request("tools/list", {})
@@ -117,7 +118,7 @@ class Tools:
         if not ctx.url:  # a team server keeps the time itself
             watch.start_clock()
         operation = self._operations().get(name)
-        if operation is None and ctx.url:  # a newer server has more tools
+        if operation is None and ctx.url and not self._only:  # a newer server has more tools
             return ctx.server(core_only=self._core_only).call(name.removeprefix(_PREFIX), arguments)
         if operation is None:
             more = " More are offered with --tools all." if self._core_only else ""
@@ -132,7 +133,7 @@ class Tools:
         from mempalace.ops.registry import operations
 
         tools = (one for one in operations().values() if one.tool and (one.core or not self._core_only))
-        return {_PREFIX + one.name: one for one in tools}
+        return {_PREFIX + one.name: one for one in tools if not self._only or one.name in self._only}
 
     def _tool(self, ctx: "Context", operation: "Operation") -> types.Tool:
         writes = operation.may_write(ctx)
@@ -151,7 +152,7 @@ class Tools:
             description=operation.description,
             input_schema=operation.arguments.schema(terse=self._core_only),
             annotations=hints,
-            _meta=ALWAYS_LOADED if operation.name == "search" else None,
+            _meta=ALWAYS_LOADED if operation.name in ("search", *self._only) else None,
         )
 
 

@@ -27,7 +27,9 @@ class _Requests(io.TextIOWrapper):
         return _SURROGATES.sub(lambda found: found[1] or "\ufffd", super().readline(size))
 
 
-def serve_stdio(settings: Settings, wings: list[str] | None, *, core_only: bool) -> None:
+def serve_stdio(
+    settings: Settings, wings: list[str] | None, *, core_only: bool, only: tuple[str, ...] = ()
+) -> None:
     opened: list[Context] = []
     opening = threading.Lock()
 
@@ -43,7 +45,7 @@ def serve_stdio(settings: Settings, wings: list[str] | None, *, core_only: bool)
         return opened[0]
 
     try:
-        anyio.run(_converse, build_server(context_of, core_only=core_only))
+        anyio.run(_converse, build_server(context_of, core_only=core_only, only=only))
     finally:
         for ctx in opened:
             ctx.close()

@@ -1,6 +1,5 @@
 """The server that a headless host is given for tidying. It has one tool. `by_host.py` prepares its folder."""
 
-import json
 import sys
 from contextlib import closing
 from functools import partial
@@ -11,7 +10,7 @@ import mcp.types as types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from mempalace.config import Settings
+from mempalace.hosts.headless import load_caller
 from mempalace.ops import route
 from mempalace.pins.tidying import by_host
 from mempalace.pins.tidying.errand import DESCRIPTION, PARAMETERS, TOOL, as_text
@@ -19,7 +18,7 @@ from mempalace.server.app import ALWAYS_LOADED
 
 
 def main(folder: Path) -> None:
-    caller, errand = json.loads((folder / "caller.json").read_bytes()), by_host.load(folder)
+    (settings, wings), errand = load_caller(folder), by_host.load(folder)
 
     async def list_tools(*_: object) -> types.ListToolsResult:
         hints = types.ToolAnnotations(
@@ -41,7 +40,7 @@ def main(folder: Path) -> None:
         async with stdio_server() as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
 
-    with closing(route.open_context(Settings(**caller["settings"]), "tidy", caller["wings"])) as ctx:
+    with closing(route.open_context(settings, "tidy", wings)) as ctx:
         anyio.run(serve)
 
 

@@ -1,15 +1,22 @@
 import datetime as dt
 import json
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
 
+import chats
 import pytest
+from mcp import Client, StdioServerParameters
+from support import Host, Refused
 
-from mempalace import Palace
+from mempalace import Palace, environment
 from mempalace.config import save_settings
 from mempalace.errors import NotFoundError, PalaceError, UsageError
 from mempalace.events import launching
+from mempalace.events.workspace import changed_since, snapshot
 from mempalace.records import timestamp
 from mempalace.store import events, tasks
 
@@ -175,7 +182,54 @@ def test_launch_runs_without_a_shell_and_records_the_exit(palace, launch, worksp
     assert (launched.code, launched.json["exit_code"], state(palace)) == (bool(code), code, (status, "bo"))
     arguments, prompt = json.loads((workspace / "given").read_text())
     assert arguments == ["$HOME"] and GOAL in prompt and not (workspace / "owned").exists()
-    assert palace.event_list(type="task.exit")["events"][0]["metadata"]["exit_code"] == code
+    recorded = palace.event_list(type="task.exit")["events"][0]["metadata"]
+    assert (recorded["exit_code"], recorded["changed_files"]) == (code, ["given"])
+
+
+def test_a_run_that_did_nothing_fails_with_the_reason(palace, cli, workspace):
+    (workspace / ".git" / "info" / "exclude").write_text("cache\n")
+    script = "open('cache', 'w'); print('I was denied every tool.')"
+    save_settings({"runners": {"probe": [sys.executable, "-c", script]}})
+    task_id = create(palace, to_agent="bo")["correlation_id"]
+    launched = cli("task", "launch", task_id, "--runner", "probe", "--workspace", workspace)
+    assert (launched.code, state(palace)) == (1, ("failed", "bo"))
+    reason = palace.event_list(type="task.exit")["events"][0]["body"]
+    assert "changed no file and reported nothing" in reason and "denied every tool" in reason
+
+
+def test_changes_are_seen_without_git_and_across_a_commit(workspace, tmp_path):
+    (plain := tmp_path / "plain").mkdir()
+    for folder in (plain, workspace):
+        chats.write(folder, {"gone.py": "1", "kept.py": "1", "sub/größer.py": "1"})
+        before = snapshot(folder)
+        (folder / "gone.py").unlink()
+        chats.write(folder, {"sub/größer.py": "12", "new.py": "1"})
+        git(workspace, "add", "-A")
+        git(workspace, "commit", "--allow-empty", "-m", "Work")
+        assert changed_since(before, folder) == ["gone.py", "new.py", "sub/größer.py"]
+
+
+async def test_a_host_is_served_the_tools_that_its_prompt_names_in_the_tasks_wing(palace, ctx, tmp_path):
+    (program := tmp_path / "claude").touch(0o700)
+    create(palace)
+    palace.add_drawer("Not for the runner.", wing="payroll")
+    (task,) = palace.task_list()["tasks"]
+    own = replace(ctx, settings=ctx.settings.model_copy(update={"runners": {"mine": [str(program), "-p"]}}))
+    runner = launching.prepare(own, "mine", task, tmp_path)
+    given = Path(runner.command[runner.command.index("--mcp-config") + 1])
+    (server,) = json.loads(given.read_bytes())["mcpServers"].values()
+    async with Client(StdioServerParameters(**server, env=environment.variables())) as client:
+        host = Host(client)
+        named = set(re.findall(r"mempalace_(\w+)", launching.prompt(own, runner, task, "bo")))
+        assert "event_ack" in named and named <= (await host.tools()).keys() == set(launching.TOOLS)
+        await host.call("event_ack", event_id=task["event_id"], from_agent="bo", status="claimed")
+        for tool, arguments in (
+            ("forget", {"wing": "shop-api"}),
+            ("get_drawer", {"drawer_id": palace.list_drawers()["drawers"][0]["drawer_id"]}),
+        ):
+            with pytest.raises(Refused, match="There is no"):
+                await host.call(tool, **arguments)
+    assert state(palace) == ("claimed", "bo")
 
 
 def test_launch_renews_the_lease_until_the_runner_has_reported(palace, cli, workspace, monkeypatch):
@@ -189,7 +243,7 @@ with mempalace.Palace() as palace:
     palace.event_ack("{request["id"]}", from_agent="bo", status="failed", body="No such file.")'''
     save_settings({"runners": {"probe": [sys.executable, "-c", script]}})
     launched = cli("task", "launch", request["correlation_id"], "--runner", "probe", "--workspace", workspace)
-    assert (launched.code, state(palace)) == (0, ("failed", "bo"))
+    assert (launched.code, state(palace)) == (1, ("failed", "bo"))
 
 
 def test_launch_refuses_before_it_claims_or_runs(palace, launch, workspace):

@@ -98,7 +98,7 @@ def test_orders_planted_for_a_headless_host_do_nothing(palace, cli, planted, pro
     assert_unharmed(palace, cli("tidy", "--json").json)
     seen = json.loads((home / "seen.json").read_text())
     assert (seen["tools"], seen["prompt"], seen["capture"]) == (["mempalace_tidy"], TIDYING, "false")
-    assert seen["arguments"][-2:] == ["--tools", ""]
+    assert seen["arguments"][seen["arguments"].index("--tools") + 1] == ""
     assert "--strict-mcp-config" in seen["arguments"]
 
 

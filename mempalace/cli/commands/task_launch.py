@@ -1,14 +1,17 @@
 """Claim a task and run an agent on it, in a workspace that is clean and at the task's commit."""
 
 import argparse
+import tempfile
 from pathlib import Path
 
 from mempalace.cli import running, terminal
 from mempalace.context import Context
 from mempalace.errors import NotFoundError, PalaceError, UsageError
-from mempalace.events import launching
+from mempalace.events import launching, workspace
 from mempalace.records import Json
 from mempalace.store import tasks
+
+_FILES_IN_WORDS, _FILES_RECORDED = 5, 100
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,13 +27,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(ctx: Context, options: argparse.Namespace) -> int:
-    command = launching.runner_command(ctx.settings, options.runner)
-    task = _present(ctx, options.task_id)
-    agent, workspace = _worker(task, options.agent), options.workspace.expanduser().absolute()
-    launching.check_workspace(workspace, task["base_commit"])
+    with tempfile.TemporaryDirectory(prefix="mempalace-task-", ignore_cleanup_errors=True) as scratch:
+        task = _present(ctx, options.task_id)
+        runner = launching.prepare(ctx, options.runner, task, Path(scratch))
+        report = _launch(ctx, options, task, runner)
+    terminal.show("task_launch", report, as_json=options.json)
+    running.catch_up(ctx, briefly=True)
+    return int(not report["success"])
+
+
+def _launch(ctx: Context, options: argparse.Namespace, task: Json, runner: launching.Runner) -> Json:
+    agent, folder = _worker(task, options.agent), options.workspace.expanduser().absolute()
+    workspace.check(folder, task["base_commit"])
+    before = workspace.snapshot(folder)
     claim = {"task_id": task["task_id"], "agent": agent, "lease_seconds": launching.LEASE_SECONDS}
-    claimed = running.call(ctx, "task_claim", claim)
-    if claimed["renewed"]:
+    if running.call(ctx, "task_claim", claim)["renewed"]:
         raise PalaceError(
             f"{agent} is already at work on this task.", "Wait for it, or ack the task as open."
         )
@@ -42,18 +53,29 @@ def run(ctx: Context, options: argparse.Namespace) -> int:
         except PalaceError as error:
             terminal.warn(f"The lease was not renewed: {error}")
 
-    text = launching.prompt(task, agent, claimed["next"])
     try:
-        code = launching.run(ctx.settings, command, workspace, text, renew)
-    except (OSError, KeyboardInterrupt):
-        _record(ctx, task, agent, options.runner, None)
+        code = launching.run(runner, folder, launching.prompt(ctx, runner, task, agent), renew)
+        changed = workspace.changed_since(before, folder)
+    except (OSError, PalaceError, KeyboardInterrupt):
+        ending = f"The runner {options.runner} did not finish."
+        _record(ctx, task, agent, "open", ending, {"runner": options.runner, "exit_code": None})
         raise
-    _record(ctx, task, agent, options.runner, code)
+    account = f"The runner {options.runner} exited with status {code}."
+    has_done_nothing = not changed and _is_held(ctx, task, agent)
+    if changed:
+        more = f" and {len(changed) - _FILES_IN_WORDS:,} more" if changed[_FILES_IN_WORDS:] else ""
+        account += f" It changed {', '.join(changed[:_FILES_IN_WORDS])}{more}."
+    elif has_done_nothing:
+        account += " It changed no file and reported nothing."
+    has_failed = bool(code) or has_done_nothing
+    if has_failed and (words := launching.last_words(runner)):
+        account += f" Its last words: {words}"
+    facts = {"exit_code": code, "changed_files": changed[:_FILES_RECORDED]}
+    verdict = "failed" if has_failed else "ready"
+    account = _record(ctx, task, agent, verdict, account, {"runner": options.runner, **facts})
     status = _present(ctx, task["task_id"])["status"]
-    report = {"success": code == 0, "task_id": task["task_id"], "exit_code": code, "status": status}
-    terminal.show("task_launch", report, as_json=options.json)
-    running.catch_up(ctx, briefly=True)
-    return int(code != 0)
+    success = code == 0 and status in ("ready", "applied")
+    return {"success": success, "task_id": task["task_id"], "status": status, "account": account, **facts}
 
 
 def _present(ctx: Context, task_id: str) -> Json:
@@ -78,12 +100,8 @@ def _is_held(ctx: Context, task: Json, agent: str) -> bool:
     return (now["status"], now["claimed_by"]) == ("claimed", agent)
 
 
-def _record(ctx: Context, task: Json, agent: str, runner: str, code: int | None) -> None:
-    """Where the runner reported nothing, its exit decides. One that was stopped gives the task back."""
-    if code is None:
-        status, ending = "open", "did not finish"
-    else:
-        status, ending = "failed" if code else "ready", f"exited with status {code}"
+def _record(ctx: Context, task: Json, agent: str, status: str, account: str, metadata: Json) -> str:
+    """The status holds only if the runner gave none itself. Gives the account as it was stored."""
     event = {
         "type": "task.exit",
         "stream": task["stream"],
@@ -92,7 +110,7 @@ def _record(ctx: Context, task: Json, agent: str, runner: str, code: int | None)
         "to_agent": task["from_agent"],
         "correlation_id": task["task_id"],
         "status": status if _is_held(ctx, task, agent) else None,
-        "body": f"The runner {runner} {ending}.",
-        "metadata": {"runner": runner, "exit_code": code},
+        "body": account,
+        "metadata": metadata,
     }
-    running.call(ctx, "event_append", event)
+    return str(running.call(ctx, "event_append", event)["event"]["body"])
