@@ -13,6 +13,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import uuid
 from pathlib import Path
 
 from scripted_model import Call, ScriptedModel
@@ -49,6 +50,10 @@ class Host:
         if done.returncode:
             sys.exit(f"{command[0]} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
         return done.stdout
+
+    def save(self, name: str, text: str) -> None:
+        (self.home / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.home / name).write_text(text)
 
     def session(self, prompt: str, *script: str | Call) -> list[str]:
         """Run one session to its end. Gives each request that the model got, as JSON."""
@@ -111,8 +116,7 @@ class Codex(Host):
             *(f"{feature} = false" for feature in self._OFF.split()),
             f'[model_providers.scripted]\nname = "scripted"\nbase_url = "{self.model.url}/v1"',
         ]
-        (self.home / ".codex").mkdir()
-        (self.home / ".codex" / "config.toml").write_text("\n".join(lines) + "\n")
+        self.save(".codex/config.toml", "\n".join(lines) + "\n")
 
     def command(self, prompt: str) -> list[str]:
         # The only hooks here are those that `init` has just written, and nobody is there to trust them.
@@ -128,6 +132,83 @@ class Codex(Host):
 
     def memory(self, tool: str, **arguments: str) -> Call:
         return Call(f"mempalace_{tool}", arguments, namespace="mcp__mempalace")
+
+
+class Copilot(Host):
+    name = "copilot"
+
+    def configure(self) -> None:
+        self.variables |= {"COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false"}
+        self.variables |= {"COPILOT_PROVIDER_BASE_URL": f"{self.model.url}/v1", "COPILOT_MODEL": "scripted"}
+
+    def command(self, prompt: str) -> list[str]:
+        return ["copilot", "-p", prompt, "--allow-tool", "shell(python3)", "write", "mempalace"]
+
+    def shell(self, command: str) -> Call:
+        return Call("bash", {"command": command, "description": "Run it"})
+
+    def write(self, name: str, line: str) -> Call:
+        return Call("create", {"path": str(self.project / name), "file_text": f"{line}\n"})
+
+    def memory(self, tool: str, **arguments: str) -> Call:
+        return Call(f"mempalace-mempalace_{tool}", arguments)
+
+
+class OpenCode(Host):
+    name = "opencode"
+
+    def configure(self) -> None:
+        off = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
+        self.variables |= {f"OPENCODE_DISABLE_{feature}": "1" for feature in off}
+        # It would fetch its types for plugins at each start.
+        self.variables |= {"npm_config_offline": "true"}
+        provider = {"options": {"baseURL": f"{self.model.url}/v1"}, "models": {"scripted": {}}}
+        settings = {"model": "local/scripted", "share": "disabled", "provider": {"local": provider}}
+        self.save(".config/opencode/opencode.jsonc", json.dumps(settings))
+
+    def command(self, prompt: str) -> list[str]:
+        return ["opencode", "run", prompt]
+
+    def shell(self, command: str) -> Call:
+        return Call("bash", {"command": command, "description": "Run it"})
+
+    def write(self, name: str, line: str) -> Call:
+        return Call("write", {"filePath": str(self.project / name), "content": f"{line}\n"})
+
+    def memory(self, tool: str, **arguments: str) -> Call:
+        return Call(f"mempalace_mempalace_{tool}", arguments)
+
+
+class OpenClaw(Host):
+    name = "openclaw"
+
+    def configure(self) -> None:
+        self.variables |= dict.fromkeys(("DO_NOT_TRACK", "OPENCLAW_NO_AUTO_UPDATE", "OPENCLAW_OFFLINE"), "1")
+        provider = {"baseUrl": f"{self.model.url}/v1", "apiKey": "none", "api": "openai-completions"}
+        models = [{"id": "scripted", "name": "scripted"}]
+        settings = {
+            "update": {"checkOnStart": False},
+            "telemetry": {"enabled": False},
+            "memory": {"search": {"enabled": False}},
+            "models": {
+                "catalogRefresh": {"enabled": False},
+                "providers": {"local": {**provider, "models": models}},
+            },
+            "agents": {"defaults": {"model": "local/scripted", "workspace": str(self.project)}},
+        }
+        self.save(".openclaw/openclaw.json", json.dumps(settings))
+
+    def command(self, prompt: str) -> list[str]:
+        return ["openclaw", "agent", "--local", "--session-id", str(uuid.uuid4()), "--message", prompt]
+
+    def shell(self, command: str) -> Call:
+        return Call("exec", {"command": command})
+
+    def write(self, name: str, line: str) -> Call:
+        return Call("write", {"path": str(self.project / name), "content": f"{line}\n"})
+
+    def memory(self, tool: str, **arguments: str) -> Call:
+        return Call(f"mempalace__mempalace_{tool}", arguments)
 
 
 def check(host: Host) -> dict[str, bool]:

@@ -47,7 +47,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
         for event in writer(self.server.next_step(request), uuid.uuid4().hex):
-            self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+            name = f"event: {event['type']}\n" if "type" in event else ""
+            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
 
     def log_message(self, format: str, *args: Any) -> None:
         pass
@@ -93,4 +94,17 @@ def _responses(step: str | Call, name: str) -> Iterator[Json]:
     yield {"type": "response.completed", "response": {"id": name}}
 
 
-_WRITERS = {"messages": _messages, "responses": _responses}
+def _completions(step: str | Call, name: str) -> Iterator[Json]:
+    if isinstance(step, str):
+        delta: Json = {"content": step}
+    else:
+        arguments = step.arguments if isinstance(step.arguments, str) else json.dumps(step.arguments)
+        call = {"id": f"call_{name}", "function": {"name": step.tool, "arguments": arguments}}
+        delta = {"tool_calls": [{"index": 0, "type": "function", **call}]}
+    chunk = {"id": name, "object": "chat.completion.chunk", "created": 0, "model": "scripted"}
+    yield chunk | {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]}
+    reason = "stop" if isinstance(step, str) else "tool_calls"
+    yield chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": reason}]}
+
+
+_WRITERS = {"messages": _messages, "responses": _responses, "completions": _completions}
