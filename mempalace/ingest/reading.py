@@ -10,7 +10,7 @@ from mempalace.ingest.archives import MOST_LEVELS, is_archive
 from mempalace.ingest.excluding import lies_in
 from mempalace.ingest.folders import APPS_COPY, is_left_out
 from mempalace.ingest.parts import in_parts
-from mempalace.ingest.skips import Skipped
+from mempalace.ingest.skips import NOT_TEXT, Skipped
 from mempalace.ingest.source import Source, sources_in
 from mempalace.ingest.tags import tags_of
 from mempalace.ingest.transcripts import exchanges_in, format_of, whatsapp
@@ -18,6 +18,7 @@ from mempalace.ingest.transcripts.turns import Conversation
 from mempalace.language.dates.spans import Order
 from mempalace.language.languages import ENGLISH, Languages
 from mempalace.records import Draft, name_key
+from mempalace.store.host_databases import is_database
 
 VERSION = 2
 """Raise it when a reader changes what it makes of a file, so that the next `mine` reads every file again."""
@@ -47,16 +48,18 @@ class Reader:
     languages: Languages = ENGLISH
 
     def drafts(self, path: Path, skip: Remark, warn: Remark) -> Iterator[Draft]:
-        """A zip's members are skipped one by one. Where the whole file is, this raises `Skipped`."""
+        """A zip's members and a database's sessions are skipped one by one. Where the whole file is, this raises `Skipped`."""
         if not self.opens_zips and is_archive(path):
             raise Skipped("an archive, which is opened only when it is mined by its own name")
+        if not self.opens_zips and is_database(path):
+            raise Skipped(NOT_TEXT)
         with closing(sources_in(path)) as sources:
             for source in sources:
                 source.date_order, source.languages = self.date_order, self.languages
                 try:
                     yield from self._read(source)
                 except Skipped as skipped:
-                    if not source.member:
+                    if not (source.member or source.is_in_database):
                         raise
                     skip(str(source.name), skipped.message)
                 for entry, reason in source.skipped:
@@ -114,6 +117,8 @@ class Reader:
 def _is_chat(source: Source) -> bool:
     """Among a project's files, a transcript is still read as a chat. In a zip, all is but notes and documents."""
     suffix = source.name.suffix.lower()
+    if source.is_in_database:
+        return True
     if source.member and suffix not in (*notes.SUFFIXES, *documents.readers()):
         return True
     if source.member or suffix in (".json", ".jsonl", ".zst", ".zstd") or whatsapp.is_export(source):

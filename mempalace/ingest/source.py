@@ -1,4 +1,4 @@
-"""A file, or a member of a zip, as text, or as a stream of JSON records or of lines."""
+"""A file, a member of a zip or a session in a database, as text, or as a stream of JSON records or of lines."""
 
 import codecs
 import datetime as dt
@@ -16,12 +16,14 @@ from typing import IO, Any, Literal, cast
 
 from pydantic_core import from_json
 
+from mempalace.errors import PalaceError
 from mempalace.files import decode
 from mempalace.ingest import archives
 from mempalace.ingest.skips import NOT_TEXT, Skipped, cannot_read
 from mempalace.language.dates.spans import Order
 from mempalace.language.languages import ENGLISH, Languages
 from mempalace.records import Json
+from mempalace.store import host_databases
 
 MAX_RECORD_BYTES = 64_000_000
 _TOO_LARGE = "over 64 MB"
@@ -48,6 +50,8 @@ class Source:
     start: int = 0
     end: int | None = None
     """Of a growing transcript, only rows that start before `end` are read, and `rows` skips to `start`."""
+    until: int | None = None
+    """What `end` is to a file, for a session in a database: an instant, in milliseconds."""
     date_order: Order | None = None
     languages: Languages = ENGLISH
     warnings: set[str] = field(default_factory=set)
@@ -59,11 +63,17 @@ class Source:
         return self.path / self.member.at if self.member else self.path
 
     @cached_property
+    def is_in_database(self) -> bool:
+        """Its path is then the database's, and the session's id."""
+        return self.path.parent.is_file()
+
+    @cached_property
     def modified(self) -> dt.datetime:
         if self.member and (packed := self.member.root.getinfo(self.member.at).date_time)[0] > _NO_YEAR:
             with suppress(ValueError):
                 return dt.datetime(*packed).astimezone()
-        return dt.datetime.fromtimestamp(self.path.stat().st_mtime, dt.UTC)
+        file = self.path.parent if self.is_in_database else self.path
+        return dt.datetime.fromtimestamp(file.stat().st_mtime, dt.UTC)
 
     @cached_property
     def size(self) -> int:
@@ -140,6 +150,8 @@ class Source:
 
     @cached_property
     def shape(self) -> Literal["list", "document", "rows", "text"]:
+        if self.is_in_database:
+            return "rows"
         opening = self.opening().lstrip().replace(b"\r", b"\n")
         if b"\0" in opening:
             raise Skipped(NOT_TEXT)
@@ -186,6 +198,10 @@ class Source:
                 yield io.StringIO(self.text(), newline=None)
 
     def _read(self, start: int, end: int | None) -> Iterator[tuple[int, Json]]:
+        if self.is_in_database:
+            with _as_a_skip():
+                yield from ((0, row) for row in host_databases.rows(self.path, self.until))
+            return
         shape = self.shape
         if shape == "list":
             with self._characters() as text:
@@ -271,9 +287,21 @@ def _whole(stream: IO[bytes]) -> bytes:
     return bytes(data)
 
 
+@contextmanager
+def _as_a_skip() -> Iterator[None]:
+    try:
+        yield
+    except PalaceError as error:
+        raise Skipped(error.message) from None
+
+
 def sources_in(path: Path) -> Generator[Source]:
-    """The file itself, or each file in it if it is a zip."""
+    """The file itself, each file in a zip, or each session in a host's database."""
     if archives.is_archive(path):
         yield from (Source(path, member) for member in archives.members(path))
+    elif host_databases.is_database(path):
+        with _as_a_skip():
+            sessions = host_databases.sessions(path)
+        yield from map(Source, sessions)
     else:
         yield Source(path)

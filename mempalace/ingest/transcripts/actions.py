@@ -11,7 +11,7 @@ from typing import Literal
 
 from mempalace.ingest.transcripts.fields import dig, objects, string
 from mempalace.ingest.transcripts.outputs import only_looks, refusal, shortened, telling_lines
-from mempalace.markup import without_private
+from mempalace.markup import OUR_TAG, without_private
 from mempalace.masking import mask_command
 
 Kind = Literal[
@@ -21,15 +21,15 @@ Kind = Literal[
 # In lower case and without underscores.
 _TOOLS: dict[Kind, str] = {
     "command": "bash shell pwsh powershell execcommand shellcommand localshell runshellcommand runinterminal"
-    " runterminalcmd runterminalcommand terminal",
-    "change": "write edit multiedit notebookedit applypatch strreplace strreplaceeditor searchreplace replace delete"
+    " runterminalcmd runterminalcommand terminal exec",
+    "change": "write create edit multiedit notebookedit applypatch strreplace strreplaceeditor searchreplace replace delete"
     " writefile editfile createfile deletefile editnotebook editnotebookfile inserteditintofile replacestringinfile"
     " multireplacestringinfile",
     "plan": "exitplanmode createplan",
     "todos": "todowrite updateplan writetodos managetodolist",
     "todo": "taskcreate taskupdate",
     "subagent": "task agent subagent runsubagent waitagent delegatetoagent invokeagent codebaseinvestigator",
-    "question": "askuserquestion askuser",
+    "question": "askuserquestion askuser question",
 }
 _KINDS = {name: kind for kind, names in _TOOLS.items() for name in names.split()}
 _READS_MEMORY = re.compile(
@@ -42,7 +42,8 @@ _STATUS = re.compile(r"^(?:Process exited with code|\[?Exit [Cc]ode:?) (-?\d+)\]
 # What hosts put around an output.
 _FRAME = re.compile(
     r"^(?:(?:Chunk ID|Wall time|Original token count|Process Group PGID|agentId|Signal): .*|Output: ?)"
-    r"|</?tool_use_error>|<usage>[^<]*</usage>",
+    r"|</?tool_use_error>|<usage>[^<]*</usage>|^</?task(?:_result| id=[^>]*)?>$"
+    r"|^<(?:shellId: .* completed|exited) with exit code -?\d+>$|^\(Command exited with code -?\d+\)$",
     re.MULTILINE,
 )
 _COMMAND_CHARACTERS = 300
@@ -126,6 +127,11 @@ def action_of(tool: str, arguments: object) -> Action:
     return Action("other")
 
 
+def reminders(added: list[str]) -> list[Action]:
+    """Of the texts that a host's hooks put before the model, ours."""
+    return [Action("reminder", text) for text in added if f"<{OUR_TAG}>" in text]
+
+
 def parsed(value: object) -> object:
     """Some hosts write a call's arguments, or its result, as a string of JSON."""
     try:
@@ -155,7 +161,7 @@ def _command(command: object) -> Action:
 
 
 def _paths(given: object) -> list[str]:
-    patch = string(given) or string(given, "input") or string(given, "patch")
+    patch = string(given) or string(given, "input") or string(given, "patch") or string(given, "patchText")
     keys = ("file_path", "filePath", "path", "notebook_path", "target_file", "target_notebook")
     named = (string(edit, key) for edit in (given, *objects(given, "replacements")) for key in keys)
     changes = dig(given, "changes")

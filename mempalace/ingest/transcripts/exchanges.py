@@ -137,7 +137,7 @@ def group(host: str, turns: Iterable[Turn]) -> Iterator[Exchange]:
                 if current:
                     yield current
                 origin = f"{host}:{turn.id or _by_content(turn, seen)}"
-                current = Exchange(host, origin, [turn], recalled)
+                current = Exchange(turn.conversation.host or host, origin, [turn], recalled)
             if current and PRIVATE_MARK in turn.text:
                 current.private |= private_words(raw.text)
     except Skipped:

@@ -40,12 +40,12 @@ def read_since(
     actions: bool = False,
     wing_of: Callable[[Conversation], str | None] = usual_wing,
 ) -> Tail:
-    """`end` is the file's size when the hook fired, and `reply` the final reply as the hook reported it.
+    """`end` is where the transcript stood when the hook fired, and `reply` the final reply as the hook reported it.
 
     Together they complete a lagging transcript without giving the reply to a later prompt. `cwd`, as the
     hook reported it, names the project where the transcript does not.
     """
-    source = Source(path, start=offset if _starts_a_line(path, offset) else 0, end=end)
+    source = Source(path, start=offset if offset and _starts_a_line(path, offset) else 0, end=end, until=end)
     exchanges = [] if source.is_empty() else _readable(source)
     if exchanges and reply:
         exchanges[-1].complete(reply)

@@ -30,6 +30,8 @@ class Conversation:
     branch: str | None = None
     remote: str | None = None
     """The repository's address, which outlasts its folder."""
+    host: str | None = None
+    """Where it writes in another host's format."""
 
     def project(self) -> Project | None:
         return project_of(self.cwd or "", branch=self.branch or "", remote=self.remote or "")

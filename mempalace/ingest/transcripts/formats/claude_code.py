@@ -121,8 +121,7 @@ def _tool_turns(row: Json, calls: Calls) -> Iterator[Turn]:
 def _reminders(row: Json) -> list[Action]:
     """What our own hooks put before the model."""
     is_context = dig(row, "attachment", "type") == "hook_additional_context"
-    added = texts(dig(row, "attachment", "content")) if is_context else []
-    return [Action("reminder", text) for text in added if f"<{OUR_TAG}>" in text]
+    return reminders(texts(dig(row, "attachment", "content"))) if is_context else []
 
 
 def _is_subagent(source: Source) -> bool:
