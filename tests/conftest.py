@@ -28,7 +28,19 @@ settings.load_profile("seeded")
 # The model is downloaded once, to the real cache, and not into every temporary home.
 os.environ.setdefault("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
 
-HOST_VARIABLES = ("MEMPALACE_", "XDG_", "CLAUDE_", "CODEX_", "GEMINI_", "CURSOR_", "HERMES_", "DSH_")
+HOST_VARIABLES = (
+    "MEMPALACE_",
+    "XDG_",
+    "CLAUDE_",
+    "CODEX_",
+    "GEMINI_",
+    "CURSOR_",
+    "HERMES_",
+    "DSH_",
+    "COPILOT_",
+    "OPENCODE_",
+    "OPENCLAW_",
+)
 
 
 @pytest.fixture(autouse=True)

@@ -18,6 +18,7 @@ from mempalace.ingest.transcripts.live import Tail, lone_exchange, read_since
 from mempalace.ingest.transcripts.turns import Conversation
 from mempalace.language.record import extent
 from mempalace.records import Draft, Json, name_key
+from mempalace.store import host_databases
 
 _BATCH = 12  # a drawer is 1 MB at most, and a request to a team server 16
 _TEAM_SERVER_SECONDS = 30
@@ -70,7 +71,8 @@ class Session:
         """A host may not say where it is, or may have moved it to an archive."""
         entry = self._latest
         given = Path(entry.transcript) if entry.transcript else None
-        if (given and given.is_file()) or entry.prompt or len(entry.session) < 8:
+        exists = given and (given.is_file() or given.parent.is_file())
+        if exists or entry.prompt or len(entry.session) < 8:
             return given
         from mempalace import hosts
 
@@ -83,7 +85,10 @@ class Session:
     def _progress(self) -> Progress:
         return Progress.model_validate(self._inbox.read_state(f"filed-{self._key}"))
 
-    def size(self) -> int | None:
+    def size(self) -> object:
+        """Differs once there is more to read."""
+        if self.transcript and self.transcript.parent.is_file():
+            return host_databases.changed(self.transcript.parent)
         return self.transcript.stat().st_size if self.transcript and self.transcript.is_file() else None
 
     def file(self, entries: list[Entry]) -> int:

@@ -60,6 +60,9 @@ def respond(event: str, harness: str, stdin: bytes) -> "Json":
     if event not in EVENTS:
         raise UsageError(f"There is no hook event {event!r}.", f"Usage: {USAGE}")
     message = _parse(stdin)
+    if "parent_agent_id" in message:
+        return {}  # Copilot CLI also fires for its subagents, whose conclusions are in the parent's turn.
+    message = _with_copilots_transcript(message)
     host = _sender(message, harness)
     settings = environment.raw_settings()
     hooks = settings.get("hooks") or {}
@@ -70,7 +73,9 @@ def respond(event: str, harness: str, stdin: bytes) -> "Json":
     if environment.is_on(settings.get("read_only")):
         return {}
     inbox = Inbox(environment.palace_path(settings.get("palace_path")))
-    return _capture(inbox, _entry(event, host, message), message, hooks)
+    # Copilot CLI may run two hooks of ours for one turn, and only its own speaks to it.
+    may_answer = host != "copilot" or harness == "copilot"
+    return _capture(inbox, _entry(event, host, message), message, hooks, may_answer=may_answer)
 
 
 def _flags(arguments: list[str]) -> dict[str, str]:
@@ -93,11 +98,24 @@ def _text(message: "Json", *names: str) -> str:
     return next((message[name] for name in names if isinstance(message.get(name), str) and message[name]), "")
 
 
+def _with_copilots_transcript(message: "Json") -> "Json":
+    """Copilot CLI names it only when a turn ends, and has no other mark."""
+    home = environment.variable("COPILOT_CLI") and (environment.variable("COPILOT_HOME") or "~/.copilot")
+    session = file_safe(_text(message, "session_id", "sessionId"))
+    # The variable alone says little: a host that was started from Copilot's shell has it too.
+    if home and session and (folder := Path(home, "session-state", session).expanduser()).is_dir():
+        return {"transcript_path": str(folder / "events.jsonl"), **message}
+    return message
+
+
 def _sender(message: "Json", harness: str) -> str:
-    """Cursor and VS Code also run the hooks in Claude Code's settings."""
+    """Cursor, VS Code and Copilot CLI also run hooks that were written for other hosts."""
+    transcript = _text(message, "transcript_path")
     if "cursor_version" in message:
         return "cursor"
-    return "vscode" if "github.copilot-chat" in _text(message, "transcript_path").lower() else harness
+    if Path(transcript).parent.parent.name == "session-state":
+        return "copilot"
+    return "vscode" if "github.copilot-chat" in transcript.lower() else harness
 
 
 def _project(message: "Json") -> str:
@@ -117,7 +135,7 @@ def _entry(event: str, host: str, message: "Json") -> "Json":
         "session": _text(message, "conversation_id", "session_id", "sessionId") or transcript,
         "cwd": _project(message),
         "transcript": transcript,
-        "size": Path(transcript).stat().st_size if Path(transcript).is_file() else 0,
+        "size": _position(Path(transcript)),
     }
     reply = _text(message, "last_assistant_message")
     if not transcript:
@@ -130,7 +148,14 @@ def _entry(event: str, host: str, message: "Json") -> "Json":
     return {**entry, "reply": reply if len(reply) <= MAX_ENTRY_CHARACTERS else ""}
 
 
-def _capture(inbox: Inbox, entry: "Json", message: "Json", hooks: "Json") -> "Json":
+def _position(transcript: Path) -> int:
+    """How far it has come: a file's size or, for a session in a host's database, the time in milliseconds."""
+    if transcript.is_file():
+        return transcript.stat().st_size
+    return time.time_ns() // 1_000_000 if transcript.parent.is_file() else 0
+
+
+def _capture(inbox: Inbox, entry: "Json", message: "Json", hooks: "Json", *, may_answer: bool) -> "Json":
     inbox.heard(entry["host"])
     is_paused = not all(environment.is_on(hooks.get(name, True)) for name in ("enabled", "auto_save"))
     wanted = not (is_paused or _is_excluded(entry["cwd"], hooks.get("exclude")))
@@ -140,7 +165,7 @@ def _capture(inbox: Inbox, entry: "Json", message: "Json", hooks: "Json") -> "Js
     answer = {}
     if wanted:
         inbox.put(entry)
-        if entry["event"] == "stop":
+        if entry["event"] == "stop" and may_answer:
             answer = _after_turn(session, entry["host"], message, hooks)
     # Saved before the host sees a request for a checkpoint, so that it can never be asked twice in a row.
     inbox.write_state(name, session)
@@ -159,7 +184,7 @@ def _is_excluded(folder: str, rules: object) -> bool:
 
 
 def _track_gaps(session: "Json", size: int, wanted: bool) -> None:
-    """Note the bytes written to the transcript while capture was off, so that no later turn files them."""
+    """Note what was written to the transcript while capture was off, so that no later turn files them."""
     start, session["size"] = session.get("size", 0), size
     if wanted or size <= start:
         return
@@ -202,6 +227,8 @@ def _recall(event: str, harness: str, host: str, message: "Json") -> "Json":
         return {}
     if host == "cursor":
         return {"additional_context": wrapped(text)}
+    if host == "copilot":
+        return {"additionalContext": wrapped(text)}
     name = _text(message, "hook_event_name", "hookEventName") or RECALL_EVENTS[event]
     return {"hookSpecificOutput": {"hookEventName": name, "additionalContext": wrapped(text)}}
 

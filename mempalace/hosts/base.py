@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sqlite3
 import stat
 import sys
 import time
@@ -18,6 +19,7 @@ from mempalace.hosts.launch import Launch
 from mempalace.hosts.parts import Part, read
 from mempalace.hosts.permissions import Permission
 from mempalace.hosts.trials import Command
+from mempalace.store import host_databases
 
 # For a linked file, which is emptied where any other would be deleted.
 _EMPTY = {".json": "{}\n", ".yml": "[]\n"}
@@ -140,7 +142,17 @@ class Host:
         ]
 
     def sessions(self) -> list[Path]:
-        return [path for folder, pattern in self.transcripts.items() for path in sorted(folder.glob(pattern))]
+        files = (
+            path for folder, pattern in self.transcripts.items() for path in sorted(folder.glob(pattern))
+        )
+        return [session for path in files for session in _sessions_in(path)]
+
+
+def _sessions_in(path: Path) -> list[Path]:
+    try:
+        return host_databases.sessions(path) if host_databases.is_database(path) else [path]
+    except (OSError, sqlite3.Error):
+        return [path / "unread"]  # Whoever reads this one is told why.
 
 
 def home_folder(variable: str, default: str) -> Path:

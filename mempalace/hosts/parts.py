@@ -101,18 +101,25 @@ class Server(Part):
     defaults: Json = field(default_factory=dict)
     inherits: bool = field(default=False, kw_only=True)
     """Whether the host passes all its variables on to a server."""
+    variables_key: ClassVar[str] = "env"
     purpose = "server"
+
+    def words(self, entry: Any) -> list[Any]:
+        """The command line in a server's entry."""
+        return [entry.get("command"), *self.section(dict(entry), "args", list)]
+
+    def spelt(self, words: list[str]) -> Json:
+        return {"command": words[0], "args": words[1:]}
 
     def add(self, text: str, harness: str, launch: Launch) -> str:
         def register(document: Any) -> None:
             entry = self.section(self.section(document, self.key, dict), NAME, dict)
             if _is_team_server(entry):
                 return
-            wanted = {"command": launch.server[0], "args": launch.server[1:]}
-            limits = _limits(entry.get("args") or [])
-            if wanted["args"] and limits[:2] == ["--tools", "core"]:
+            limits = _limits(self.words(entry)[1:])
+            if launch.server[1:] and limits[:2] == ["--tools", "core"]:
                 del limits[:2]
-            wanted["args"] = [*wanted["args"], *limits]
+            wanted = self.spelt([*launch.server, *limits])
             for key, value in {**self.defaults, **wanted}.items():
                 if key not in entry or (key in wanted and entry[key] != value):
                     entry[key] = value
@@ -121,9 +128,9 @@ class Server(Part):
         return self.rewrite(text, register)
 
     def _set_variables(self, entry: Any, variables: dict[str, str]) -> None:
-        if not variables and not entry.get("env"):
+        if not variables and not entry.get(self.variables_key):
             return
-        present = self.section(entry, "env", dict)
+        present = self.section(entry, self.variables_key, dict)
         for name in ("MEMPALACE_CONFIG_DIR", "MEMPALACE_PALACE_PATH"):
             if name not in variables:
                 present.pop(name, None)
@@ -145,16 +152,16 @@ class Server(Part):
 
     def commands(self, text: str) -> list[Command]:
         entry = self._entry(text)
-        if not isinstance(entry.get("command"), str):
+        if not entry.get("command") or not (words := list(map(_expanded, self.words(entry)))):
             return []
-        words = [_expanded(word) for word in [entry["command"], *self.section(entry, "args", list)]]
         # Codex names the variables that it is to pass on.
         variables = {
             name: value
             for name, value in environment.variables().items()
             if name in self.section(entry, "env_vars", list)
         }
-        variables |= {name: _expanded(value) for name, value in self.section(entry, "env", dict).items()}
+        given = self.section(entry, self.variables_key, dict)
+        variables |= {name: _expanded(value) for name, value in given.items()}
         return [Command(words, variables=variables, inherits=self.inherits)]
 
     def _entry(self, text: str) -> Any:

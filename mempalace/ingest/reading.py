@@ -48,7 +48,7 @@ class Reader:
     languages: Languages = ENGLISH
 
     def drafts(self, path: Path, skip: Remark, warn: Remark) -> Iterator[Draft]:
-        """A zip's members and a database's sessions are skipped one by one. Where the whole file is, this raises `Skipped`."""
+        """Members and sessions are skipped one by one. Where the whole file is, this raises `Skipped`."""
         if not self.opens_zips and is_archive(path):
             raise Skipped("an archive, which is opened only when it is mined by its own name")
         if not self.opens_zips and is_database(path):

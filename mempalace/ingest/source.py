@@ -5,6 +5,7 @@ import datetime as dt
 import io
 import json
 import re
+import sqlite3
 import zipfile
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -16,7 +17,6 @@ from typing import IO, Any, Literal, cast
 
 from pydantic_core import from_json
 
-from mempalace.errors import PalaceError
 from mempalace.files import decode
 from mempalace.ingest import archives
 from mempalace.ingest.skips import NOT_TEXT, Skipped, cannot_read
@@ -291,8 +291,8 @@ def _whole(stream: IO[bytes]) -> bytes:
 def _as_a_skip() -> Iterator[None]:
     try:
         yield
-    except PalaceError as error:
-        raise Skipped(error.message) from None
+    except sqlite3.Error as error:
+        raise Skipped(f"a database whose sessions cannot be read: {error}") from None
 
 
 def sources_in(path: Path) -> Generator[Source]:

@@ -21,7 +21,7 @@ from mempalace.masking import mask
 from mempalace.mining import misread
 from mempalace.mining.tally import Tally
 from mempalace.records import Draft, Drawer, name_key, timestamp
-from mempalace.store import drawers, sources
+from mempalace.store import drawers, host_databases, sources
 
 # Other writers wait for each batch. This much text is stored in a fraction of a second.
 _BATCH_CHARACTERS = 100_000
@@ -173,10 +173,11 @@ class Run:
         caption = media.caption_file(path) if media.media_kind(path) else None
         stats = [file.stat() for file in (path, caption) if file]
         states = [(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in stats]
+        logged = host_databases.changed(path) if host_databases.is_database(path) else []
         how = (__version__, self.reader, self.moves, sorted(self.ctx.scope.wings or ()))
         root = self.folder.root
         obeys = self.folder.gitignore and not self.folder.is_included(path)
-        stamp = _READER + drawers.digest(repr((states, how))).hex()
+        stamp = _READER + drawers.digest(repr(([*states, *logged], how))).hex()
         return sources.Mined(str(path), stamp, str(root), str(root.stat().st_dev), obeys)
 
     def _drawers_of(self, name: str) -> dict[str | None, Drawer]:

@@ -1,6 +1,7 @@
 """Reading the SQLite files in which OpenCode and OpenClaw keep their sessions.
 
 A session's path is its database's with its id added, as if it were a file in a folder.
+Whatever is wrong with a database is raised as an `sqlite3.Error`.
 """
 
 import json
@@ -10,19 +11,15 @@ from contextlib import closing, contextmanager
 from itertools import groupby
 from pathlib import Path
 
-from mempalace.errors import PalaceError
 from mempalace.records import Json
+from mempalace.store import backups, connections
 
-_HEADER = b"SQLite format 3\0"
 _OPENCODE_TABLES = {"session", "message", "part"}
 _OPENCLAW_TABLES = {"session_windows", "transcript_events"}
 
 
 def is_database(path: Path) -> bool:
-    if path.suffix.lower() not in (".db", ".sqlite") or not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(len(_HEADER)) == _HEADER
+    return path.suffix.lower() in (".db", ".sqlite") and backups.is_database(path)
 
 
 def sessions(database: Path) -> list[Path]:
@@ -43,21 +40,20 @@ def rows(session: Path, until: int | None = None) -> Iterator[Json]:
 def changed(database: Path) -> list[tuple[int, int]]:
     """Differs after each write. The newest of them are in the log beside the database."""
     files = (database, database.with_name(f"{database.name}-wal"))
-    return [(stat.st_size, stat.st_mtime_ns) for file in files if file.exists() and (stat := file.stat()).st_size]
+    return [
+        (stat.st_size, stat.st_mtime_ns) for file in files if file.exists() and (stat := file.stat()).st_size
+    ]
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[sqlite3.Connection, bool]]:
     """With whether it is OpenCode's."""
-    try:
-        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as db:
-            db.text_factory = lambda data: data.decode(errors="replace")
-            tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
-            if not (tables >= _OPENCODE_TABLES or tables >= _OPENCLAW_TABLES):
-                raise PalaceError("a database, but not of OpenCode's or OpenClaw's sessions")
-            yield db, tables >= _OPENCODE_TABLES
-    except sqlite3.Error as error:
-        raise PalaceError(f"its database cannot be read: {error}") from None
+    with closing(connections.connect(path, "mode=ro")) as db:
+        db.text_factory = lambda data: data.decode(errors="replace")
+        tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
+        if not (tables >= _OPENCODE_TABLES or tables >= _OPENCLAW_TABLES):
+            raise sqlite3.DatabaseError("it lacks OpenCode's and OpenClaw's tables")
+        yield db, tables >= _OPENCODE_TABLES
 
 
 def _opencode_rows(db: sqlite3.Connection, session: str, until: int) -> Iterator[Json]:
@@ -84,12 +80,11 @@ def _openclaw_rows(db: sqlite3.Connection, session: str, until: int) -> Iterator
         WHERE session_id = ? AND e.created_at < ? ORDER BY e.seq""",
         [session, until],
     )
-    events.row_factory = sqlite3.Row
     for event in events:
         try:
             row = _parsed(event["event_json"] or zstandard.decompress(event["event_zstd"]))
         except zstandard.ZstdError as error:
-            raise PalaceError(f"its database is damaged: {error}") from None
+            raise sqlite3.DataError(f"a row is damaged ({error})") from None
         yield row | {"sessionKey": event["session_key"]} if row.get("type") == "session" else row
 
 
@@ -97,5 +92,5 @@ def _parsed(text: str | bytes) -> Json:
     try:
         value = json.loads(text)
     except (ValueError, TypeError, RecursionError):
-        raise PalaceError("its database has a row that is not JSON") from None
+        raise sqlite3.DataError("a row is not JSON") from None
     return value if isinstance(value, dict) else {}

@@ -17,7 +17,19 @@ BIN = "/Users/Zoë O'Example/bin"
 LAUNCH = hosts.Launch(
     [f"{BIN}/mempalace-light-mcp"], [f"{BIN}/mempalace-hook"], [f"{BIN}/mempalace"], {}, False
 )
-NAMES = ["claude-code", "claude-desktop", "codex", "cursor", "dsh", "gemini", "hermes", "vscode"]
+NAMES = [
+    "claude-code",
+    "claude-desktop",
+    "codex",
+    "copilot",
+    "cursor",
+    "dsh",
+    "gemini",
+    "hermes",
+    "openclaw",
+    "opencode",
+    "vscode",
+]
 
 
 def host(name):

@@ -22,9 +22,9 @@ Kind = Literal[
 _TOOLS: dict[Kind, str] = {
     "command": "bash shell pwsh powershell execcommand shellcommand localshell runshellcommand runinterminal"
     " runterminalcmd runterminalcommand terminal exec",
-    "change": "write create edit multiedit notebookedit applypatch strreplace strreplaceeditor searchreplace replace delete"
+    "change": "write edit multiedit notebookedit applypatch strreplace strreplaceeditor searchreplace replace delete"
     " writefile editfile createfile deletefile editnotebook editnotebookfile inserteditintofile replacestringinfile"
-    " multireplacestringinfile",
+    " multireplacestringinfile create",
     "plan": "exitplanmode createplan",
     "todos": "todowrite updateplan writetodos managetodolist",
     "todo": "taskcreate taskupdate",

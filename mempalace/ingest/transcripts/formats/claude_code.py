@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from mempalace.ingest.source import Source
-from mempalace.ingest.transcripts.actions import Action, Calls
+from mempalace.ingest.transcripts.actions import Action, Calls, reminders
 from mempalace.ingest.transcripts.fields import dig, objects, string
 from mempalace.ingest.transcripts.turns import (
     ASSISTANT,
@@ -21,7 +21,7 @@ from mempalace.ingest.transcripts.turns import (
     spoken,
     texts,
 )
-from mempalace.markup import OUR_TAG, PRIVATE_MARK
+from mempalace.markup import PRIVATE_MARK
 from mempalace.records import Json
 
 NAME = "claude-code"

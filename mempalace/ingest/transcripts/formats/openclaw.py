@@ -79,7 +79,11 @@ def _is_the_owners(message: object, text: str) -> bool:
         return False
     envelope = _ENVELOPE.match(text)
     # Older files do not say who the owner is, so their groups are left out.
-    if envelope and '"is_group_chat": true' in envelope[0] and not dig(message, "__openclaw", "senderIsOwner"):
+    if (
+        envelope
+        and '"is_group_chat": true' in envelope[0]
+        and not dig(message, "__openclaw", "senderIsOwner")
+    ):
         return False
     return not text.startswith(_SELF_PROMPTED, envelope.end() if envelope else 0)
 
@@ -90,7 +94,11 @@ def _called(block: Json, calls: Calls, conversation: Conversation) -> Iterator[T
     tool, given = string(block, "name"), block.get("arguments")
     if tool == "tool_call":  # Most tools are reached through this one.
         tool, given = string(given, "id"), dig(given, "args")
-    if tool == "message" and dig(given, "action") == "send" and not (dig(given, "target") or dig(given, "to")):
+    if (
+        tool == "message"
+        and dig(given, "action") == "send"
+        and not (dig(given, "target") or dig(given, "to"))
+    ):
         yield Turn(ASSISTANT, string(given, "message"), conversation, opens=False)
     elif action := calls.start(string(block, "id"), tool, given):
         yield acting(action, conversation)
