@@ -1,10 +1,10 @@
-"""Whether one session's command, error and changed file are found from the next, in real hosts.
+"""Whether real hosts list the tools, file a note, capture a turn, and wake the next session with it.
 
-    npm install --prefix HOSTS @anthropic-ai/claude-code @openai/codex
+    npm install --prefix HOSTS @anthropic-ai/claude-code @openai/codex @github/copilot opencode-ai openclaw
     python benchmarks/real_hosts.py HOSTS/node_modules/.bin [--host codex] [--keep DIR]
 
 Each host runs in a temporary home, with its telemetry and update checks off, against a scripted model on
-loopback. Another host is one more subclass of `Host`.
+loopback. OpenClaw needs Node 24. Another host is one more subclass of `Host`.
 """
 
 import argparse
@@ -18,15 +18,20 @@ from pathlib import Path
 
 from scripted_model import Call, ScriptedModel
 
+from mempalace.markup import SIGNATURE
+
 COMMAND = "python3 check_prices.py --strict"
 ERROR = "KeyError: 'vat_rate'"
 FILE = "rates.py"
 CONCLUSION = "The rate table had no entry for VAT, so I added one."
+NOTE = "Invoices go out on the third of each month."
 ECHO = "Back then the rate table had no entry for VAT."
 
 
 class Host:
     name = ""
+    beside: tuple[str, ...] = ()
+    """Hosts whose hooks it would run too, and which are therefore connected as well."""
 
     def __init__(self, programs: Path, home: Path, model: ScriptedModel) -> None:
         self.programs, self.home, self.model, self.project = programs, home, model, home / "shop"
@@ -45,7 +50,7 @@ class Host:
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
-            timeout=180,
+            timeout=600,
         )
         if done.returncode:
             sys.exit(f"{command[0]} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
@@ -61,6 +66,9 @@ class Host:
         self.run(*self.command(prompt))
         self.run("mempalace", "hook", "drain")
         return [json.dumps(request) for request in self.model.requests]
+
+    def lists(self, tool: str, request: str) -> bool:
+        return f'"name": "{self.memory(tool).tool}"' in request
 
     def configure(self) -> None:
         raise NotImplementedError
@@ -136,6 +144,7 @@ class Codex(Host):
 
 class Copilot(Host):
     name = "copilot"
+    beside = ("vscode", "claude-code")
 
     def configure(self) -> None:
         self.variables |= {"COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false"}
@@ -208,7 +217,11 @@ class OpenClaw(Host):
         return Call("write", {"path": str(self.project / name), "content": f"{line}\n"})
 
     def memory(self, tool: str, **arguments: str) -> Call:
-        return Call(f"mempalace__mempalace_{tool}", arguments)
+        return Call("tool_call", {"id": f"mempalace__mempalace_{tool}", "args": arguments})
+
+    def lists(self, tool: str, request: str) -> bool:
+        """In a directory in its prompt."""
+        return f"mempalace__mempalace_{tool}" in request
 
 
 def check(host: Host) -> dict[str, bool]:
@@ -217,9 +230,14 @@ def check(host: Host) -> dict[str, bool]:
     (host.project / "check_prices.py").write_text(program)
     host.configure()
     host.run("git", "init", "-q")
-    host.run("mempalace", "init", "--yes", "--host", host.name)
+    host.run("mempalace", "init", "--yes", *(f"--host={name}" for name in (host.name, *host.beside)))
     work = [host.shell(COMMAND), host.write(FILE, "RATES = {'vat_rate': 21}"), host.shell(COMMAND)]
-    host.session("The price check is failing. Fix it.", *work, CONCLUSION)
+    note = host.memory("add_drawer", wing="shop", content=NOTE)
+    offered, *_ = host.session("The price check is failing. Fix it.", *work, note, CONCLUSION)
+    drawers = json.loads(host.run("mempalace", "drawer", "list", "--json"))["drawers"]
+    filed = [
+        json.loads(host.run("mempalace", "drawer", "get", one["drawer_id"], "--json")) for one in drawers
+    ]
 
     asked = host.memory("search", query="what fixed the price check?")
     # The pause lets a host finish starting the server.
@@ -227,6 +245,12 @@ def check(host: Host) -> dict[str, bool]:
     woken, *_, answered = host.session("What fixed the price check?", pause, asked, ECHO)
     found = answered[answered.rindex("what fixed the price check?") :]
     return {
+        "tools listed": host.lists("search", offered),
+        "skill listed": "mempalace-recall" in offered,
+        "note filed": NOTE in [drawer["content"] for drawer in filed],
+        "turn captured once": [one["added_by"] for one in filed if CONCLUSION in one["content"]]
+        == [host.name],
+        "woken once": woken.count(SIGNATURE) == 1,
         "woken with the last session": CONCLUSION in woken,
         "command found": COMMAND in found,
         "error found": ERROR in found,
