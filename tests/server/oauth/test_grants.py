@@ -20,7 +20,7 @@ from mempalace.errors import PalaceError, UsageError
 from mempalace.masking import mask
 from mempalace.remote import Remote
 from mempalace.server import guesses
-from mempalace.server.oauth import tickets
+from mempalace.server.oauth import consent, tickets
 from mempalace.server.oauth.address import Address
 from mempalace.store import grants
 
@@ -274,6 +274,13 @@ def test_a_token_passes_on_no_more_than_it_has_and_takes_it_along(app, palace):
     assert "ticket" not in app.page({"token": pair["access_token"]}).text
     assert palace.token_revoke("ana")["also_revoked"] == ["my-app"]
     assert (app.works(pair), error_of(app.exchange(unused))) == (False, (400, "invalid_grant"))
+
+
+def test_a_token_approves_only_so_many(app, palace, monkeypatch):
+    monkeypatch.setattr(consent, "_MOST_GRANTS", 1)
+    app.connect()
+    assert app.page({"token": OWNER}).status_code == 409
+    assert app.works(app.connect(palace.token_create("ana")["token"]))
 
 
 def test_grants_outlive_a_restart_and_a_restore_and_open_no_other_server(app, ctx, palace, tmp_path):
