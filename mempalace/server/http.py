@@ -3,17 +3,14 @@
 import argparse
 import socket
 import sys
-from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager
+from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
-from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import RequestBodyLimitMiddleware
 from pydantic import Field
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, request_response
@@ -29,8 +26,8 @@ from mempalace.ops.replication import STEPS
 from mempalace.records import Draft, Json
 from mempalace.remote import MAX_REQUEST_BYTES
 from mempalace.server import listening, replies
-from mempalace.server.app import build_server
 from mempalace.server.guards import Bearer, Callers, SameSite
+from mempalace.server.mcp_route import McpRoute
 from mempalace.store import grants, tokens
 from mempalace.upkeep import chores
 
@@ -69,16 +66,8 @@ def build_app(
     core_only: bool,
     oauth: "Address | None" = None,
 ) -> ASGIApp:
-    managers = {is_core: _manager(core_only=is_core or core_only) for is_core in (False, True)}
-
-    async def mcp(scope: Scope, receive: Receive, send: Send) -> None:
-        is_core = QueryParams(scope["query_string"]).get("tools") == "core"
-        await managers[is_core].handle_request(scope, receive, send)
-
-    @asynccontextmanager
-    async def lifespan(_: Starlette) -> AsyncIterator[None]:
-        async with managers[False].run(), managers[True].run():
-            yield
+    mcp_route = McpRoute(core_only=core_only)
+    mcp = RequestBodyLimitMiddleware(mcp_route, MAX_REQUEST_BYTES)
 
     async def health(_: Request) -> Response:
         return JSONResponse({"status": "ok", "version": __version__})
@@ -103,7 +92,7 @@ def build_app(
 
         routes += oauth_routes(ctx, oauth, callers)
         hosts, origins = [*hosts, oauth.host], oauth.trusted_origins
-    return SameSite(Starlette(routes=routes, lifespan=lifespan), hosts, origins)
+    return SameSite(Starlette(routes=routes, lifespan=mcp_route.lifespan), hosts, origins)
 
 
 def file_drafts(ctx: Context, drafts: Annotated[list[Draft], Field(max_length=1000)]) -> Json:
@@ -121,20 +110,6 @@ def find_wing(ctx: Context, project: Project, claim: bool = False) -> Json:
     """The wing of a project on a laptop. It is decided here, so that a team's clones agree."""
     filing.checked_name("wing", project.name)
     return {"wing": wings.wing_of(ctx, project, claim=claim)}
-
-
-def _manager(*, core_only: bool) -> StreamableHTTPSessionManager:
-    server = build_server(_caller_of, core_only=core_only)
-    # No argument of ours travels in a header. Unless told so, the SDK lists every tool at each call to find out.
-    server.get_tool_input_schema = lambda name: None
-    return StreamableHTTPSessionManager(
-        server, json_response=True, stateless=True, max_request_body_size=MAX_REQUEST_BYTES
-    )
-
-
-def _caller_of(request: Any) -> Context:
-    caller: Context = request.request.scope["caller"]
-    return caller
 
 
 def _endpoint(step: Operation) -> ASGIApp:

@@ -72,7 +72,8 @@ def _tasks(result: Json) -> Lines:
 
 @view("task_launch")
 def _launched(result: Json) -> Lines:
-    yield f"The runner exited with status {result['exit_code']}, and {result['task_id']} is {result['status']}."
+    yield result["account"]
+    yield f"{result['task_id']} is {result['status']}."
 
 
 @view("token_create")
