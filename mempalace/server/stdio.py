@@ -4,7 +4,7 @@ import io
 import os
 import re
 import threading
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import anyio
 from mcp.server.lowlevel import Server
@@ -56,8 +56,23 @@ def serve_stdio(
 
 
 async def _converse(server: Server[Any]) -> None:
-    async with stdio_server(anyio.wrap_file(_requests())) as (reader, writer):
-        await server.run(reader, writer, server.create_initialization_options())
+    """A host that tires of waiting for its `server/discover` falls back on `initialize`, as Copilot CLI does.
+
+    The SDK holds a connection to the protocol of its first request, so a handshake begins a new one.
+    """
+    options, connection = server.create_initialization_options(), None
+    stdio = stdio_server(anyio.wrap_file(_requests()))
+    async with stdio as (reader, writer), reader, writer, anyio.create_task_group() as running:
+        async for received in reader:
+            method = getattr(getattr(received, "message", None), "method", None)
+            if connection is None or method == "initialize":
+                if connection:
+                    connection.close()
+                connection, requests = anyio.create_memory_object_stream[Any]()
+                running.start_soon(server.run, requests, cast(Any, writer).clone(), options)
+            await connection.send(received)
+        if connection:
+            connection.close()
 
 
 def _requests() -> _Requests:

@@ -59,14 +59,20 @@ def test_a_server_outlasts_its_surroundings_and_bad_lines_and_leaves_cleanly(ctx
             pass
 
 
-def test_the_handshake_loads_nothing_heavy(palace):
+def test_the_handshake_loads_nothing_heavy_and_may_follow_a_probe_that_was_given_up(palace):
     script = "import sys, mempalace.mcp_server as server; server.main(); print(*sys.modules, file=sys.stderr)"
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}}
+    probe = {
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+    }
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen([sys.executable, "-c", script], text=True, **pipes) as server:
-        request = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}
-        print(json.dumps(request), file=server.stdin, flush=True)
-        assert json.loads(server.stdout.readline())["result"]["serverInfo"]["name"] == "mempalace"
+        for method, params in (("server/discover", {"_meta": probe}), ("initialize", hello)):
+            request = {"jsonrpc": "2.0", "id": method, "method": method, "params": params}
+            print(json.dumps(request), file=server.stdin, flush=True)
+        answer = next(one for one in map(json.loads, server.stdout) if one["id"] == "initialize")
+        assert answer["result"]["serverInfo"]["name"] == "mempalace"
         loaded = set(server.communicate(timeout=60)[1].split())
     assert "mempalace.server.app" in loaded
     assert not loaded & {"mempalace.ops", "mempalace.store", "numpy", "onnxruntime", "chromadb"}
