@@ -238,18 +238,16 @@ def check(host: Host) -> dict[str, bool]:
     filed = [
         json.loads(host.run("mempalace", "drawer", "get", one["drawer_id"], "--json")) for one in drawers
     ]
+    captors = [one["metadata"]["added_by"] for one in filed if CONCLUSION in one["content"]]
 
     asked = host.memory("search", query="what fixed the price check?")
-    # The pause lets a host finish starting the server.
-    pause = host.shell("python3 -c 'import time; time.sleep(8)'")
-    woken, *_, answered = host.session("What fixed the price check?", pause, asked, ECHO)
+    woken, *_, answered = host.session("What fixed the price check?", asked, ECHO)
     found = answered[answered.rindex("what fixed the price check?") :]
     return {
         "tools listed": host.lists("search", offered),
         "skill listed": "mempalace-recall" in offered,
         "note filed": NOTE in [drawer["content"] for drawer in filed],
-        "turn captured once": [one["added_by"] for one in filed if CONCLUSION in one["content"]]
-        == [host.name],
+        "turn captured once": captors == [host.name],
         "woken once": woken.count(SIGNATURE) == 1,
         "woken with the last session": CONCLUSION in woken,
         "command found": COMMAND in found,

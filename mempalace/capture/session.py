@@ -125,7 +125,7 @@ class Session:
         if not drawers:
             return
         # No count: a figure here would read as a value that changes from one session to the next.
-        text = f"Checkpoint of a {host} session in {progress.wing}. Its latest turns are in {', '.join(drawers)}."
+        text = f"Checkpoint of the {host} session in {progress.wing}. Its latest turns are in {', '.join(drawers)}."
         draft = diary_draft(host.removesuffix("-code"), text, "checkpoint", progress.wing)
         self._deliver([replace(draft, origin=f"checkpoint/{drawers[-1]}")])
         progress.drawers = []

@@ -62,7 +62,8 @@ def host() -> Host:
         folder=folder,
         program="openclaw",
         parts=[
-            NestedServer(settings, "servers"),
+            # Unless this is set, it waits only 1.5 seconds for the list of tools.
+            NestedServer(settings, "servers", {"requestTimeoutMs": 60_000}),
             PluginEntry(settings),
             *plugin(
                 folder / "extensions" / NAME, "openclaw", "index.js", "package.json", "openclaw.plugin.json"
