@@ -239,5 +239,7 @@ def _report(host: str, reason: str) -> None:
         settings = environment.raw_settings()
         if not environment.is_on(settings.get("read_only")):
             Inbox(environment.palace_path(settings.get("palace_path"))).note_failure(host, reason)
+            return
     except Exception:
-        print(f"mempalace: {reason}", file=sys.stderr)
+        pass
+    print(f"mempalace: {reason}", file=sys.stderr)

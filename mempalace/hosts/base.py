@@ -14,7 +14,8 @@ from typing import Self
 
 from mempalace import environment
 from mempalace.errors import PalaceError
-from mempalace.files import write_atomically
+from mempalace.files import remove, write_atomically
+from mempalace.hosts import json_text
 from mempalace.hosts.launch import Launch
 from mempalace.hosts.parts import Part, read
 from mempalace.hosts.permissions import Permission
@@ -49,7 +50,7 @@ class Change:
             write_atomically(target, self.after or _EMPTY.get(self.path.suffix, ""))
             target.chmod(mode)
         else:
-            target.unlink()
+            remove(target)
             if self.ours and "mempalace" in target.parent.name and not any(target.parent.iterdir()):
                 target.parent.rmdir()
         return backup
@@ -70,6 +71,8 @@ class Host:
     permissions: list[Permission] = field(default_factory=list)
     """How it is told not to ask before a reading tool. Connecting leaves these alone."""
     is_desktop_app: bool = False
+    reads_comments: bool = True
+    """In its JSON files."""
 
     def is_installed(self) -> bool:
         return self.folder.is_dir() or bool(self.program and shutil.which(self.program))
@@ -140,6 +143,13 @@ class Host:
             f"{change.path}: missing or out of date: {', '.join(change.purposes)}. Run `mempalace init`."
             for change in changes
         ]
+
+    def passes_over(self) -> str | None:
+        """In words, a file that we can edit and the host itself cannot read."""
+        for path in dict.fromkeys(part.path for part in self.parts if part.path.suffix == ".json"):
+            if not (self.reads_comments or json_text.is_plain(read(path))):
+                return f"{self.title} ignores all of {path} until it is plain JSON, without comments or spare commas."
+        return None
 
     def sessions(self) -> list[Path]:
         files = (

@@ -18,5 +18,6 @@ def host() -> Host:
             *skills(folder),
         ],
         transcripts={folder / "projects": "*/*.jsonl"},
+        reads_comments=False,
         permissions=[Allowlist(folder / "settings.json", ("permissions", "allow"), "mcp__mempalace__{}")],
     )

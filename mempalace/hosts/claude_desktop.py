@@ -13,6 +13,7 @@ def host() -> Host:
         title="Claude Desktop",
         folder=folder,
         parts=[Server(folder / "claude_desktop_config.json")],
+        reads_comments=False,
         is_desktop_app=True,
         next_step="Quit it fully and open it again. It has no hooks, so ask it to remember things.",
     )

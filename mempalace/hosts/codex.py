@@ -65,6 +65,7 @@ def host() -> Host:
             *skills(),
         ],
         transcripts={folder / name: "**/rollout-*.jsonl*" for name in ("sessions", "archived_sessions")},
+        reads_comments=False,
         permissions=[Approval(config)],
         next_step="Restart it. It skips a new or changed hook until you trust it in /hooks.",
     )

@@ -17,16 +17,29 @@ _COMMENT = r"//[^\r\n]*|/\*.*?\*/"
 _STRING = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'"""
 _TOKEN = re.compile(rf"""(?P<comment>{_COMMENT})|{_STRING}|[][{{}}:,]|[^][{{}}:,"'/\s]+""", re.DOTALL)
 _REST_OF_LINE = re.compile(rf"(?:[ \t]*(?:{_COMMENT}))*", re.DOTALL)
+# `json5` takes seconds for this much, and would take minutes to reject a cut-off `.claude.json`.
+_MOST_JSON5 = 500_000
 
 
 def loads(text: str) -> Any:
     """A file of nothing but comments holds no settings. Raises ValueError."""
     try:
-        return json.loads(text)  # Hundreds of times quicker, and Claude Code's file runs to megabytes.
-    except ValueError:
-        import json5
+        return json.loads(text)
+    except ValueError as error:
+        if len(text) > _MOST_JSON5:
+            raise ValueError(f"above {_MOST_JSON5:,} characters it must be plain JSON ({error})") from None
+    import json5
 
-        return json5.loads(text) if _holds_a_value(text) else {}
+    return json5.loads(text) if _holds_a_value(text) else {}
+
+
+def is_plain(text: str) -> bool:
+    """Whether it is strict JSON, or empty."""
+    try:
+        json.loads(text.removeprefix("\ufeff").strip() or "{}")
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def edited(text: str, change: Callable[[Any], None], own_key: str) -> str:

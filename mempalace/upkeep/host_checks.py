@@ -24,6 +24,8 @@ def _host(ctx: Context, host: hosts.Host) -> Finding:
     if not host.is_connected():
         return Finding("warning", "It is not connected.", "If you use it, run `mempalace init`.")
     outdated, tried = host.check(launch), _try_out(host)
+    if not outdated and (ignored := host.passes_over()):
+        return Finding("problem", ignored, "Correct that file.")
     if not outdated:
         return tried
     message = " ".join(outdated if tried.status == "ok" else [tried.message, *outdated])

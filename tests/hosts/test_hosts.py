@@ -104,6 +104,7 @@ def test_other_settings_layout_and_permissions_survive(home):
         ("cursor", ".cursor/hooks.json", '/* mine\n{"version": 1}'),
         ("cursor", ".cursor/hooks.json", '{"hooks": {"stop": "x"}}'),
         ("cursor", ".cursor/mcp.json", "[]"),
+        pytest.param("claude-code", ".claude.json", '{"a": [' + "1, " * 200_000, id="cut off"),
         ("codex", ".codex/config.toml", "model = "),
         ("codex", ".codex/config.toml", "mcp_servers = 3"),
         ("dsh", ".dsh/cordis.patch.yml", "not: a list"),

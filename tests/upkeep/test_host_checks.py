@@ -106,3 +106,20 @@ def test_macos_warns_of_the_folders_that_it_guards(ctx, home, monkeypatch):
     assert macos.guarded(home) is None
     (home / "link").symlink_to(home / "Library" / "Mobile Documents" / "palace")
     assert "palace is in ~/Library/Mobile Documents" in macos.guarded(home / "link")
+
+
+def test_comments_are_a_problem_only_for_a_host_that_cannot_read_them(ctx, home, monkeypatch):
+    monkeypatch.setattr(trials, "try_out", lambda *_, **__: trials.Answer())
+    for name, folder in (("claude-code", ".claude"), ("gemini", ".gemini")):
+        (home / folder).mkdir()
+        (home / folder / "settings.json").write_text("{\n  // Mine\n}\n")
+        host(name).apply(hosts.Launch.of(ctx.settings))
+    checks = dict(host_checks.checks(ctx))
+    assert (checks["Claude Code"]().status, checks["Gemini CLI"]().status) == ("problem", "ok")
+    assert "settings.json until it is plain JSON" in checks["Claude Code"]().message
+
+
+def test_a_hook_that_fails_without_a_sound_is_heard():
+    silent = trials.Command([sys.executable, "-m", "mempalace.hook", "--hook", "stpo"], "Stop")
+    with pytest.raises(PalaceError, match="no hook event 'stpo'"):
+        trials.try_out(silent, is_desktop_app=False)

@@ -3,6 +3,7 @@
 import difflib
 
 from mempalace import hosts
+from mempalace.cli import terminal
 from mempalace.cli.setup.dialogue import Dialogue, short
 from mempalace.errors import UsageError
 from mempalace.hosts import Host, Launch
@@ -27,6 +28,9 @@ def connect(talk: Dialogue, offered: list[Host], launch: Launch, *, allow_readin
         if host.name in talk.report["hosts"] and (talk.dry_run or host.is_connected()):
             with talk.attempt():
                 has_changed |= _offer_reading(talk, host, launch, is_granted=allow_reading)
+                if ignored := host.passes_over():
+                    talk.report["hosts"][host.name]["warning"] = ignored
+                    terminal.warn(f"  {ignored}")
         if has_changed:
             changed.append(host)
     return changed
