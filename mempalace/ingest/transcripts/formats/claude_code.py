@@ -26,7 +26,8 @@ from mempalace.records import Json
 
 NAME = "claude-code"
 
-_SPEAKERS = {"user": USER, "assistant": ASSISTANT}
+# A blob is a copy of part of a request to the model.
+_SPEAKERS = {"user": USER, "assistant": ASSISTANT, "api-request-blob": None}
 _NOT_SPEECH = ("isMeta", "isCompactSummary", "isApiErrorMessage")
 _NOTICES = ("<local-command-", "<bash-", "[Request interrupted", "Stop hook feedback:")
 # These start work of their own, perhaps days later, so their replies do not join the exchange before.
