@@ -13,7 +13,7 @@ from mempalace.errors import PalaceError
 from mempalace.masking import mask
 from mempalace.ops import route
 from mempalace.ops.registry import operation
-from mempalace.pins.tidying import batches, by_endpoint, by_host, ways
+from mempalace.pins.tidying import batches, by_endpoint, ways
 from mempalace.pins.tidying.errand import BYTES_A_TOKEN, PROMPT_TOKENS, Errand
 from mempalace.store import tidying
 
@@ -85,6 +85,8 @@ def run_tidy(
 
 
 def _run(ctx: Context, way: ways.Way, errand: Errand) -> str:
+    from mempalace.pins.tidying import by_host
+
     total = errand.remaining
 
     def on_step() -> None:

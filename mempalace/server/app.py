@@ -116,7 +116,7 @@ class Tools:
         ctx = replace(self._context_of(request), progress=watch.note)
         ctx = replace(ctx, is_person=ctx.is_person or confirmed)
         if not ctx.url:  # a team server keeps the time itself
-            watch.start_clock()
+            watch.limit()
         operation = self._operations().get(name)
         if operation is None and ctx.url and not self._only:  # a newer server has more tools
             return ctx.server(core_only=self._core_only).call(name.removeprefix(_PREFIX), arguments)

@@ -25,17 +25,20 @@ class Watch:
         # Over HTTP, the route is the one that hears of a cancellation.
         self._patience: Patience = getattr(request.request, "scope", {}).get("patience") or Patience()
         self._position = self._told = (0, 0, "Working")
-        self._told_at, self._told_done = time.monotonic(), 0.0
+        self._began = self._told_at = time.monotonic()
+        self._told_done = 0.0
 
-    def start_clock(self) -> None:
+    def limit(self) -> None:
+        """Hold the call to a host's time-out, counted from its arrival."""
         if not (self._request.meta or {}).get(PATIENT_KEY):
-            self._patience.until = time.monotonic() + _WORK_SECONDS
+            self._patience.until = self._began + _WORK_SECONDS
 
     def note(self, done: int, total: int, words: str) -> None:
         """The operation's `ctx.progress`. It never waits for the host."""
         self._position = (done, total, words)
 
     async def over(self, work: Callable[[], Awaitable[Any]]) -> Any:
+        self._began = time.monotonic()
         entered = patience.set(self._patience)
         running = asyncio.ensure_future(work())  # which takes a copy of the variables
         patience.reset(entered)
