@@ -78,8 +78,8 @@ def marker(kind: str, value: str) -> str:
     return f"{kind}§{value}"
 
 
-def is_marker(term: str) -> bool:
-    return "§" in term
+def without_markers(mixed: Iterable[str]) -> list[str]:
+    return [term for term in mixed if "§" not in term]
 
 
 def marker_count(mixed: Iterable[str]) -> int:

@@ -57,10 +57,11 @@ def later_passages(
     earlier: Found,
     *,
     least: float | None = None,
+    most: int = MOST_LATER,
     size: int = CHARACTERS,
     shown: Container[str] = (),
 ) -> list[Later]:
-    """Up to three from other drawers of the same wing, best first, each of `size` characters at most.
+    """Up to `most` from other drawers of the same wing, best first, each of `size` characters at most.
 
     Those that score under `least` are left out, and so are those whose `wording` is among `shown`.
     Call it inside the snapshot that the view was taken in.
@@ -72,6 +73,8 @@ def later_passages(
     least = nearness.of(view).later_for_the_first if least is None else least
     scores = _scores(asked, earlier, int(own[0]))
     scores = _pinned(view, earlier) | {one: score for one, score in scores.items() if score >= least}
+    if not scores:
+        return []
     apart = pins.unrelated_to(view.db, earlier.id)
     ids = [passage for passage in scores if passage not in apart]
     found = passages.fetch(view.db, view.scope, ids)
@@ -82,7 +85,7 @@ def later_passages(
         if _moment(passage) > _moment(earlier) and words not in said and words not in shown:
             said.add(words)
             chosen.append(Later(passage, scores[passage.id], _quote(asked, passage.text, size)))
-        if len(chosen) == MOST_LATER:
+        if len(chosen) == most:
             break
     return chosen
 

@@ -2,9 +2,9 @@
 
 import datetime as dt
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 from mempalace.language import layout
 from mempalace.language.dates.spans import Calendar
@@ -49,8 +49,13 @@ class Chains:
     """Reads one state of one palace, so use it inside a snapshot."""
 
     def __init__(self, db: Database, scope: Scope) -> None:
-        self._into = cache(lambda drawer_id: _links(db.languages, pins.pointing_to(db, scope, [drawer_id])))
-        self._out_of = cache(lambda drawer_id: _links(db.languages, pins.on_drawers(db, scope, [drawer_id])))
+        are_any = pins.have_links(db)
+
+        def links(select: Callable[[Database, Scope, list[str]], list[Pin]], drawer_id: str) -> list[Link]:
+            return _links(db, select(db, scope, [drawer_id])) if are_any else []
+
+        self._into = cache(partial(links, pins.pointing_to))
+        self._out_of = cache(partial(links, pins.on_drawers))
 
     def replacing(self, words: Quotation) -> list[Link]:
         return [link for link in self._into(words.drawer_id) if link.old.overlaps(words)]
@@ -116,9 +121,9 @@ def share(rarity: Mapping[str, float], held: Iterable[str]) -> float:
     return sum(rarity.get(term, 0) for term in set(held)) / (sum(rarity.values()) or 1)
 
 
-def _links(languages: Languages, found: Iterable[Pin]) -> list[Link]:
+def _links(db: Database, found: Iterable[Pin]) -> list[Link]:
     links = [
-        Link(pin.replaces, pin.quote, pin, languages)
+        Link(pin.replaces, pin.quote, pin, db.languages)
         for pin in found
         if pin.replaces and pin.is_replacing(pin.replaces)
     ]

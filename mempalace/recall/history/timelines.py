@@ -109,6 +109,8 @@ class Timelines:
         if stated not in own or not list(_decisive(own)):
             return []
         since = said[said.index(stated) + 1 :]
+        if all(one.figure.key == key for one in since):
+            return []
         later = versions(
             [stated], after=[one for one in since if one.passage not in self.unrelated_to(stated.passage)]
         )[1:]

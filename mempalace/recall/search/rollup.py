@@ -12,13 +12,14 @@ from typing import Literal
 from mempalace.language.dates.reading import find_dates
 from mempalace.language.dates.spans import Calendar
 from mempalace.language.languages import Languages
-from mempalace.language.terms import is_marker
+from mempalace.language.terms import without_markers
 from mempalace.recall import excerpts
 from mempalace.recall.later import Later, wording
 from mempalace.recall.search.ranking import Candidate
 from mempalace.records import Json
 from mempalace.store import drawers
 from mempalace.store.database import Database
+from mempalace.store.passages import Found
 
 # A passage loses this much of its score for saying just what a higher hit says.
 _REPETITION = 1.3
@@ -129,8 +130,7 @@ class Rollup:
             if compared == len(self._shown) or not self._has_room_for(candidate):
                 yield candidate
                 continue
-            for above in self._shown[compared:]:
-                _weigh_against(candidate, above)
+            _weigh_against(candidate, [above.passage for above in self._shown[compared:]])
             heapq.heappush(queue, (-candidate.score, rank, len(self._shown)))
 
     def _has_room_for(self, candidate: Candidate) -> bool:
@@ -190,14 +190,15 @@ class Rollup:
         return self.hits[-1]
 
 
-def _weigh_against(candidate: Candidate, above: Candidate) -> None:
-    """Lower a passage's score for what one shown above it already gives. Days near the query's are spared."""
+def _weigh_against(candidate: Candidate, above: list[Found]) -> None:
+    """Lower a passage's score for what those shown above it already give. Days near the query's are spared."""
     if candidate.is_pinned:
         return
-    if candidate.passage.date == above.passage.date:
-        candidate.adjust("same_day", -_CROWDING * len(above.passage.text) ** 2)
-    own, other = _content(candidate.passage.terms), _content(above.passage.terms)
-    likeness = (len(own & other) / max(len(own), 1) - _MERELY_RELATED) / (1 - _MERELY_RELATED)
+    if crowding := sum(len(one.text) ** 2 for one in above if one.date == candidate.passage.date):
+        candidate.adjust("same_day", -_CROWDING * crowding)
+    own = _content(candidate.passage.terms)
+    shared = max(len(own & _content(one.terms)) for one in above)
+    likeness = (shared / max(len(own), 1) - _MERELY_RELATED) / (1 - _MERELY_RELATED)
     penalty = _REPETITION * (1 - candidate.closeness) * likeness + candidate.adjustments.get("repeats", 0)
     if penalty > 0:
         candidate.adjust("repeats", -penalty)
@@ -206,5 +207,5 @@ def _weigh_against(candidate: Candidate, above: Candidate) -> None:
 @lru_cache(maxsize=512)
 def _content(terms: str) -> frozenset[str]:
     """A figure counts three times, since it is what a near repeat most often adds."""
-    words = {term for term in terms.split() if not is_marker(term)}
-    return frozenset(words.union(*((f"{term}'", f"{term}''") for term in words if term[0].isdigit())))
+    words = without_markers(terms.split())
+    return frozenset(words + [term + mark for term in words if term[0].isdigit() for mark in ("'", "''")])

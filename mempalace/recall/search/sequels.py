@@ -26,8 +26,8 @@ def add_sparingly(asked: Asked, hits: list[Hit], budget: int) -> None:
     shown |= {wording(one.passage.text) for hit in hits for one in hit.later}
     for hit in hits[:_HITS_FOLLOWED]:
         if room >= _SHORTEST and not hit.later:
-            least, most = nearness.of(asked.view).later_for_the_rest, min(room, CHARACTERS)
-            hit.later = later_passages(asked, hit.best.passage, least=least, size=most, shown=shown)[:1]
+            least, each = nearness.of(asked.view).later_for_the_rest, min(room, CHARACTERS)
+            hit.later = later_passages(asked, hit.best.passage, least=least, most=1, size=each, shown=shown)
             room -= size(hit.later)
             shown |= {wording(one.passage.text) for one in hit.later}
 
