@@ -93,7 +93,7 @@ class Settings(Section):
     llm: LlmSettings = Field(default_factory=LlmSettings)
     hooks: HookSettings = Field(default_factory=HookSettings)
     exact_limit: int = Field(
-        default=20_000, ge=0, description="A scope up to this many passages skips the index."
+        default=2_000_000, ge=0, description="A scope up to this many passages skips the index."
     )
     index: str = Field(default="chroma", description="The vector index: a `mempalace.indexes` entry point.")
     chroma_url: str | None = Field(default=None, description="A Chroma server to hold the vector index.")

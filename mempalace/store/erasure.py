@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from mempalace.errors import PalaceError
 from mempalace.records import name_key
-from mempalace.store import vectors
+from mempalace.store import catalogue_files, vectors
 from mempalace.store.database import Database
 from mempalace.store.scope import Scope
 
@@ -113,6 +113,7 @@ def unfinished(db: Database) -> str | None:
 def finish(db: Database) -> None:
     """Write the database afresh, while others have it open. It takes time in proportion to the palace."""
     mark = unfinished(db)
+    catalogue_files.erase(db)
     # FTS5 keeps deleted terms until they are merged away, and `optimize` does not always do so.
     rebuild_keywords(db)
     with db.maintenance() as connection:

@@ -9,6 +9,7 @@ from mempalace.context import Context, no_progress
 from mempalace.drawers import deriving
 from mempalace.errors import PalaceError
 from mempalace.inbox import Inbox
+from mempalace.index import mapping
 from mempalace.pins.proposing import chore as proposing
 from mempalace.store import health
 from mempalace.store.scope import Scope
@@ -33,6 +34,7 @@ def catch_up(ctx: Context, seconds: float = float("inf"), *, thorough: bool = Fa
         _embed,
         deriving.redo,
         proposing.propose,
+        _map,
         partial(_index, thorough=thorough),
     ]
     failures = []
@@ -81,6 +83,11 @@ def _back_up(ctx: Context, deadline: float) -> bool:
 
 def _embed(ctx: Context, deadline: float) -> bool:
     return ctx.indexer.embed(deadline, ctx.progress)
+
+
+def _map(ctx: Context, deadline: float) -> bool:
+    mapping.keep_up(ctx.db)
+    return True
 
 
 def _index(ctx: Context, deadline: float, *, thorough: bool) -> bool:

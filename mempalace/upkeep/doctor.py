@@ -54,7 +54,11 @@ def _permissions(ctx: Context) -> Finding:
     # Only what is ours: MemPalace 3.x may share the folder.
     own = [
         folder,
-        *(path for name in (f"{FILE_NAME}*", "*.lock", "index", "inbox") for path in folder.glob(name)),
+        *(
+            path
+            for name in (f"{FILE_NAME}*", "*.lock", "index", "catalogue", "inbox")
+            for path in folder.glob(name)
+        ),
     ]
     own = [path for path in own if path.exists()]
     if not ctx.read_only and (locked := [path for path in own if not os.access(path, os.R_OK | os.W_OK)]):
