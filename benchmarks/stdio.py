@@ -24,7 +24,7 @@ class Connection:
         client = {"name": "benchmark", "version": "1"}
         self.ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
         self.handshake_ms = 1000 * (time.perf_counter() - started)
-        self.peak_mb = 0
+        self.peak_mb = self.peak_private_mb = 0
         self._done = threading.Event()
         threading.Thread(target=self._watch_memory, daemon=True).start()
 
@@ -53,6 +53,11 @@ class Connection:
             if "reason" in result:
                 raise RuntimeError(result["reason"])
 
+    def wait_until_idle(self):
+        used = -1
+        while used != (used := self.cpu_seconds()):
+            time.sleep(1)
+
     def cpu_seconds(self):
         ticks = (
             Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13] for pid in self._family()
@@ -74,10 +79,12 @@ class Connection:
         """Linux only. It samples, so that a child which has since ended is counted too."""
         while not self._done.wait(0.25):
             try:
-                pages = sum(int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in self._family())
+                pages = [Path(f"/proc/{pid}/statm").read_text().split() for pid in self._family()]
             except OSError:
                 continue
-            self.peak_mb = max(self.peak_mb, round(pages / 256))
+            resident, of_files = (sum(int(own[at]) for own in pages) / 256 for at in (1, 2))
+            self.peak_mb = max(self.peak_mb, round(resident))
+            self.peak_private_mb = max(self.peak_private_mb, round(resident - of_files))
 
 
 def spread(milliseconds):

@@ -1,9 +1,10 @@
 """One server under a team's load, and agents racing for tasks.
 
-    python benchmarks/team.py [--seconds 300] [--clients 32] [--agents 8] [--tasks 200]
+    python benchmarks/team.py [--seconds 300] [--clients 32] [--agents 8] [--tasks 200] [--beside PYTHON]
 
 Everything happens in a temporary folder, on a free loopback port. It exits 1 on any error, lost write
 or task claimed twice. The clients are the SDK's own, and share the machine with the server.
+With --beside, the mempalace that is installed for that Python first takes the same load, on a palace of its own.
 """
 
 import argparse
@@ -19,6 +20,7 @@ import threading
 import time
 from collections import Counter, defaultdict
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from pathlib import Path
 
 import anyio
 import httpx2
@@ -27,7 +29,11 @@ from mcp.client.streamable_http import streamable_http_client
 
 from mempalace import Palace
 
-SERVER = [sys.executable, "-m", "mempalace.mcp_server"]
+SERVER = ["-P", "-m", "mempalace.mcp_server"]
+TOKENS = """import sys, mempalace
+with mempalace.Palace() as palace:
+    for n in range(int(sys.argv[1])):
+        print(palace.token_create(f"client-{n}", wings=[f"team-{n % 4}"])["token"])"""
 MIX = {"search": 35, "get_drawer": 15, "event_list": 10, "status": 5, "add_drawer": 25, "event_append": 10}
 THINGS = "invoice cache router ledger boiler parser harbour kiln roster antenna orchard turbine".split()  # noqa: SIM905
 DEEDS = "was replaced|failed twice|passed its audit|needs a review|moved to Friday|came in late".split("|")  # noqa: SIM905
@@ -38,13 +44,13 @@ class Refused(Exception):
 
 
 @contextmanager
-def server():
-    command = [*SERVER, "--transport", "http", "--port", "0"]
+def server(python=sys.executable):
+    command = [python, *SERVER, "--transport", "http", "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             url = re.search(r"http://\S+", process.stderr.readline())[0]
             threading.Thread(target=sys.stderr.writelines, args=[process.stderr], daemon=True).start()
-            yield url
+            yield url, process.pid
         finally:
             process.kill()  # not politely: whatever it acknowledged must survive this
 
@@ -124,25 +130,35 @@ def every_event(palace, kind):
         after = page[-1]["id"]
 
 
-async def measure_load(palace, clients, seconds):
-    tokens = [palace.token_create(f"client-{n}", wings=[f"team-{n % 4}"])["token"] for n in range(clients)]
+def cpu_seconds(pid):
+    """Linux only."""
+    return sum(map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13])) / 100
+
+
+async def measure_load(python, clients, seconds):
+    # By the server's own version, since a newer one's first write would upgrade the palace.
+    tokens = (await anyio.run_process([python, "-P", "-c", TOKENS, str(clients)])).stdout.decode().split()
     load = Load()
-    with server() as url:
+    with server(python) as (url, pid):
         async with AsyncExitStack() as stack:
             connected = [await stack.enter_async_context(over_http(url, token)) for token in tokens]
-            started = time.monotonic()
+            started, before = time.monotonic(), (cpu_seconds(pid), time.process_time())
             async with anyio.create_task_group() as group:
                 for number, client in enumerate(connected):
                     group.start_soon(load.work, client, number, started + seconds)
             elapsed = time.monotonic() - started
+            used = cpu_seconds(pid) - before[0], time.process_time() - before[1]
     every = [one for times in load.milliseconds.values() for one in times]
     print(f"{clients} clients, {elapsed:.0f} s: {len(every):,} calls, {len(every) / elapsed:.0f} a second")
+    of_server, of_clients = (1000 * one / len(every) for one in used)
+    print(f"  CPU for each call: {of_server:.1f} ms in the server, {of_clients:.1f} ms in the clients")
     for tool, times in [*sorted(load.milliseconds.items()), ("all", every)]:
         p95 = statistics.quantiles(times, n=20)[-1] if len(times) > 1 else times[0]
         print(
             f"  {tool:13}{len(times):8,} calls   p50 {statistics.median(times):5.0f} ms   p95 {p95:5.0f} ms"
         )
-    lost, pending = load.lost(palace), palace.status()["vectors"]["pending"]
+    with Palace(read_only=True) as palace:
+        lost, pending = load.lost(palace), palace.status()["vectors"]["pending"]
     print(f"  {load.errors.total()} errors; {lost} of {len(load.drawers) + len(load.events):,} writes lost")
     print(f"  {pending:,} of {len(load.drawers):,} drawers still waited for their vector")
     for error, count in load.errors.most_common(5):
@@ -157,7 +173,7 @@ async def measure_race(palace, agents, count):
     )
     ids, winners = [task["task_id"] for task in made], defaultdict(list)
     token = palace.token_create("racers")["token"]
-    own_process = StdioServerParameters(command=SERVER[0], args=SERVER[1:], env=dict(os.environ))
+    own_process = StdioServerParameters(command=sys.executable, args=SERVER, env=dict(os.environ))
 
     async def claim(client, agent, task_id):
         # Without it, the shorter way through stdio would win every time.
@@ -169,7 +185,7 @@ async def measure_race(palace, agents, count):
             if "is claimed by" not in str(refusal):
                 raise
 
-    with server() as url:
+    with server() as (url, _):
         async with AsyncExitStack() as stack:
             # Half share the server, and half have a process each, so that both kinds of race are run.
             ways = [over_http(url, token) if n % 2 else Client(own_process) for n in range(agents)]
@@ -192,19 +208,30 @@ async def measure_race(palace, agents, count):
     return once == logged.total() == count
 
 
+@contextmanager
+def fresh_home():
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["MEMPALACE_CONFIG_DIR"] = folder
+        yield
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     for flag, default in (("--seconds", 300), ("--clients", 32), ("--agents", 8), ("--tasks", 200)):
         parser.add_argument(flag, type=int, default=default)
+    parser.add_argument("--beside", metavar="PYTHON")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        for name in [name for name in os.environ if name.startswith("MEMPALACE_")]:
-            del os.environ[name]
-        os.environ["MEMPALACE_CONFIG_DIR"] = folder
-        with Palace() as palace:
-            is_fair = anyio.run(measure_race, palace, options.agents, options.tasks)
-            is_sound = anyio.run(measure_load, palace, options.clients, options.seconds)
-    return 0 if is_fair and is_sound else 1
+    for name in [name for name in os.environ if name.startswith("MEMPALACE_")]:
+        del os.environ[name]
+    are_sound = []
+    for python in filter(None, [options.beside, sys.executable]):
+        print(python)
+        with fresh_home():
+            are_sound.append(anyio.run(measure_load, python, options.clients, options.seconds))
+    if options.tasks:
+        with fresh_home(), Palace() as palace:
+            are_sound.append(anyio.run(measure_race, palace, options.agents, options.tasks))
+    return 0 if all(are_sound) else 1
 
 
 if __name__ == "__main__":
