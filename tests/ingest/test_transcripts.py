@@ -303,6 +303,7 @@ def test_a_damaged_line_or_an_unknown_role_is_reported_and_a_torn_last_one_is_no
         (b'{"torn', False),
         (b"junk\n", True),
         (jsonl([claude_row("guest", "Hi", 9)]), True),
+        (jsonl([claude_row("api-request-blob", "More tools are here.", 9)]), False),
     ):
         path.write_bytes(chats.claude_code(PAIRS) + data)
         source = Source(path)
