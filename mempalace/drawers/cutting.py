@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from functools import lru_cache
 from pathlib import PureWindowsPath
 
 from mempalace.drawers import titles
@@ -11,7 +12,7 @@ from mempalace.language.dates.spans import Calendar
 from mempalace.language.figures.reading import FigureReader
 from mempalace.language.languages import Languages
 from mempalace.language.names import capitalised
-from mempalace.language.sentence import read_sentence
+from mempalace.language.sentence import read_sentence, terms_of
 from mempalace.language.terms import day_marker, marker, month_marker, terms
 from mempalace.records import Drawer, Figure, Passage
 
@@ -42,7 +43,7 @@ def split(drawer: Drawer, languages: Languages) -> list[Passage]:
         heading = section.headings[-1] if section.headings else about.title
         speaker = terms(section.speaker or "")
         topic = _topic(section.headings or ((about.title,) if about.is_named else ()), written)
-        context = [*tags, *terms(" ".join(section.headings)), *throughout]
+        context = [*tags, *terms_of(" ".join(section.headings)), *throughout]
         context += [*(marker("tag", term) for term in tags), *(marker("by", term) for term in speaker)]
         context += [
             voices.voice_marker(voice),
@@ -111,15 +112,21 @@ def _topic(headings: tuple[str, ...], written: frozenset[str]) -> list[str]:
     """
     topic = []
     for heading in headings:
-        # What follows a dash is who was there, or when.
-        title = re.split(r" [—–-] ", heading)[0]
-        for date in reversed(find_dates(title, Calendar())):
-            title = title[: date.start] + title[date.end :]
+        title = _title(heading)
         if len(title.split()) > _SHORT_HEADING:
             names = [word for name in capitalised(title) for word in name.text.split()]
             title = " ".join(word for word in names if word.lower() not in written)
         topic += [term for term in terms(title) if term not in _PLAIN_HEADINGS]
     return topic
+
+
+@lru_cache(maxsize=256)
+def _title(heading: str) -> str:
+    """Without its dates. What follows a dash is who was there, or when."""
+    title = re.split(r" [—–-] ", heading)[0]
+    for date in reversed(find_dates(title, Calendar())):
+        title = title[: date.start] + title[date.end :]
+    return title
 
 
 def _date_markers(dates: list[Mention]) -> list[str]:

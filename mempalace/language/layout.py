@@ -50,7 +50,7 @@ def sections(text: str, is_chat: bool = False) -> Iterator[Section]:
     trail: dict[int, str] = {}
     start, speaker, has_body = 0, None, False
     for offset, line in lines:
-        heading = _HEADING.match(line)
+        heading = _HEADING.match(line) if line[0] == "#" else None
         if has_body and (heading or offset in turns):
             yield Section(start, offset, tuple(trail.values()), speaker)
             start, has_body = offset, False
@@ -138,16 +138,18 @@ def after_users_label(text: str) -> int:
 
 def _prose_lines(text: str, start: int) -> Iterator[tuple[int, str]]:
     """Leaves out what is inside code fences, where `#` starts a comment."""
-    is_code = False
-    for line in _LINE.finditer(text, start):
+    is_code, has_code = False, "```" in text or "~~~" in text
+    for line in _LINE.findall(text, start):
         if not is_code:
-            yield line.start(), line[0]
-        is_code ^= bool(_FENCE.match(line[0]))
+            yield start, line
+        is_code ^= has_code and bool(_FENCE.match(line))
+        start += len(line)
 
 
 def _turns(lines: list[tuple[int, str]], is_chat: bool) -> dict[int, str]:
     """Speakers by offset, if this is a conversation and not a note with labels such as "Decision:"."""
-    labels = {offset: label["name"] for offset, line in lines if (label := _SPEAKER.match(line))}
+    with_colon = ((offset, line) for offset, line in lines if ":" in line or "：" in line)
+    labels = {offset: label["name"] for offset, line in with_colon if (label := _SPEAKER.match(line))}
     if of_roles := {offset: role for offset, name in labels.items() if (role := _role(name))}:
         return of_roles
     if is_chat:

@@ -2,9 +2,9 @@
 
 import re
 
-# With `!` before it, a link shows an attachment.
-_LINK = re.compile(r"(?<!!)\[\[([^\[\]|#\n]{1,120})(?:[|#][^\[\]\n]{0,200})?\]\]")
-_TAG = re.compile(r"(?<!\S)#(?:([^\W\d][\w/-]{1,60})|\[\[([^\[\]\n]{1,60})\]\])")
+# With `!` before it, a link shows an attachment. Look-behinds come second, so that the engine can skip ahead.
+_LINK = re.compile(r"\[\[(?<!!\[\[)([^\[\]|#\n]{1,120})(?:[|#][^\[\]\n]{0,200})?\]\]")
+_TAG = re.compile(r"#(?<!\S#)(?:([^\W\d][\w/-]{1,60})|\[\[([^\[\]\n]{1,60})\]\])")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 

@@ -1,5 +1,6 @@
 """One sentence, read once for its terms, names, dates and values."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -13,7 +14,7 @@ from mempalace.language.terms import terms
 
 # Most sentences have no digit and none of these, and are spared the slower patterns.
 _TELLING_TERMS = frozenset(terms(" ".join([*forms.TELLING_WORDS, *NUMBER_WORDS])))
-_DIGITS = frozenset("0123456789")
+_DIGIT = re.compile("[0-9]")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -47,7 +48,7 @@ def terms_of(text: str) -> tuple[str, ...]:
 @lru_cache(maxsize=8192)
 def _on_any_day(text: str, languages: Languages) -> Sentence:
     own, names = terms_of(text), tuple(capitalised(text))
-    if _DIGITS.isdisjoint(text) and _TELLING_TERMS.isdisjoint(own) and languages.is_english(text):
+    if not _DIGIT.search(text) and _TELLING_TERMS.isdisjoint(own) and languages.is_english(text):
         return Sentence(text, own, names, [], [], languages)
     dates = find_dates(text, Calendar(looks_ahead=True, languages=languages))
     return Sentence(text, own, names, dates, find_values(text, dates, languages), languages)

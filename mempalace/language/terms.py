@@ -36,7 +36,7 @@ _TOKEN = re.compile(rf"[{LETTER}]+(?:(?:[-./:@]|(?<=\d),(?=\d{{3}}\b))[{LETTER}]
 _JOINT = re.compile(r"[-./:@_]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 # Normalising sorts a run of combining marks, in time that grows with its square. No word has this many.
-_RUN_OF_MARKS = re.compile(r"(?:[^\w\s]|[\uff9e\uff9f]){30}")
+_RUN_OF_MARKS = re.compile(r"[^\w\s][^\w\s]{29}")
 # As terms have them: 10:30, 3.5, 500mg, 1990s.
 _FIGURE = re.compile(r"\d+(?:_\d+)?[a-z]{0,3}")
 _LONGEST_TERM = 80
@@ -49,7 +49,8 @@ def fold(text: str) -> str:
     """Without case, accents or compatibility forms."""
     if text.isascii():
         return text.lower()
-    text = _RUN_OF_MARKS.sub(r"\g<0> ", text)
+    # These two pass for letters, until normalising makes marks of them.
+    text = _RUN_OF_MARKS.sub(r"\g<0> ", text.replace("\uff9e", "\u3099").replace("\uff9f", "\u309a"))
     return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text))).casefold()
 
 

@@ -5,13 +5,14 @@ Only English statements are read. In another language, values are still found, a
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from mempalace.language import layout
 from mempalace.language.figures import english
 from mempalace.language.figures.statements import CALENDAR_KINDS, Statement, read_statement
 from mempalace.language.figures.values import Value
-from mempalace.language.names import find_names
+from mempalace.language.names import Name, find_names
 from mempalace.language.sentence import Sentence
 from mempalace.language.terms import is_past_tense, terms
 from mempalace.records import Figure, Role
@@ -31,6 +32,18 @@ class _Clause(NamedTuple):
     later: str
 
 
+class _Given(NamedTuple):
+    """What a sentence says of one value, wherever the sentence stands."""
+
+    kind: str
+    written: tuple[str, ...]
+    key: str
+    label: tuple[str, ...]
+    clause: _Clause
+    statement: Statement | None = None
+    owners: tuple[str, ...] = ()
+
+
 class FigureReader:
     """Takes a passage's sentences in order, since the earlier ones may say that it is about someone else."""
 
@@ -41,52 +54,41 @@ class FigureReader:
         self._earlier = ""
         self._is_code = False
         self._last_row = ""
-        self._columns: list[str] = []
+        self._columns: tuple[str, ...] = ()
 
     def read(self, sentence: Sentence, start: int, *, is_english: bool = True) -> list[Figure]:
         text = sentence.text
         self._follow_layout(text)
         if len(text) > _LONGEST_SENTENCE or text[0] == "#":
             return []
-        lowered = text.replace("İ", "I").lower()
-        found = [self._figure(sentence, lowered, values, is_english) for values in _given_values(sentence)]
+        found = _given(
+            text, tuple(sentence.values), sentence.names, self._columns, is_english and not self._is_code
+        )
+        figures = [self._figure(one, text, start) for one in found]
         self._earlier += f"{text}\n"
-        return [
-            figure._replace(start=start, end=start + len(text))
-            for figure in found
-            if figure.kind != "name" or figure.role != "event"
-        ]
+        return [figure for figure in figures if figure.kind != "name" or figure.role != "event"]
 
     def _follow_layout(self, text: str) -> None:
         """The row above a table's rule names its columns."""
         self._is_code ^= text.startswith(("```", "~~~"))
         if text[:1] != "|":
-            self._columns = []
+            self._columns = ()
         elif _TABLE_RULE.fullmatch(text):
-            self._columns = self._last_row.lower().split("|")
+            self._columns = tuple(self._last_row.lower().split("|"))
         else:
             self._last_row = text
 
-    def _figure(self, sentence: Sentence, lowered: str, values: list[Value], is_english: bool) -> Figure:
-        kind, key = values[-1].kind, " to ".join(value.key for value in values)
-        written = tuple(sentence.text[value.start : value.end] for value in values)
-        clause = self._cell(lowered, values) if self._columns else _clause(sentence, lowered, values)
-        statement = read_statement(clause.before, clause.after, kind) if is_english else None
-        if statement is None or self._is_code or _is_hedged(clause, lowered):
-            nearest = terms(clause.before)[-4:] or terms(clause.after)[:2]
-            return Figure(kind, written, key, tuple(nearest), (), (), "event", 0, 0)
-        names = {term for name in sentence.names if name.is_sure for term in terms(name.text)}
-        thing = [term for term in dict.fromkeys(statement.thing) if term not in english.ATTRIBUTES]
-        label = tuple(term for term in thing if term not in names) or tuple(thing)
-        whose = [*self._topic, *(self._speaker if statement.is_own else ()), *_setting(clause.earlier)]
-        owners = tuple(
-            term for term in dict.fromkeys([*whose, *statement.whose, *thing]) if term not in label
-        )
+    def _figure(self, given: _Given, text: str, start: int) -> Figure:
+        kind, written, key, label, clause, statement, of_its_own = given
+        if statement is None:
+            return Figure(kind, written, key, label, (), (), "event", start, start + len(text))
+        whose = [*self._topic, *(self._speaker if statement.is_own else ()), *of_its_own]
+        owners = tuple(term for term in dict.fromkeys(whose) if term not in label)
         is_its_own_name = kind == "name" and not {*label, *owners}.isdisjoint(key.split())
-        role = (
-            self._role(sentence.text, clause, statement, kind) if label and not is_its_own_name else "event"
+        role = self._role(text, clause, statement, kind) if label and not is_its_own_name else "event"
+        return Figure(
+            kind, written, key, label, tuple(statement.unit), owners, role, start, start + len(text)
         )
-        return Figure(kind, written, key, label, tuple(statement.unit), owners, role, 0, 0)
 
     def _role(self, text: str, clause: _Clause, statement: Statement, kind: str) -> Role:
         """The shorter a thing's name and the more that went before, the less sure it is whose thing is meant."""
@@ -111,28 +113,51 @@ class FigureReader:
             return "change"
         return "state" if statement.is_lasting and not is_doubtful else "passing"
 
-    def _cell(self, lowered: str, values: list[Value]) -> _Clause:
-        """A cell reads like a field, named by its row's first cell and its column's title."""
-        cells, column = lowered.replace("*", "").split("|"), lowered.count("|", 0, values[0].start)
-        is_whole = cells[column].strip() == lowered[values[0].start : values[-1].end]
-        if not (is_whole and 1 < column < len(self._columns)):
-            return _Clause("", cells[1], "", "")
-        title = self._columns[column].partition("(")[0].strip(" *")
-        return _Clause("", f"{cells[1].strip()} {title}: ", "", "")
+
+@lru_cache(maxsize=2048)  # logs repeat themselves
+def _given(
+    text: str, values: tuple[Value, ...], names: tuple[Name, ...], columns: tuple[str, ...], may_state: bool
+) -> tuple[_Given, ...]:
+    lowered, found = text.replace("İ", "I").lower(), []
+    for own in _given_values(text, values, names):
+        kind, key = own[-1].kind, " to ".join(value.key for value in own)
+        written = tuple(text[value.start : value.end] for value in own)
+        clause = _cell(lowered, own, columns) if columns else _clause(lowered, own, values)
+        statement = read_statement(clause.before, clause.after, kind) if may_state else None
+        if statement is None or _is_hedged(clause, lowered):
+            nearest = terms(clause.before)[-4:] or terms(clause.after)[:2]
+            found.append(_Given(kind, written, key, tuple(nearest), clause))
+            continue
+        named = {term for name in names if name.is_sure for term in terms(name.text)}
+        thing = [term for term in dict.fromkeys(statement.thing) if term not in english.ATTRIBUTES]
+        label = tuple(term for term in thing if term not in named) or tuple(thing)
+        owners = (*_setting(clause.earlier), *statement.whose, *thing)
+        found.append(_Given(kind, written, key, label, clause, statement, owners))
+    return tuple(found)
 
 
-def _given_values(sentence: Sentence) -> Iterator[list[Value]]:
+def _cell(lowered: str, values: list[Value], columns: tuple[str, ...]) -> _Clause:
+    """A cell reads like a field, named by its row's first cell and its column's title."""
+    cells, column = lowered.replace("*", "").split("|"), lowered.count("|", 0, values[0].start)
+    is_whole = cells[column].strip() == lowered[values[0].start : values[-1].end]
+    if not (is_whole and 1 < column < len(columns)):
+        return _Clause("", cells[1], "", "")
+    title = columns[column].partition("(")[0].strip(" *")
+    return _Clause("", f"{cells[1].strip()} {title}: ", "", "")
+
+
+def _given_values(text: str, found: Sequence[Value], names: Sequence[Name]) -> Iterator[list[Value]]:
     """Each is one value or name, or the two ends of a range."""
-    text, values = sentence.text, list(sentence.values)
+    values = list(found)
     while values:
         is_range = len(values) > 1 and _is_range(text, *values[:2])
         yield values[: 1 + is_range]
         del values[: 1 + is_range]
-    for start, end, name, _ in sentence.names:
+    for start, end, name, _ in names:
         may_be_given = english.BEFORE_A_NAME.search(text, max(start - 12, 0), start) or english.POST.match(
             text, end
         )
-        if may_be_given and not any(value.start < end and start < value.end for value in sentence.values):
+        if may_be_given and not any(value.start < end and start < value.end for value in found):
             yield [Value(start, end, "name", " ".join(terms(name)))]
 
 
@@ -145,10 +170,10 @@ def _is_range(text: str, left: Value, right: Value) -> bool:
     )
 
 
-def _clause(sentence: Sentence, lowered: str, values: list[Value]) -> _Clause:
+def _clause(lowered: str, values: list[Value], others: Sequence[Value]) -> _Clause:
     start, end = values[0].start, values[-1].end
     if values[-1].kind in CALENDAR_KINDS:  # "on Friday at 9:30" gives one thing two values
-        for other in sentence.values:
+        for other in others:
             if other.kind in ("time", "number") and lowered[end : other.start] == " at ":
                 end = other.end
             elif values[0].kind == "time" and lowered[other.end : start] == " at ":
