@@ -11,7 +11,7 @@ from mempalace.language.dates.reading import Mention, find_dates
 from mempalace.language.dates.spans import Calendar
 from mempalace.language.figures.reading import FigureReader
 from mempalace.language.languages import Languages
-from mempalace.language.names import capitalised
+from mempalace.language.names import Name, capitalised
 from mempalace.language.sentence import read_sentence, terms_of
 from mempalace.language.terms import day_marker, marker, month_marker, terms
 from mempalace.records import Drawer, Figure, Passage
@@ -73,23 +73,23 @@ def first_passage(text: str) -> str:
 def _read(passage: Passage, calendar: Calendar, speaker: list[str], topic: list[str]) -> tuple[Passage, int]:
     """With its terms, names and figures, and how many values it holds."""
     opening = layout.after_speaker(passage.text) if speaker else 0
-    own, names, dates, figures = terms(passage.text[:opening]), [], [], list[Figure]()
+    own, names, dates, figures = terms(passage.text[:opening]), list[Name](), [], list[Figure]()
     reader = FigureReader(speaker, topic)
     for start, end in layout.sentences(passage.text, opening, calendar.languages):
         sentence = read_sentence(passage.text[start:end], calendar)
         own += sentence.terms
-        names += [name.text for name in sentence.names if name.is_sure]
+        names += sentence.names
         dates += sentence.dates
-        figures += reader.read(sentence, start, is_english=calendar.languages.is_english(sentence.text))
+        figures += reader.read(sentence, start)
     labels = [marker("of", term) for figure in figures for term in figure.label]
     labels += [marker("of", term) for figure in figures for term in figure.owners if term not in topic]
     asks = [marker("has", "question")] if speaker and "?" in passage.text else []
     tags = [marker("tag", term) for term in terms(" ".join(links.tags_in(passage.text)))]
     own += dict.fromkeys([*_date_markers(dates), *labels, *asks, *tags])
-    names += [name for name in links.linked_names(passage.text) if name not in names]
-    return passage._replace(terms=tuple(own), names=tuple(names), figures=tuple(figures)), max(
-        len(figures), len(dates)
-    )
+    sure = [name.text for name in names if name.is_sure]
+    sure += [name for name in links.linked_names(passage.text) if name not in sure]
+    read = passage._replace(terms=tuple(own), names=tuple(sure), figures=tuple(figures))
+    return read, max(len(figures), len(dates))
 
 
 def _record_terms(text: str) -> list[str]:
@@ -116,7 +116,7 @@ def _topic(headings: tuple[str, ...], written: frozenset[str]) -> list[str]:
         if len(title.split()) > _SHORT_HEADING:
             names = [word for name in capitalised(title) for word in name.text.split()]
             title = " ".join(word for word in names if word.lower() not in written)
-        topic += [term for term in terms(title) if term not in _PLAIN_HEADINGS]
+        topic += [term for term in terms_of(title) if term not in _PLAIN_HEADINGS]
     return topic
 
 

@@ -80,8 +80,11 @@ def file(ctx: Context, draft: Draft) -> Filed:
 
 def file_all(ctx: Context, drafts: Iterable[Draft]) -> list[Filed]:
     """In one transaction, which others wait for: keep a batch to about a megabyte."""
-    prepared = [prepare(ctx, draft) for draft in drafts]
-    cut = [split(drawer, ctx.languages) for drawer, _ in prepared]
+    # One connection for all, since before the first write each would be an empty palace made for it.
+    with ctx.db.connection():
+        languages = ctx.languages
+        prepared = [prepare(ctx, draft) for draft in drafts]
+    cut = [split(drawer, languages) for drawer, _ in prepared]
     with ctx.db.transaction():
         return [_file(ctx, drawer, own, masked) for (drawer, masked), own in zip(prepared, cut, strict=True)]
 

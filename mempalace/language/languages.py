@@ -46,7 +46,7 @@ class Languages:
 
     def is_english(self, text: str) -> bool:
         """Whether rules about English wording may judge a text."""
-        return not self.others_of(text)
+        return self.are_english or not self.others_of(text)
 
 
 ENGLISH = Languages()

@@ -1,5 +1,6 @@
 """One sentence, read once for its terms, names, dates and values."""
 
+import datetime as dt
 import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -29,8 +30,8 @@ class Sentence:
 
 
 def read_sentence(text: str, calendar: Calendar) -> Sentence:
-    """One without a date reads alike on any day, so the same text gives the same object while it is cached."""
-    sentence = _on_any_day(text, calendar.languages)
+    """One without a date reads alike all year, so the same text gives the same object while it is cached."""
+    sentence = _at_midyear(text, calendar.today.year, calendar.languages)
     if not sentence.dates:
         return sentence
     dates = find_dates(text, calendar)
@@ -46,9 +47,10 @@ def terms_of(text: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=8192)
-def _on_any_day(text: str, languages: Languages) -> Sentence:
+def _at_midyear(text: str, year: int, languages: Languages) -> Sentence:
+    """Most dates without a year then read as they do on the drawer's own day."""
     own, names = terms_of(text), tuple(capitalised(text))
     if not _DIGIT.search(text) and _TELLING_TERMS.isdisjoint(own) and languages.is_english(text):
         return Sentence(text, own, names, [], [], languages)
-    dates = find_dates(text, Calendar(looks_ahead=True, languages=languages))
+    dates = find_dates(text, Calendar(dt.date(year, 7, 1), looks_ahead=True, languages=languages))
     return Sentence(text, own, names, dates, find_values(text, dates, languages), languages)

@@ -56,7 +56,10 @@ def fold(text: str) -> str:
 
 def terms(text: str) -> list[str]:
     """The text's terms in order. An identifier such as `rel-7.3.1` gives its parts and also itself."""
-    return [term for token in _TOKEN.findall(fold(text)) for term in _token_terms(token[:400])]
+    found: list[str] = []
+    for written in text.split():
+        found += _known_terms(written) if len(written) <= _LONGEST_TERM else _written_terms(written)
+    return found
 
 
 def is_identifier(term: str) -> bool:
@@ -95,7 +98,15 @@ def month_marker(day: dt.date) -> str:
     return marker("month", f"{day:%Y%m}")
 
 
-@lru_cache(maxsize=50_000)
+def _written_terms(written: str) -> tuple[str, ...]:
+    """Of what stands between two spaces."""
+    return tuple(term for token in _TOKEN.findall(fold(written)) for term in _token_terms(token[:400]))
+
+
+_known_terms = lru_cache(maxsize=30_000)(_written_terms)
+
+
+@lru_cache(maxsize=20_000)
 def _token_terms(token: str) -> tuple[str, ...]:
     token = token.replace(",", "")
     parts = [part for part in _JOINT.split(token) if part]

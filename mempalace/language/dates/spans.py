@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from mempalace.language.languages import ENGLISH, Languages
@@ -52,6 +53,15 @@ def week_span(day: dt.date) -> Span:
     return day_span(day - day.weekday() * DAY, 7)
 
 
+@lru_cache(maxsize=512)
+def _in_each(years: range, month: int, day: int | None, months: int) -> tuple[Span, ...]:
+    spans = []
+    for year in years:
+        with suppress(ValueError, OverflowError):
+            spans.append(day_span(dt.date(year, month, day)) if day else month_span(year, month, months))
+    return tuple(spans)
+
+
 @dataclass(frozen=True)
 class Calendar:
     """What a date is read against."""
@@ -71,13 +81,9 @@ class Calendar:
     def place(self, month: int, day: int | None = None, months: int = 1) -> Span:
         """The likeliest year for a month or a day."""
         known = (self.filled[0], self.filled[-1]) if self.filled else (self.today, self.today)
-        candidates = []
         # Four years back reaches a February 29.
-        for year in range(max(known[0].year - 4, known[1].year - 100), known[1].year + 2):
-            with suppress(ValueError, OverflowError):
-                span = day_span(dt.date(year, month, day)) if day else month_span(year, month, months)
-                candidates.append(span)
-        return self.likeliest(candidates)
+        years = range(max(known[0].year - 4, known[1].year - 100), known[1].year + 2)
+        return self.likeliest(_in_each(years, month, day, months))
 
     def likeliest(self, candidates: Iterable[Span]) -> Span:
         """The latest that has drawers, else the one nearest to any. Raises ValueError if there is none."""

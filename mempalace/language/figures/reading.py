@@ -56,17 +56,19 @@ class FigureReader:
         self._last_row = ""
         self._columns: tuple[str, ...] = ()
 
-    def read(self, sentence: Sentence, start: int, *, is_english: bool = True) -> list[Figure]:
-        text = sentence.text
+    def read(self, sentence: Sentence, start: int) -> list[Figure]:
+        text, figures = sentence.text, []
         self._follow_layout(text)
         if len(text) > _LONGEST_SENTENCE or text[0] == "#":
             return []
-        found = _given(
-            text, tuple(sentence.values), sentence.names, self._columns, is_english and not self._is_code
-        )
-        figures = [self._figure(one, text, start) for one in found]
+        if sentence.values or sentence.names:
+            may_state = not self._is_code and sentence.languages.is_english(text)
+            for given in _given(text, tuple(sentence.values), sentence.names, self._columns, may_state):
+                figure = self._figure(given, text, start)
+                if figure.kind != "name" or figure.role != "event":
+                    figures.append(figure)
         self._earlier += f"{text}\n"
-        return [figure for figure in figures if figure.kind != "name" or figure.role != "event"]
+        return figures
 
     def _follow_layout(self, text: str) -> None:
         """The row above a table's rule names its columns."""
