@@ -44,6 +44,15 @@ def read_bytes(path: Path) -> bytes:
     return _patiently(path.read_bytes)
 
 
+def absolute(typed: str) -> Path:
+    """One spelling for a file, however it was reached."""
+    try:
+        return Path(typed).expanduser().resolve()
+    except (OSError, ValueError, RuntimeError) as error:
+        cause = str(error).rstrip(".")
+        raise PalaceError(f"{typed[:200]!r} is not a usable path: {cause}.", "Give a full path.") from None
+
+
 def plain_path(sent: str) -> str:
     r"""A Windows path as people write it. Editors send `/c:/x`, Git Bash `/c/x` and Rust programs `\\?\C:\x`."""
     if sent.startswith("\\\\?\\UNC\\"):

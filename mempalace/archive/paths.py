@@ -14,7 +14,7 @@ from mempalace.store.database import FILE_NAME
 @contextmanager
 def reaching(name: str) -> Iterator[Path]:
     try:
-        yield Path(name).expanduser().resolve()
+        yield files.absolute(name)
     except OSError as error:
         raise PalaceError(
             f"{name}: {error.strerror or error}.", "Check the path, its permissions and the disk's space."

@@ -10,12 +10,17 @@ from mempalace.files import plain_path
 
 def lies_in(folder: str, rules: list[str]) -> bool:
     """Whether `folder` is under one of the rules that are paths. The other rules name wings."""
-    paths = (plain_path(os.path.expanduser(rule)) for rule in rules)  # noqa: PTH111 (a wing may begin with ~)
+    paths = (plain_path(expanded(rule)) for rule in rules)
     return any(
         _comparable(plain_path(folder)).is_relative_to(_comparable(path))
         for path in paths
         if Path(path).is_absolute() or PureWindowsPath(path).is_absolute()
     )
+
+
+def expanded(rule: str) -> str:
+    """With `~` as the home folder. A wing may begin with one too, and `Path.expanduser` would raise."""
+    return os.path.expanduser(rule)  # noqa: PTH111
 
 
 def _comparable(path: str) -> PurePath:

@@ -9,7 +9,9 @@ from mempalace.capture.reports import InboxSummary, inbox_summary
 from mempalace.config import load_settings, save_settings
 from mempalace.context import Context
 from mempalace.errors import PalaceError
+from mempalace.files import absolute
 from mempalace.inbox import Inbox, instant
+from mempalace.ingest.excluding import expanded
 from mempalace.ops import route
 from mempalace.ops.registry import operation
 from mempalace.records import Json, name_key
@@ -83,15 +85,13 @@ def exclude_project(ctx: Context, project: str, remove: bool = False) -> HookRep
         project: A folder, with all that is under it, or a wing.
         remove: Capture it again.
     """
-    path = Path(project).expanduser()
+    path = Path(expanded(project))
     is_folder = path.is_dir() or path.name != project  # It may not exist yet.
-    rule = str(path.resolve()) if is_folder else project
+    rule = str(absolute(project)) if is_folder else project
     rules = load_settings().hooks.exclude
     if not remove:
         return _change(ctx, {"exclude": list(dict.fromkeys([*rules, rule]))})
-    others = [
-        one for one in rules if str(Path(one).expanduser()) != rule and name_key(one) != name_key(project)
-    ]
+    others = [one for one in rules if str(Path(expanded(one))) != rule and name_key(one) != name_key(project)]
     if others == rules:
         raise PalaceError(f"{rule} is not excluded.", "`mempalace hook settings` shows what is.")
     return _change(ctx, {"exclude": others})

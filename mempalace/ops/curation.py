@@ -116,14 +116,12 @@ def propose_tunnels(ctx: Context, limit: Most = 20, plan: str | None = None, yes
 
 
 def _path(ctx: Context, plan: str | None, name: str) -> Path:
-    if plan:
-        return Path(plan).expanduser().absolute()
-    return ctx.settings.palace / plans.FOLDER / f"{name}.jsonl"
+    return files.absolute(plan) if plan else ctx.settings.palace.resolve() / plans.FOLDER / f"{name}.jsonl"
 
 
 def _propose(ctx: Context, path: Path, steps: list[Step]) -> Plan:
     report: Plan = {"steps": [step.report() | ({} if step.is_sure else {"doubtful": True}) for step in steps]}
-    if ctx.read_only and path.is_relative_to(ctx.settings.palace):
+    if ctx.read_only and path.is_relative_to(ctx.settings.palace.resolve()):
         note: Plan = {"hint": "The palace is read-only. To save the plan, give --plan FILE."}
     else:
         plans.write(path, steps)
@@ -149,6 +147,6 @@ def _apply(ctx: Context, path: Path, actions: Mapping[str, str]) -> Plan:
                 message = f"Line {number} of {path}: {error.message}"
                 raise PalaceError(message, f"{error.hint} Nothing was changed.") from None
             applied += not (result.get("reason") or result.get("noop"))
-    if path.parent == ctx.settings.palace / plans.FOLDER:
+    if path.parent == ctx.settings.palace.resolve() / plans.FOLDER:
         files.remove(path)
     return {"success": True, "applied": applied, "unchanged": len(steps) - applied}

@@ -4,7 +4,6 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
@@ -13,6 +12,7 @@ from mempalace.context import Context
 from mempalace.drawers import filing
 from mempalace.errors import PalaceError, UsageError
 from mempalace.evaluation.results import Evaluation
+from mempalace.files import absolute
 from mempalace.ops import route
 from mempalace.ops.arguments import Budget
 from mempalace.ops.registry import operation, operations
@@ -55,12 +55,13 @@ def evaluate(
     from mempalace.evaluation.trials import unmet_labels
     from mempalace.evaluation.worlds import read_worlds
 
-    if worlds := read_worlds(Path(path).expanduser()):
+    source = absolute(path)
+    if worlds := read_worlds(source):
         if without or sample:
             raise UsageError("without and sample are not for worlds.", "Name a file of fewer worlds.")
         return _checked(worlds) if dry_run else _score_worlds(ctx, worlds, keep)
     signals = _signals(without or [])
-    corpus = read_corpus(Path(path).expanduser(), ctx.settings.date_order)
+    corpus = read_corpus(source, ctx.settings.date_order)
     corpus = corpus.sampled(sample) if sample else corpus
     if keep and corpus.drafts is None:
         raise UsageError(
@@ -156,7 +157,7 @@ def _palace_of(ctx: Context, drafts: Sequence[Draft] | None, keep: str | None) -
         yield ctx
         return
     with ExitStack() as stack:
-        folder = Path(keep or stack.enter_context(tempfile.TemporaryDirectory())).expanduser().resolve()
+        folder = absolute(keep or stack.enter_context(tempfile.TemporaryDirectory()))
         if folder == ctx.settings.palace.resolve():
             raise UsageError("That would file the corpus among your memories.", "Keep it in another folder.")
         apart = {"palace_path": str(folder), "read_only": False, "chroma_url": None, "telemetry": False}

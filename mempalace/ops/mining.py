@@ -1,6 +1,5 @@
 """Bringing in files, notes and past conversations."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -8,6 +7,7 @@ from pydantic import Field
 from mempalace.context import Context
 from mempalace.drawers import filing
 from mempalace.errors import PalaceError
+from mempalace.files import absolute
 from mempalace.ingest.folders import Folder
 from mempalace.ingest.projects import as_name, project_settings
 from mempalace.ingest.skips import WHAT_CAN_BE_READ
@@ -112,11 +112,3 @@ def sweep(ctx: Context, target: str, actions: bool = False) -> Mined:
         actions: Keep what each turn did, and add it to turns that were filed without.
     """
     return mine(ctx, target, mode="convos", actions=actions)
-
-
-def absolute(path: str) -> Path:
-    """One spelling for a file, however it was reached."""
-    try:
-        return Path(path).expanduser().resolve()
-    except (OSError, ValueError, RuntimeError) as error:
-        raise PalaceError(f"{path[:200]!r} is not a usable path: {error}.", "Give a full path.") from None

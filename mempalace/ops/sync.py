@@ -7,10 +7,10 @@ from typing import Literal
 from mempalace.context import Context
 from mempalace.drawers import filing
 from mempalace.drawers.finding import Hinted
+from mempalace.files import absolute
 from mempalace.ingest.documents import is_blank
 from mempalace.ingest.folders import Folder
 from mempalace.ops.bounds import fitting_entries, left_out
-from mempalace.ops.mining import absolute
 from mempalace.ops.registry import operation
 from mempalace.store import drawers, sources
 
