@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from pydantic_core import from_json
 
@@ -27,6 +27,8 @@ _LONGEST_HEADER = 4096
 _PERIOD = re.compile(r"[0-9]{4}(-(0[1-9]|1[0-2]))?")
 
 Complain = Callable[[str], None]
+Outcome = Literal["added", "updated", "already_here", "forgotten", "other_wing", "refused"]
+"""What an import made of a record."""
 
 
 class Entry(NamedTuple):

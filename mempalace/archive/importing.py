@@ -4,26 +4,28 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache, partial
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from mempalace.archive import pins
-from mempalace.archive.exports import Entry, Mark, RevisedDrawer, read_bound, read_id, read_instant, read_time
+from mempalace.archive import arrivals, pins
+from mempalace.archive.exports import (
+    Entry,
+    Mark,
+    Outcome,
+    RevisedDrawer,
+    read_bound,
+    read_id,
+    read_instant,
+    read_time,
+)
 from mempalace.context import Context
-from mempalace.drawers import corrections, filing, tombstones
-from mempalace.drawers.cutting import split
 from mempalace.errors import UsageError
 from mempalace.events import log
 from mempalace.facts.cleaning import Cleaner
-from mempalace.masking import mask
-from mempalace.records import Draft, Drawer
-from mempalace.store import drawers, erasure, events, facts, names, projects, source_texts, tunnels
+from mempalace.store import drawers, erasure, events, facts, names, projects, tunnels
 from mempalace.store.log_records import Artifact, Event
-from mempalace.store.scope import Scope
-from mempalace.store.source_texts import UNCORRECTED, SourceText
 
-Outcome = Literal["added", "updated", "already_here", "forgotten", "other_wing", "refused"]
 Step = Callable[[], Outcome]
 """Writes a checked record. The slow work comes before it, while other writers have their turn."""
 
@@ -119,83 +121,22 @@ class Import:
         return check(record) if all(map(self._ctx.scope.allows, wings)) else "other_wing"
 
     def _drawer(self, given: RevisedDrawer) -> Step:
-        fields = {name: getattr(given, name) for name in Draft.__dataclass_fields__}
-        fields |= {"date": read_time(given.date).date(), "said_at": read_time(given.said_at)}
-        drawer, masked = filing.prepare(self._ctx, Draft(**fields))
-        drawer = replace(drawer, drawer_id=read_id(given.drawer_id), filed_at=read_instant(given.filed_at))
-        revisions = [
-            drawers.Revision(read_instant(one.replaced_at), mask(one.content)[0]) for one in given.revisions
-        ]
-        cut = None if self._own_copy(drawer) else split(drawer, self._ctx.languages)
+        arrival = arrivals.prepare(self._ctx, given)
 
         def write() -> Outcome:
-            db, own = self._ctx.db, self._own_copy(drawer)
-            if own and not self._ctx.scope.allows(own.wing):
+            own = arrivals.own_copy(self._ctx.db, arrival.drawer)
+            if not own:
+                outcome = arrivals.add(self._ctx, arrival)
+                if outcome == "added":
+                    self._masked += arrival.masked
+                return outcome
+            if not self._ctx.scope.allows(own.wing):
                 return "other_wing"
-            kept = self._unforgotten(own or drawer, revisions, own)
-            if own:
-                return self._merge(own, drawer, kept, given.source_text)
-            content, source = corrections.read_imported(db, drawer, given.source_text)
-            if not content.strip():
-                return "forgotten"
-            is_whole = content == drawer.content
-            filing.store(self._ctx, replace(drawer, content=content), "import", cut if is_whole else None)
-            source_texts.save(db, drawer.drawer_id, source)
-            for revision in kept:
-                drawers.add_revision(self._ctx.db, drawer.drawer_id, revision)
-            self._masked += masked
-            return "added"
+            if own.drawer_id != arrival.drawer.drawer_id:
+                self._twins[arrival.drawer.drawer_id] = own.drawer_id
+            return arrivals.merge(self._ctx, own, arrival)
 
         return write
-
-    def _own_copy(self, drawer: Drawer) -> Drawer | None:
-        db = self._ctx.db
-        return drawers.get(db, Scope(), drawer.drawer_id) or drawers.duplicate_of(db, Scope(), drawer)
-
-    def _unforgotten(
-        self, drawer: Drawer, revisions: list[drawers.Revision], own: Drawer | None
-    ) -> list[drawers.Revision]:
-        db, held = self._ctx.db, own.content if own else ""
-        shortened = (
-            one._replace(content=tombstones.without_forgotten(db, drawer, one.content, held))
-            for one in revisions
-            if not tombstones.has_text(db, one.content)
-        )
-        return [one for one in shortened if one.content.strip()]
-
-    def _merge(
-        self, own: Drawer, other: Drawer, others: list[drawers.Revision], source: SourceText | None
-    ) -> Outcome:
-        """The text that was written last stays current, and every other text becomes a revision."""
-        db = self._ctx.db
-        if own.drawer_id != other.drawer_id:
-            self._twins[other.drawer_id] = own.drawer_id
-        content = tombstones.without_forgotten(db, own, other.content, own.content)
-        if own.content != other.content and (tombstones.has_text(db, other.content) or not content.strip()):
-            return "forgotten"
-        other = replace(other, content=content)
-        owns = drawers.revisions(db, own.drawer_id)
-        own_since, other_since = (
-            max((one.replaced_at for one in side), default="") for side in (owns, others)
-        )
-        rewritten = replace(own, content=other.content)
-        is_newer = other_since > own_since and drawers.duplicate_of(db, Scope(), rewritten) in (None, own)
-        # A later reading of the source does not undo a correction.
-        is_newer &= not (source == UNCORRECTED and corrections.is_corrected(db, own))
-        winner, loser = (rewritten, own) if is_newer else (own, other)
-        revisions = sorted({*owns, *others})
-        if loser.content not in (winner.content, *(one.content for one in revisions)):
-            revisions.append(drawers.Revision(max(own_since, other_since, own.filed_at), loser.content))
-        if winner == own and revisions == sorted(owns):
-            return "already_here"
-        filing.store(self._ctx, winner, "import")
-        if is_newer:
-            source_texts.save(db, own.drawer_id, source)
-        for revision in drawers.revisions(db, own.drawer_id):
-            erasure.delete_revision(db, own.drawer_id, revision.content)
-        for revision in revisions:
-            drawers.add_revision(db, own.drawer_id, revision)
-        return "updated"
 
     def _pin(self, given: pins.PinRecord) -> Step:
         record = replace(
@@ -225,7 +166,7 @@ class Import:
             self._cleaned(given, "name", "kind", "wing"),
             aliases=tuple(self._cleaner.name("alias", one) for one in given.aliases),
         )
-        return self._step("name", name.name, name.wing, lambda: names.save(self._ctx.db, name))
+        return self._unless_forgotten("name", name.name, name.wing, lambda: names.save(self._ctx.db, name))
 
     def _fact(self, given: facts.Fact) -> Step:
         predicate = self._cleaner.predicate(given.predicate)
@@ -240,7 +181,7 @@ class Import:
             recorded_at=read_instant(given.recorded_at),
             retired_at=given.retired_at and read_instant(given.retired_at),
         )
-        return self._step(
+        return self._unless_forgotten(
             "fact", fact.triple_id, fact.wing, lambda: facts.save(self._ctx.db, fact, overwrite=False)
         )
 
@@ -253,7 +194,7 @@ class Import:
             created_at=read_instant(given.created_at),
             last_activated=read_instant(given.last_activated),
         )
-        return self._step(
+        return self._unless_forgotten(
             "tunnel", tunnel.tunnel_id, None, lambda: tunnels.save(self._ctx.db, tunnel, overwrite=False)
         )
 
@@ -285,7 +226,7 @@ class Import:
 
         return write
 
-    def _step(self, kind: str, own_id: str, wing: str | None, save: Callable[[], bool]) -> Step:
+    def _unless_forgotten(self, kind: str, own_id: str, wing: str | None, save: Callable[[], bool]) -> Step:
         def write() -> Outcome:
             if self._is_forgotten(kind, own_id):
                 return "forgotten"
@@ -298,14 +239,12 @@ class Import:
     def _is_forgotten(self, kind: str, value: str) -> bool:
         return erasure.has_tombstone(self._ctx.db, drawers.digest(kind, value))
 
-    def _cleaned(self, record: Any, *short: str, texts: tuple[str, ...] = ()) -> Any:
+    def _cleaned(self, record: Any, *named: str, texts: tuple[str, ...] = ()) -> Any:
+        """With secrets masked in these fields. The `named` ones are also checked as names."""
         given = {field: value for field, value in vars(record).items() if value is not None}
-        changes = {field: self._cleaner.name(field, given[field]) for field in short if field in given}
-        return replace(
-            record,
-            **changes,
-            **{field: self._cleaner.text(given[field]) for field in texts if field in given},
-        )
+        changes = {field: self._cleaner.name(field, given[field]) for field in named if field in given}
+        changes |= {field: self._cleaner.text(given[field]) for field in texts if field in given}
+        return replace(record, **changes)
 
 
 @cache
