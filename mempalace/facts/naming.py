@@ -43,6 +43,10 @@ def unquoted(text: str) -> str:
     return (text[1:-1].strip() or text) if is_quoted else text
 
 
+def is_other_name(text: str, meant: Entity) -> bool:
+    return name_key(unquoted(text)) != name_key(meant.name)
+
+
 def ambiguity(text: str, meant: list[Entity]) -> str:
     listed = ", ".join(repr(name) for name in sorted(one.name for one in meant)[:MOST_LISTED])
     return f"{text[:128]!r} could be {listed}{' and others' if len(meant) > MOST_LISTED else ''}."
