@@ -26,6 +26,7 @@ import mempalace.ops.diaries
 import mempalace.ops.doctor
 import mempalace.ops.drawers
 import mempalace.ops.events
+import mempalace.ops.fact_lookups
 import mempalace.ops.facts
 import mempalace.ops.indexing
 import mempalace.ops.mining
@@ -679,7 +680,7 @@ class Palace:
         direction: Literal['outgoing', 'incoming', 'both'] | None = 'both',
         known_at: _Text | None = None,
         wing: _Text | None = None,
-    ) -> mempalace.ops.facts.EntityFacts:
+    ) -> mempalace.ops.fact_lookups.EntityFacts:
         """The facts about a person or thing, current ones first.
 
         Args:
@@ -693,7 +694,7 @@ class Palace:
         self,
         *,
         wing: _Text | None = None,
-    ) -> mempalace.ops.facts.FactTotals:
+    ) -> mempalace.ops.fact_lookups.FactTotals:
         """How many facts there are, and which predicates they use."""
 
     def kg_suggest(
@@ -732,7 +733,7 @@ class Palace:
         limit: int | None = 100,
         offset: int | None = 0,
         wing: _Text | None = None,
-    ) -> mempalace.ops.facts.Timeline:
+    ) -> mempalace.ops.fact_lookups.Timeline:
         """Facts in the order that they began: those about one person or thing, or all."""
 
     def list_drawers(

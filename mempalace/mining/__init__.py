@@ -1,1 +1,1 @@
-"""One run of `mine`."""
+"""Runs of `mine` and `sync`."""

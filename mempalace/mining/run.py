@@ -1,6 +1,5 @@
 """One run of `mine`: from a folder's files to short transactions."""
 
-import datetime as dt
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -15,12 +14,9 @@ from mempalace.ingest.archives import is_archive
 from mempalace.ingest.folders import APPS_COPY, Folder
 from mempalace.ingest.reading import VERSION, Reader
 from mempalace.ingest.skips import EMPTY, Skipped, cannot_read
-from mempalace.ingest.tags import as_tags, front_matter_tags
-from mempalace.language.record import speech_and_record
-from mempalace.masking import mask
-from mempalace.mining import misread
+from mempalace.mining import misread, past
 from mempalace.mining.tally import Tally
-from mempalace.records import Draft, Drawer, name_key, timestamp
+from mempalace.records import Draft, Drawer
 from mempalace.store import drawers, host_databases, sources
 
 # Other writers wait for each batch. This much text is stored in a fraction of a second.
@@ -28,8 +24,6 @@ _BATCH_CHARACTERS = 100_000
 _BATCH_DRAFTS = 100
 _REREAD_BYTES = 10_000_000
 _READER = f"{VERSION}:"
-_STATED = ("filename", "front_matter")
-_CORRECTED = ("given", "room")
 
 # A file that was left half-way has this after its stamp, and then how many of its drafts were dealt with.
 _LEFT_AT = "@"
@@ -99,11 +93,9 @@ class Run:
             raise Skipped("past the limit on files")
         if not self.dry_run and not (last and last.stamp.startswith(_READER)):
             misread.drop_exchanges(self.ctx, path, self.reader.drafts(path, _ignore, _ignore))
-        earlier, warnings_before = self._drawers_of(name), self.tally.warning_count
-        stamp, _, left_at = (last.stamp if last else "").partition(_LEFT_AT)
+        earlier, warnings_before = past.drawers_of(self.ctx, name), self.tally.warning_count
         try:
-            # One early, so that there is always a first draft.
-            first = self._file_all(path, earlier, int(left_at or 1) - 1 if stamp == mined.stamp else 0)
+            first = self._file_all(path, earlier, _resumed_at(last, mined))
         except _OutOfTime:
             if not self.dry_run:
                 with self.ctx.db.transaction():
@@ -116,7 +108,7 @@ class Run:
             # A note that also reads as a chat stays a note, and a zip may have lost a member to damage.
             is_also_chat = self.folder.for_chats and first and first.kind == "exchange"
             if first and not is_also_chat and not is_archive(path):
-                self._retire(name, earlier)
+                past.retire(self.ctx, name, earlier)
             # A file with a warning is read, and warns, again, unless that would take long.
             is_done = warnings_before == self.tally.warning_count or path.stat().st_size > _REREAD_BYTES
             sources.record(self.ctx.db, mined if is_done else mined._replace(stamp=_READER))
@@ -154,19 +146,10 @@ class Run:
                 self.tally.skip(
                     str(draft.source_file), "the palace has a later version of some of its entries"
                 )
+            elif draft.kind == "exchange" and not self.reader.amends:
+                yield past.as_first_filed(self.ctx, draft)
             else:
-                yield self._following(draft, drawer)
-
-    def _retire(self, name: str, gone: dict[str | None, Drawer]) -> None:
-        """Parts and days that a file no longer has stay as revisions of one that it has."""
-        stored = self._drawers_of(name) if gone else {}
-        heir = next((one for origin, one in stored.items() if origin not in gone), None)
-        for part in gone.values():
-            if heir:
-                last = drawers.Revision(timestamp(), part.content)
-                for revision in (*drawers.revisions(self.ctx.db, part.drawer_id), last):
-                    drawers.add_revision(self.ctx.db, heir.drawer_id, revision)
-            filing.remove(self.ctx, part)
+                yield past.following(draft, drawer, moves=self.moves) if drawer else draft
 
     def _as_it_is_now(self, path: Path) -> sources.Mined:
         """Taken before reading, so that a change made meanwhile is seen by the next run."""
@@ -180,39 +163,12 @@ class Run:
         stamp = _READER + drawers.digest(repr(([*states, *logged], how))).hex()
         return sources.Mined(str(path), stamp, str(root), str(root.stat().st_dev), obeys)
 
-    def _drawers_of(self, name: str) -> dict[str | None, Drawer]:
-        ids = sources.mirrored(self.ctx.db, self.ctx.scope.narrowed(source_file=name)).get(name, [])
-        found = drawers.get_many(self.ctx.db, self.ctx.scope, ids).values()
-        return {drawer.origin: drawer for drawer in found if (drawer.origin or "").startswith(f"file:{name}")}
-
     def _allowed(self, drafts: Iterable[Draft]) -> Iterator[Draft]:
         for draft in drafts:
             if self.ctx.scope.allows(draft.wing):
                 yield draft
             else:
                 self.tally.skip(str(draft.source_file), "it belongs to a wing that you may not write to")
-
-    def _following(self, draft: Draft, earlier: Drawer | None) -> Draft:
-        """A file's new text keeps what its owner gave the drawer."""
-        if draft.kind == "exchange" and not self.reader.amends:
-            return self._as_first_filed(draft)
-        if earlier is None:
-            return draft
-        wing = draft.wing if self.moves else earlier.wing
-        room = None if earlier.room == earlier.date else earlier.room
-        if earlier.date_source in _CORRECTED:
-            draft = replace(draft, date=dt.date.fromisoformat(earlier.date), date_source=earlier.date_source)
-        given = [tag for tag in earlier.tags if tag not in front_matter_tags(earlier.content)]
-        tags = as_tags([*given, *draft.tags])
-        return replace(draft, wing=wing, room=room, tags=tags, importance=earlier.importance)
-
-    def _as_first_filed(self, draft: Draft) -> Draft:
-        """A finished turn that has no record of its actions gains one only when that is asked for."""
-        speech, record = speech_and_record(draft.content)
-        if not record:
-            return draft
-        earlier = drawers.duplicate_of(self.ctx.db, self.ctx.scope, filing.prepare(self.ctx, draft)[0])
-        return replace(draft, content=speech) if earlier and earlier.content == mask(speech)[0] else draft
 
     def _file(self, batch: list[Draft]) -> list[filing.Filed]:
         if self.dry_run:
@@ -232,13 +188,7 @@ class Run:
         return filed
 
     def _amend(self, draft: Draft, filed: filing.Filed) -> filing.Filed:
-        """The same text, read in a new way: with tags, into another wing, or in another date order."""
-        drawer = amended = filed.drawer
-        if draft.kind == "exchange":
-            amended = replace(drawer, tags=drawer.tags or draft.tags)
-        elif _has_other_labels(drawer, draft):
-            fresh = filing.prepare(self.ctx, draft)[0]
-            amended = replace(fresh, drawer_id=drawer.drawer_id, content=drawer.content)
+        drawer, amended = filed.drawer, past.relabelled(self.ctx, filed.drawer, draft)
         if filed.outcome != "already_exists" or amended == drawer:
             return filed
         if not self.dry_run:
@@ -248,12 +198,10 @@ class Run:
         return replace(filed, drawer=amended, outcome="revised")
 
 
-def _has_other_labels(drawer: Drawer, draft: Draft) -> bool:
-    if name_key(draft.wing) != name_key(drawer.wing) or {*draft.tags} != {*drawer.tags}:
-        return True
-    if drawer.date_source == "mtime":
-        return draft.date_source in _STATED
-    return drawer.date_source in _STATED and str(draft.date) != drawer.date
+def _resumed_at(last: sources.Mined | None, now: sources.Mined) -> int:
+    """How many drafts to pass over in a file that was left half-way. One is read again, so that there is a first."""
+    stamp, _, done = (last.stamp if last else "").partition(_LEFT_AT)
+    return int(done) - 1 if done and stamp == now.stamp else 0
 
 
 def _ignore(name: str, remark: str) -> None:
