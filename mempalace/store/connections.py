@@ -7,6 +7,7 @@ over whatever takes its place. So a connection is checked before each use, and k
 import os
 import shutil
 import sqlite3
+import sys
 import threading
 import time
 from contextlib import closing, suppress
@@ -210,7 +211,9 @@ class Pool:
         if Files.at(self._path).are(had):
             with creation_lock(self._path):
                 if Files.at(self._path).are(had):
-                    _renew(self._path)
+                    _renew(self._path, stale)
+        if sys.platform == "win32":  # where an open file cannot have left its path
+            return
         with suppress(sqlite3.Error):
             _checkpoint(stale)
         if had.log and Files.at(self._path).log == had.log:
@@ -219,7 +222,7 @@ class Pool:
                     remove_log(self._path)
 
 
-def _renew(path: Path) -> None:
+def _renew(path: Path, stale: Connection) -> None:
     """Put what was written over the database into a file of its own, beyond the old connections' reach."""
     seen = None
     while seen != (seen := Files.at(path).written):  # until the copying has ended
@@ -229,8 +232,16 @@ def _renew(path: Path) -> None:
         partial.touch(0o600)
         shutil.copyfile(path, partial)
         files.sync(partial)
-        remove_log(path)
-        files.replace(partial, path)
+        if sys.platform == "win32":
+            # No open file can be replaced there. So the old log is emptied into it, and then written over.
+            continuity(path).breaks += 1
+            with suppress(sqlite3.Error):
+                stale.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            shutil.copyfile(partial, path)
+            files.sync(path)
+        else:
+            remove_log(path)
+            files.replace(partial, path)
     finally:
         files.remove(partial)
 

@@ -92,6 +92,7 @@ def test_a_kill_during_the_migration_changes_nothing(stored, palace, ctx, record
     assert [contents(copy) for copy in ctx.db.folder.glob(f"*{COPY}*")] == [before]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it sets a POSIX limit")
 def test_a_full_disk_stops_the_migration_and_reads_go_on(stored, ctx):
     before = contents(ctx.db.path)
     said = subprocess.run([sys.executable, "-c", WITHOUT_ROOM], capture_output=True, text=True, check=True)

@@ -14,6 +14,8 @@ from mempalace import Palace
 from mempalace.errors import DamagedError, PalaceError
 from mempalace.store import connections
 
+moves_open_files = pytest.mark.skipif(sys.platform == "win32", reason="no open file can be moved or deleted")
+
 
 def on_disk(folder):
     """What another process reads there."""
@@ -83,7 +85,13 @@ def overwrite_at_rest(folder):
 
 
 @pytest.mark.parametrize(
-    "change", [restore_afresh, swap_folder, swap_file, overwrite, overwrite_slowly, overwrite_at_rest]
+    "change",
+    [
+        *(pytest.param(one, marks=moves_open_files) for one in (restore_afresh, swap_folder, swap_file)),
+        overwrite,
+        overwrite_slowly,
+        overwrite_at_rest,
+    ],
 )
 def test_an_older_palace_takes_its_place(palace, folder, change):
     change(folder)
@@ -92,6 +100,7 @@ def test_an_older_palace_takes_its_place(palace, folder, change):
     assert (found(palace, "civet"), found(palace, "badger")) == (["civet"], [])
 
 
+@moves_open_files
 def test_a_read_only_process_follows_too(folder):
     with Palace(read_only=True) as reader:
         assert found(reader, "badger")
@@ -101,6 +110,7 @@ def test_a_read_only_process_follows_too(folder):
         assert (found(reader, "civet"), found(reader, "badger")) == (["civet"], [])
 
 
+@moves_open_files
 @pytest.mark.parametrize("moved", ["", "palace.sqlite3"])
 def test_what_is_moved_away_is_whole_and_gets_no_more(palace, folder, tmp_path, moved):
     away = tmp_path / "away"
@@ -111,6 +121,7 @@ def test_what_is_moved_away_is_whole_and_gets_no_more(palace, folder, tmp_path, 
     assert found(palace, "badger") == []
 
 
+@moves_open_files
 def test_a_deleted_log_costs_no_write(palace, folder):
     (folder / "palace.sqlite3-wal").unlink()
     add(palace, "civet")
@@ -127,6 +138,7 @@ def test_an_emptied_database_is_refused_until_it_is_restored(palace, folder):
     assert on_disk(folder) == ["aardvark", "dingo"]
 
 
+@moves_open_files
 def test_a_change_is_not_acknowledged_if_its_file_goes_meanwhile(palace, ctx, folder):
     with pytest.raises(PalaceError, match="during this change"), ctx.db.transaction():
         add(palace, "civet")

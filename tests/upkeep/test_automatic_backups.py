@@ -1,5 +1,6 @@
 import datetime as dt
 import shutil
+import sys
 import time
 from contextlib import suppress
 from dataclasses import replace
@@ -67,7 +68,7 @@ def test_a_command_leaves_a_private_backup_to_a_process_of_its_own(cli, palace, 
     while (ctx.db.folder / "backup-attempt.json").exists() and time.monotonic() < deadline:
         time.sleep(0.05)
     [file] = (home / ".mempalace" / "backups").glob("*/*")
-    assert not (file.stat().st_mode | file.parent.stat().st_mode) & 0o077
+    assert sys.platform == "win32" or not (file.stat().st_mode | file.parent.stat().st_mode) & 0o077
     assert "made today" in finding(palace, "backups")["message"]
     shutil.rmtree(ctx.db.folder)
     assert "mempalace restore" in finding(palace, "database")["remedy"]
