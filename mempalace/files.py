@@ -29,7 +29,11 @@ def decode(data: bytes) -> str:
     except UnicodeDecodeError:
         from bs4 import UnicodeDammit
 
-        return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+        # Latin-1 fits any bytes, so the library never guesses: it would take UTF-8 that is cut short for Mac Roman.
+        read = UnicodeDammit(data, user_encodings=["windows-1252", "latin-1"])
+        if read.original_encoding == "latin-1":
+            return data.decode("utf-8-sig", "replace")
+        return read.unicode_markup or ""
 
 
 def read_text(path: Path) -> str:

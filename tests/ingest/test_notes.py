@@ -158,6 +158,8 @@ def test_a_note_is_verbatim_and_its_time_of_change_is_only_a_guess(tmp_path):
         ("a.txt", " \n", "empty"),
         ("a.txt", "Привет, Нина".encode("cp1251"), "save it as UTF-8"),
         ("a.txt", "Café crème".encode() + b"\xc3", "save it as UTF-8"),
+        ("a.txt", "He said “yes” to the offer. …".encode()[:-1], "save it as UTF-8"),
+        ("a.txt", "家賃は".encode()[:-1], "save it as UTF-8"),
         ("a.txt", "note".encode("utf-16-le"), "UTF-8"),
         ("a.pdf", "%PDF-1.4 and no more", "damaged"),
         ("a.docx", "not a zip", "damaged"),
