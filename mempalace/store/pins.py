@@ -16,7 +16,7 @@ Authority = Literal["rule", "agent", "person"]
 """Each overrules the one before. A pin by rule is a proposal."""
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
-_NEWEST_FIRST = "ORDER BY p.date DESC, d.said_at DESC, p.start, p.id"
+_NEWEST_FIRST = "ORDER BY p.date DESC, d.said_at DESC, p.start, p.made_at, p.id"
 _SELECT = """SELECT p.*, d.drawer_id, d.said_at, (SELECT name FROM wings WHERE wing = d.wing) AS wing,
     e.drawer_id AS replaced_id, e.date AS replaced_date, e.said_at AS replaced_said_at,
     (SELECT name FROM wings WHERE wing = e.wing) AS replaced_wing
