@@ -6,7 +6,7 @@ if TYPE_CHECKING:
     from mempalace.api import Palace
     from mempalace.errors import PalaceError
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 __all__ = ["Palace", "PalaceError"]
 
 

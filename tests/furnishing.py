@@ -9,6 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import chats
 from PIL import Image
 
 from mempalace import Palace, __version__
@@ -65,12 +66,42 @@ def furnish_from_files(palace, folder):
     palace.token_create("wren", wings=["home"])
 
 
+def furnish_with_pins(palace):
+    """A chain, a rule, a finished and an open to-do, a removal, and a tidied wing."""
+
+    def add(content, date, **more):
+        return palace.add_drawer(content, wing="flat", date=date, **more)["drawer_id"]
+
+    cleaner = add("Our cleaner is Ines.", "2025-05-01")
+    add("Bo does the house now.", "2025-06-02", replaces=cleaner)
+    add("Always bolt the back door.", "2025-05-02", pin="rule")
+    add("Renew the lease.", "2025-05-03", due="2099-01-01")
+    gate = add("Oil the gate.", "2025-05-04", pin="todo")
+    oiled = add("The hinges are quiet at last.", "2025-05-05")
+    palace.pin(oiled, "The hinges are quiet at last.", kind="done", replaces=gate)
+    palace.unpin(palace.pin(oiled, "The hinges are quiet", kind="fact")["pin_id"])
+    palace.mark_unrelated(cleaner, gate)
+    palace.tidy(wing="flat", batch=palace.tidy(wing="flat")["batch"], pins=[])
+
+
+def furnish_with_a_project(palace, folder):
+    """A project's wing that was renamed, and a correction to what was mined."""
+    chats.write(folder, {"till.jsonl": chats.claude_code([("Which port?", "Port 8080.")])})
+    [wing] = palace.sweep(folder / "till.jsonl")["wings"]
+    palace.rename_wing(wing, "checkout")
+    [turn] = palace.list_drawers(wing="checkout")["drawers"]
+    said = palace.get_drawer(turn["drawer_id"])["content"]
+    palace.update_drawer(turn["drawer_id"], content=said.replace("8080", "8443"))
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["MEMPALACE_CONFIG_DIR"], kept = scratch, Path(scratch, "kept")
         with Palace(kept / "palace") as made:
             furnish(made)
             furnish_from_files(made, Path(scratch))
+            furnish_with_pins(made)
+            furnish_with_a_project(made, Path(scratch))
             made.reconnect()
             made.export(kept / "export.jsonl")
             made.backup(kept / "backup")

@@ -1,3 +1,3 @@
 name: mempalace
-version: 1.0.0
+version: 1.1.0
 description: "Long-term memory: verbatim, dated and local."
