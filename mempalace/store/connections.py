@@ -53,7 +53,9 @@ class Connection(sqlite3.Connection):
     """What it has open. None for the empty palace in memory."""
     is_stale = False
     is_passing = False
-    """It would not see a later write or migration, so it serves one use."""
+    """It would not see a later write, so it serves one use."""
+    stands_in_for: int | None = None
+    """The older format for which it shows empty tables, or 0 for no palace at all. It cannot write."""
 
 
 def connect(path: PurePath | None, options: str = "", *, is_passing: bool = False) -> Connection:
@@ -142,12 +144,12 @@ class Pool:
                 connection.files = now
         return not connection.is_stale
 
-    def take(self) -> Connection | None:
+    def take(self, *, writing: bool) -> Connection | None:
         """None if a new one must be opened, which it is then safe to do."""
         with self._closing:
             with self._changing:
                 connection = self._idle.pop() if self._idle else None
-            if connection is None or self.is_current(connection):
+            if connection is None or (self.is_current(connection) and self._serves(connection, writing)):
                 return connection
             self._close(connection)
             self.close()
@@ -178,9 +180,22 @@ class Pool:
                 if not self._idle:
                     self._watcher = None
                     return
-                oldest = self._idle[0]
-            if time.monotonic() > self._last_use + _IDLE_SECONDS or Files.at(self._path) != oldest.files:
+                had = self._idle[0].files
+            if time.monotonic() > self._last_use + _IDLE_SECONDS or (had and Files.at(self._path) != had):
                 self.close()
+
+    def _serves(self, connection: Connection, writing: bool) -> bool:
+        """A stand-in serves reads, until any process creates or migrates the palace."""
+        if connection.stands_in_for is None:
+            return True
+        if writing:
+            return False
+        if connection.files is None:
+            continuity(self._path).opened(connection)  # a palace may have come and gone since its last use
+            return _status(self._path) is None
+        with suppress(sqlite3.Error):
+            return bool(connection.execute("PRAGMA user_version").fetchone()[0] == connection.stands_in_for)
+        return False
 
     def _close(self, connection: Connection, *, empty_log: bool = False) -> None:
         with suppress(sqlite3.Error, OSError):

@@ -164,7 +164,8 @@ class Database:
 
     @contextmanager
     def _lent(self, create: bool) -> Iterator[Connection]:
-        connection = self._pool.take() or self._open(create and not self.read_only)
+        writing = create and not self.read_only
+        connection = self._pool.take(writing=writing) or self._open(writing)
         try:
             yield connection
         finally:
@@ -214,7 +215,7 @@ class Database:
                 self._migrate(connection)
             elif found < schema.FORMAT:
                 schema.stand_in(connection)
-                connection.is_passing = True
+                connection.stands_in_for = found
             connection.files = opened._replace(log=Files.at(self.path).log)
             unless_ready.pop_all()
             return connection
@@ -247,7 +248,8 @@ class Database:
 
 
 def _empty_palace() -> Connection:
-    connection = connect(None, is_passing=True)
+    connection = connect(None)
+    connection.stands_in_for = 0
     connection.deserialize(schema.empty_palace())
     connection.execute("PRAGMA query_only = ON")
     return connection

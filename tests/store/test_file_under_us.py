@@ -145,6 +145,17 @@ def test_a_change_is_not_acknowledged_if_its_file_goes_meanwhile(palace, ctx, fo
         shutil.rmtree(folder)
 
 
+def test_reads_share_one_empty_palace_until_there_is_a_real_one(palace, monkeypatch):
+    monkeypatch.setattr(connections, "_IDLE_SECONDS", DEADLINE)
+    with Palace(read_only=True) as reader:
+        with reader._ctx.db.connection() as first:
+            assert found(reader, "aardvark") == found(palace, "aardvark") == []
+        with reader._ctx.db.connection() as second:
+            assert second is first
+        add(palace, "aardvark")
+        assert found(reader, "aardvark") == ["aardvark"]
+
+
 def test_a_connection_that_fails_to_start_is_closed(tmp_path, monkeypatch):
     made, connect = [], sqlite3.connect
     monkeypatch.setattr(sqlite3, "connect", lambda *a, **k: made.append(connect(*a, **k)) or made[-1])
