@@ -86,10 +86,19 @@ class Context:
     def close(self) -> None:
         self.resources.close()
 
-    def for_remote(self, actor: str, *, read_only: bool, wings: Iterable[str] | None) -> "Context":
+    def for_remote(
+        self,
+        actor: str,
+        *,
+        read_only: bool = False,
+        wings: Iterable[str] | None = None,
+        is_person: bool = False,
+    ) -> "Context":
         """The same palace, for a caller who may do no more than this one."""
         scope, read_only = self.scope.within(_named(wings)), self.read_only or read_only
-        return replace(self, actor=actor, read_only=read_only, scope=scope, is_remote=True)
+        return replace(
+            self, actor=actor, read_only=read_only, scope=scope, is_remote=True, is_person=is_person
+        )
 
     def server(self, seconds: float | None = None, *, core_only: bool = False) -> "Remote":
         """A client of the team server at `url`, with this caller's limits."""

@@ -3,7 +3,6 @@
 import hmac
 import time
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -65,29 +64,35 @@ class Callers:
         self._guesses = Guesses()
         self.oauth = oauth
 
-    def with_token(self, secret: str) -> Context | None:
+    def with_token(self, secret: str, is_person: bool = False) -> Context | None:
         """What cannot be guessed passes however much others guess, so that they cannot lock its owner out."""
         # Stored tokens first: one that is also given as --token keeps its limits.
         if token := tokens.find(self._ctx.resources.reader, secret):
-            return self._holder(token)
+            return self._holder(token, is_person)
         is_own = hmac.compare_digest(tokens.digest(secret), self._own_digest)
         if self.oauth and secret and (self._own_is_guessable or not is_own):
             self._guesses.judge(secret, is_right=is_own)
-        return self._ctx.for_remote("http", read_only=False, wings=None) if is_own else None
+        return self._ctx.for_remote("http", is_person=is_person) if is_own else None
 
-    def with_token_or_grant(self, secret: str) -> Context | None:
+    def with_token_or_grant(self, secret: str, is_person: bool) -> Context | None:
+        """An app is never a person, whatever it says."""
         db = self._ctx.resources.reader
         with db.snapshot():
-            grant = grants.with_access(db, secret, self.oauth.resource) if self.oauth else None
-            if grant is None:
-                return self.with_token(secret)
-            token = tokens.named(db, grant.name)
-        return (
-            self._holder(token) if token and time.time() < grant.renewed_at + grants.ACCESS_SECONDS else None
-        )
+            if self.oauth and (grant := grants.with_access(db, secret, self.oauth.resource)):
+                token = tokens.named(db, grant.name)
+                is_fresh = time.time() < grant.renewed_at + grants.ACCESS_SECONDS
+                return self._holder(token, is_person=False) if token and is_fresh else None
+        try:
+            return self.with_token(secret, is_person)
+        except TooManyGuessesError:
+            if tokens.looks_issued(secret):
+                return None  # its grant may have ended, and only a 401 makes an app sign in again
+            raise
 
-    def _holder(self, token: tokens.Token) -> Context:
-        return self._ctx.for_remote(token.actor, read_only=token.read_only, wings=token.wings)
+    def _holder(self, token: tokens.Token, is_person: bool) -> Context:
+        return self._ctx.for_remote(
+            token.actor, read_only=token.read_only, wings=token.wings, is_person=is_person
+        )
 
 
 class Bearer:
@@ -107,8 +112,10 @@ class Bearer:
         # A grant is for `/mcp` alone.
         oauth = self._callers.oauth if scope["path"].rstrip("/") == "/mcp" else None
         find = self._callers.with_token_or_grant if oauth else self._callers.with_token
+        asked = QueryParams(scope["query_string"])
+        is_person = environment.is_on(asked.get("person"))
         try:
-            caller = await anyio.to_thread.run_sync(find, secret.strip())
+            caller = await anyio.to_thread.run_sync(find, secret.strip(), is_person)
         except TooManyGuessesError as error:
             return refusal(error.status, error.message, error.hint, error.headers)
         except PalaceError as error:
@@ -121,10 +128,10 @@ class Bearer:
             message = f"This token is over its limit of {self._rate} requests a second."
             return refusal(429, message, "Nothing was done. Try again shortly.", {"Retry-After": "2"})
         # A caller may ask for less than its token allows, as a bridge does for its own flags.
-        asked = QueryParams(scope["query_string"])
         read_only, wings = environment.is_on(asked.get("read_only")), asked.getlist("wing") or None
-        caller = caller.for_remote(caller.actor, read_only=read_only, wings=wings)
-        scope["caller"] = replace(caller, is_person=environment.is_on(asked.get("person")))
+        scope["caller"] = caller.for_remote(
+            caller.actor, read_only=read_only, wings=wings, is_person=caller.is_person
+        )
         return None
 
     async def _wait_turn(self, actor: str) -> bool:

@@ -131,7 +131,7 @@ def _oauth_address(url: str | None) -> "Address | None":
 
 
 def _check(ctx: Context, options: argparse.Namespace, token: str | None, *, is_public: bool) -> None:
-    if not token and len(tokens.every(ctx.db)) == len(grants.every(ctx.db)):
+    if not token and {one.name for one in tokens.every(ctx.db)} <= grants.every(ctx.db).keys():
         raise UsageError("The server needs a token.", "Run `mempalace token create NAME`, or give --token.")
     if options.rate_limit < 1:
         raise UsageError("--rate-limit is less than 1.", "Give requests a second.")

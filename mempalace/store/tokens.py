@@ -9,6 +9,7 @@ from typing import NamedTuple
 from mempalace.store.database import Database
 
 SECRET_CHARACTERS = 47
+_PREFIX = "mpt_"
 _ACTOR = "token:"
 
 
@@ -30,7 +31,11 @@ def name_of(actor: str) -> str | None:
 
 
 def new_secret() -> str:
-    return f"mpt_{secrets.token_urlsafe(32)}"
+    return _PREFIX + secrets.token_urlsafe(32)
+
+
+def looks_issued(secret: str) -> bool:
+    return secret.startswith(_PREFIX) and len(secret) == SECRET_CHARACTERS
 
 
 def digest(secret: str) -> bytes:

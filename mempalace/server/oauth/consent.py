@@ -46,6 +46,9 @@ class SignIn(NamedTuple):
     owner: Context
     at: str
 
+    def was_revoked(self) -> bool:
+        return tokens.was_revoked(self.owner.db, self.owner.actor, self.at)
+
 
 class Consent:
     def __init__(self, address: Address, callers: Callers, codes: tickets.Tickets[Code]) -> None:
@@ -106,7 +109,8 @@ class Consent:
             raise PalaceError("The server cannot read its palace.", error.hint) from None
         if owner is None:
             raise UsageError("That token is wrong or revoked.", "Check that you copied all of it.")
-        if len(grants.approved_by(owner.db, tokens.name_of(owner.actor))) >= _MOST_GRANTS:
+        approved = grants.approved_by(owner.db, tokens.name_of(owner.actor))
+        if len({*approved} - {*grants.lapsed(owner.db, time.time())}) >= _MOST_GRANTS:
             raise PalaceError(
                 f"This token has already let {_MOST_GRANTS} apps in.",
                 "End some with `mempalace token revoke`.",
@@ -122,7 +126,7 @@ class Consent:
 
     async def _decide(self, asking: Asking, form: FormData) -> Response:
         sign_in = self._sign_ins.take(str(form["ticket"]))
-        if sign_in is None or sign_in.asking != asking:
+        if sign_in is None or sign_in.asking != asking or await run_in_threadpool(sign_in.was_revoked):
             expired = UsageError("That page has expired.", "Give your token again.")
             return pages.sign_in(asking.client_name, asking.redirect, expired)
         try:

@@ -267,13 +267,27 @@ def test_a_token_passes_on_no_more_than_it_has_and_takes_it_along(app, palace):
     assert re.findall(r'name="(?:wing|every|access)" value="(\w+)"', page) == ["shop", "garden", "read"]
     for choice in ({"wing": "clinic"}, {"every": "on"}):
         assert "location" not in app.page({"ticket": app.ticket(ana), **choice}).headers
-    pair, unused = app.connect(ana, access="write"), app.code(ana)
+    pair, unused, signed_in = app.connect(ana, access="write"), app.code(ana), app.ticket(ana)
     assert listed(palace)["my-app"] == (["shop"], True)
     with pytest.raises(PalaceError, match="read-only"):
         app.call(pair, "add_drawer", wing="shop", content="Hello.")
     assert "ticket" not in app.page({"token": pair["access_token"]}).text
     assert palace.token_revoke("ana")["also_revoked"] == ["my-app"]
     assert (app.works(pair), error_of(app.exchange(unused))) == (False, (400, "invalid_grant"))
+    assert not re.search("shop|ticket", app.page({"ticket": signed_in}).text)
+
+
+def test_an_app_cannot_pass_for_a_person(app, palace):
+    def pinned_by(secret, wing):
+        caller = Remote(str(app.http.base_url), secret, is_person=True)
+        [drawer] = palace.list_drawers(wing=wing)["drawers"]
+        pin = {"drawer_id": drawer["drawer_id"], "quote": drawer["content_preview"], "kind": "fact"}
+        return caller.call("pin", pin)["by"]
+
+    assert [pinned_by(app.connect()["access_token"], "shop"), pinned_by(OWNER, "clinic")] == [
+        "agent",
+        "person",
+    ]
 
 
 def test_a_token_approves_only_so_many(app, palace, monkeypatch):
@@ -281,6 +295,8 @@ def test_a_token_approves_only_so_many(app, palace, monkeypatch):
     app.connect()
     assert app.page({"token": OWNER}).status_code == 409
     assert app.works(app.connect(palace.token_create("ana")["token"]))
+    later(monkeypatch, grants.REFRESH_SECONDS + 1)
+    assert app.works(app.connect())
 
 
 def test_grants_outlive_a_restart_and_a_restore_and_open_no_other_server(app, ctx, palace, tmp_path):
@@ -305,7 +321,8 @@ def test_a_read_only_server_grants_reading(palace):
 
 
 def test_guessing_is_limited_for_all_at_once_and_locks_no_stored_token_out(app, palace, monkeypatch):
-    ana, stale = palace.token_create("ana")["token"], app.connect()
+    ana, stale, ended = palace.token_create("ana")["token"], app.connect(), app.connect()
+    palace.token_revoke("my-app-2")
     later(monkeypatch, grants.ACCESS_SECONDS)
     assert {app.ping("the same").status_code for _ in range(guesses.MOST + 1)} == {401}
     statuses = [app.page({"token": f"guess {number}"}).status_code for number in range(guesses.MOST)]
@@ -318,6 +335,7 @@ def test_guessing_is_limited_for_all_at_once_and_locks_no_stored_token_out(app, 
     assert statuses == [400] * guesses.MOST + [429]
 
     assert [app.ping("").status_code, app.ping(ana).status_code] == [401, 200]
+    assert not app.works(ended)  # only a 401 makes an app sign in again
     assert [app.works(stale), app.works(app.refresh(stale).json()), app.works(app.connect(ana))] == [0, 1, 1]
     monkeypatch.setattr(guesses, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + 60))
     assert app.ping(OWNER).status_code == 200
