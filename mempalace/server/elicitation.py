@@ -25,6 +25,8 @@ Forget = Callable[[Json, bool], Awaitable[Any]]
 _CALLS_AGAIN_SINCE = "2026-07-28"
 _ITEMS_SHOWN = 8
 _KEY = "erase"
+# The preview of a team server of version 1.0 has none.
+_NO_TOKEN = "no token"
 # A box to tick, since a host that runs unattended may accept a form that has no fields.
 _FORM = {
     "type": "object",
@@ -44,12 +46,13 @@ async def forget(request: Request, call: types.CallToolRequestParams, ctx: "Cont
         return await run(arguments, False)
     if call.request_state and (answer := (call.input_responses or {}).get(_KEY)):
         _require_consent(answer)
-        return await run({**arguments, "token": call.request_state}, True)
+        shown = {} if call.request_state == _NO_TOKEN else {"token": call.request_state}
+        return await run(arguments | shown, True)
 
     preview = await run({**arguments, "dry_run": True}, False)
     if not (ctx.settings.confirm_forget or preview.get("needs_person")):
         return await run(arguments, False)
-    if "token" in preview:  # A team server of version 1.0 gives none.
+    if "token" in preview:
         arguments = {**arguments, "token": preview["token"]}
     if not preview["counts"]:
         return await run(arguments, False)
@@ -58,7 +61,7 @@ async def forget(request: Request, call: types.CallToolRequestParams, ctx: "Cont
     if is_version_at_least(request.protocol_version, _CALLS_AGAIN_SINCE):
         form = types.ElicitRequestFormParams(message=_question(preview), requested_schema=_FORM)
         asked: types.InputRequests = {_KEY: types.ElicitRequest(params=form)}
-        return types.InputRequiredResult(input_requests=asked, request_state=preview.get("token"))
+        return types.InputRequiredResult(input_requests=asked, request_state=preview.get("token", _NO_TOKEN))
     try:
         _require_consent(await request.session.elicit_form(_question(preview), _FORM, request.request_id))
     except MCPError as error:

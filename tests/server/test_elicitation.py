@@ -10,6 +10,7 @@ from mcp.client.streamable_http import streamable_http_client
 from support import DEADLINE, Host, Refused
 from team_support import OWNER, serving
 
+from mempalace.remote import Remote
 from mempalace.server.app import build_server
 from mempalace.upkeep.backups import clearing
 
@@ -115,6 +116,18 @@ async def test_where_no_one_can_be_asked_it_says_where_to_go(palace, reach, secr
         with pytest.raises(Refused, match="mempalace ui"):
             await host.call("forget", query="heron-7741", dry_run=False)
     assert palace.get_drawer(secret)
+
+
+async def test_a_team_server_whose_preview_has_no_token_is_asked_for_once(palace, reach, secret, monkeypatch):
+    call = Remote.call
+
+    def as_in_1_0(*arguments):
+        return {key: value for key, value in call(*arguments).items() if key != "token"}
+
+    monkeypatch.setattr(Remote, "call", as_in_1_0)
+    async with reach("bridge that asks", "auto", person := Person()) as host:
+        assert (await host.call("forget", query="heron-7741", dry_run=False))["forgotten"] == 1
+    assert len(person.questions) == 1
 
 
 def test_an_agents_shell_is_no_way_round(cli, palace, secret, monkeypatch):
