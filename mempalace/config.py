@@ -127,7 +127,7 @@ def load_settings(palace: str | Path | None = None, *, read_only: bool = False) 
     """Arguments override variables, which override `config.json`."""
     raw = environment.raw_settings()
     if palace:
-        raw["palace_path"] = str(Path(palace).expanduser().absolute())
+        raw["palace_path"] = str(environment.expanded(palace).absolute())
     if read_only:
         raw["read_only"] = True
     try:

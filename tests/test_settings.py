@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 
 import pytest
 from support import ROOT
@@ -45,6 +46,20 @@ def test_flags_override_variables_which_override_the_file(config, monkeypatch, t
         monkeypatch.setenv(variable, variable.lower())
         assert load_settings().palace == tmp_path / variable.lower()
     assert load_settings("flagged").palace == tmp_path / "flagged"
+    monkeypatch.setenv("MEMPALACE_BACKUP_PATH", "copies")
+    assert load_settings().backup_path == str(tmp_path / "copies")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there, any user's name has a home folder")
+@pytest.mark.parametrize("path", ["~no-such-user/x", "x\0"])
+def test_a_path_that_cannot_be_one_is_refused_by_name(config, cli, monkeypatch, path):
+    outcomes = [cli("status", "--palace", path), cli("logstream", "watch", "--state-file", path)]
+    outcomes.append(cli("artifact", "put", "--kind", "log", "--created-by", "bo", "--file", path))
+    monkeypatch.delenv("MEMPALACE_PALACE_PATH")
+    for name in ("palace_path", "backup_path"):
+        config.write_text(json.dumps({name: path}))
+        outcomes.append(cli("restore"))
+    assert [one.code > 0 and "not a usable path" in one.err for one in outcomes] == [True] * 5
 
 
 @pytest.mark.parametrize("exclude", ["a, b c", '["a", "b c"]'])

@@ -3,6 +3,8 @@
 import argparse
 import difflib
 import re
+import sys
+from codecs import BOM_UTF8
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 from pathlib import Path
@@ -12,6 +14,8 @@ import shtab
 
 from mempalace import __version__
 from mempalace.discovery import modules_of
+from mempalace.environment import expanded
+from mempalace.errors import PalaceError
 from mempalace.files import decode
 from mempalace.ops.registry import Operation, operations
 from mempalace.records import Json
@@ -72,6 +76,14 @@ def arguments_in(options: argparse.Namespace) -> Json:
         for name, value in vars(options).items()
         if name.startswith(_ARGUMENT) and value not in (None, [])
     }
+
+
+def as_path(typed: str) -> Path:
+    """The `type` of a flag that names a file or a folder."""
+    try:
+        return expanded(typed)
+    except PalaceError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def build_parser(typed: Sequence[str] | None = None) -> argparse.ArgumentParser:
@@ -167,9 +179,12 @@ def _add_flag(parser: argparse.ArgumentParser, name: str, schema: Json, second: 
 
 
 def _file_text(path: str, as_text: Callable[[bytes], str] = decode) -> str:
-    """With its line ends as saved. "-" is left for standard input."""
+    """With its line ends as saved. "-" is standard input, before which a shell may put a byte order mark."""
     try:
-        return path if path == "-" else as_text(Path(path).expanduser().read_bytes())
+        piped = path == "-"
+        return as_text(
+            sys.stdin.buffer.read().removeprefix(BOM_UTF8) if piped else as_path(path).read_bytes()
+        )
     except (OSError, UnicodeDecodeError) as error:
         raise argparse.ArgumentTypeError(f"cannot read {path} as UTF-8: {error}") from None
 

@@ -33,7 +33,7 @@ def identity(settings: EmbedderSettings) -> str:
 def locate(settings: EmbedderSettings, *, download: bool) -> tuple[Path, Path]:
     """The ONNX file and the tokenizer. With `download` they are checked, and fetched unless they are whole."""
     revision, file = _revision_and_file(settings)
-    folder = Path(settings.model).expanduser()
+    folder = environment.expanded(settings.model)
     if settings.model.startswith("."):
         folder = environment.config_dir() / folder
     if folder.is_absolute():

@@ -97,6 +97,25 @@ def test_piped_text_goes_in_and_comes_out_as_it_was(cli, palace, monkeypatch):
     assert palace.status()["vectors"]["pending"] == 0
 
 
+def test_a_dash_for_a_file_reads_standard_input(cli, palace, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"It passes.")))
+    cli("task", "create", "--project", "shop", "--from-agent", "ana", "--goal", "Round", "--done-file", "-")
+    assert palace.task_list()["tasks"][0]["done"] == "It passes."
+    # A patch would no longer apply in another encoding.
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("+café\n".encode("latin-1"))))
+    refused = cli("artifact", "put", "--kind", "patch", "--created-by", "bo", "--file", "-")
+    assert refused.code == 2 and "UTF-8" in refused.err
+
+
+def test_a_list_that_is_cut_short_says_so(cli, palace, monkeypatch):
+    for name in ("shop", "home"):
+        palace.add_drawer(wing=name, room=name, content="The van is blue.")
+        palace.event_append(type="note", stream=name, room="chat", from_agent="ana")
+    monkeypatch.setattr("mempalace.ops.bounds.REPLY_CHARACTERS", 1)
+    for words in ("wings", "rooms", "logstream list"):
+        assert "1 more are left out" in cli(*words.split()).out, words
+
+
 def test_a_piped_table_keeps_each_row_on_one_line(cli, palace):
     palace.add_drawer(wing="shop", room=(room := "long " * 24 + "room"), content="The van is blue.")
     assert room in cli("rooms").out

@@ -186,6 +186,8 @@ def test_watch_skips_its_own_events_and_resumes(palace, cli, tmp_path):
     note(palace, "new", to_agent="*")
     assert cli(*watch, "--json").json["body"] == "new"
     assert cli(*watch).code == 2
+    note(palace, "built", to_agent="bo", type="Build.Done", status="Ready")
+    assert cli(*watch, "--type", "Build.Done", "--status", "Ready", "--json").json["body"] == "built"
 
 
 def test_a_terminal_shows_events_as_text(palace, cli):

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 from mempalace.cli import running, terminal
+from mempalace.cli.parser import as_path
 from mempalace.context import Context
 from mempalace.files import read_text, write_atomically
 from mempalace.records import Json, name_key
@@ -31,7 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(flag, action="append", help=f"Only events {which}. May be repeated.")
     parser.add_argument("--since-event-id", metavar="ID", help="Start after this event.")
     parser.add_argument(
-        "--state-file", type=Path, metavar="FILE", help="Keep the place here, to resume from."
+        "--state-file", type=as_path, metavar="FILE", help="Keep the place here, to resume from."
     )
     parser.add_argument(
         "--from-start", action="store_true", help="Without a place, start at the first event."
@@ -65,21 +66,22 @@ def run(ctx: Context, options: argparse.Namespace) -> int:
 def _start(ctx: Context, options: argparse.Namespace) -> str | None:
     if options.since_event_id:
         return str(options.since_event_id)
-    if options.state_file and (saved := options.state_file.expanduser()).exists():
-        return read_text(saved).strip()
+    if options.state_file and options.state_file.exists():
+        return read_text(options.state_file).strip()
     latest = [] if options.from_start else running.call(ctx, "event_list", {"limit": 1})["events"]
     return latest[0]["id"] if latest else None
 
 
 def _save(place: str | None, state_file: Path | None) -> None:
     if state_file:
-        write_atomically(state_file.expanduser(), place or "")
+        write_atomically(state_file, place or "")
 
 
 def _matches(event: Json, wanted: dict[str, list[str]]) -> bool:
     def holds(name: str, value: str) -> bool:
         if name == "stream":
             return name_key(event[name]) == name_key(value)
+        value = value.strip().lower() if name in ("type", "status") else value.strip()
         return event[name] in ((value, "*") if name == "to_agent" else (value,))
 
     return all(any(holds(name, value) for value in values) for name, values in wanted.items())

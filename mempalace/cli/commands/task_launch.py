@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 from mempalace.cli import running, terminal
+from mempalace.cli.parser import as_path
 from mempalace.context import Context
 from mempalace.errors import NotFoundError, PalaceError, UsageError
 from mempalace.events import launching, workspace
@@ -20,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--runner", required=True, help="Either claude, codex, or a name from `runners` in config.json."
     )
     parser.add_argument(
-        "--workspace", required=True, type=Path, metavar="DIR", help="Where the runner works."
+        "--workspace", required=True, type=as_path, metavar="DIR", help="Where the runner works."
     )
     parser.add_argument("--agent", help="The worker's name. Default: the agent that the task is for.")
     parser.add_argument("--json", action="store_true", help="Print JSON.")
@@ -37,7 +38,7 @@ def run(ctx: Context, options: argparse.Namespace) -> int:
 
 
 def _launch(ctx: Context, options: argparse.Namespace, task: Json, runner: launching.Runner) -> Json:
-    agent, folder = _worker(task, options.agent), options.workspace.expanduser().absolute()
+    agent, folder = _worker(task, options.agent), options.workspace.absolute()
     workspace.check(folder, task["base_commit"])
     before = workspace.snapshot(folder)
     claim = {"task_id": task["task_id"], "agent": agent, "lease_seconds": launching.LEASE_SECONDS}

@@ -21,6 +21,7 @@ def _events(result: Json) -> Lines:
         yield textwrap.indent(event["body"], "  ") + "\n" if event["body"] else ""
     if not result["events"]:
         yield "No event came in time." if result.get("timed_out") else "No events match."
+    yield from _notices(result)
 
 
 @view("event_append", "event_ack")

@@ -51,7 +51,7 @@ def now() -> dt.datetime:
 
 def folder(ctx: Context) -> Path:
     """Each palace has its own, which is known by the palace's path, since its database may be lost."""
-    root = environment.config_dir() / Path(ctx.settings.backup_path or "backups").expanduser()
+    root = environment.config_dir() / environment.expanded(ctx.settings.backup_path or "backups")
     palace = ctx.db.folder.resolve()
     return root / f"{palace.name[:40]}-{hashlib.sha256(os.fsencode(palace)).hexdigest()[:8]}"
 
