@@ -52,7 +52,7 @@ def merge_predicates(ctx: Context, old: str, into: str) -> int:
     moving = facts.timeline(ctx.db, facts.believed(ctx.scope), facts.with_predicate(old))
     if not moving:
         raise NotFoundError(f"No fact has the predicate {old!r}.", "kg_stats lists the predicates.")
-    return sum(_rewrite(ctx, fact, replace(fact, predicate=into)) for fact in moving)
+    return sum(_rewrite(ctx, fact, fact.subject, into, fact.object) for fact in moving)
 
 
 def merge_names(ctx: Context, old: str, into: str) -> int:
@@ -77,16 +77,21 @@ def merge_names(ctx: Context, old: str, into: str) -> int:
     def renamed(name: str) -> str:
         return into if name_key(name) in keys else name
 
-    return sum(
-        _rewrite(ctx, f, replace(f, subject=renamed(f.subject), object=renamed(f.object))) for f in moving
-    )
+    return sum(_rewrite(ctx, one, renamed(one.subject), one.predicate, renamed(one.object)) for one in moving)
 
 
-def _rewrite(ctx: Context, fact: Fact, renamed: Fact) -> bool:
-    subject, value = [name_key(renamed.subject)], [name_key(renamed.object)]
-    spells = facts.spells(ctx.db, ctx.scope, subject, renamed.predicate, value)
-    others = [one for one in spells if one.triple_id != fact.triple_id]
+def _rewrite(ctx: Context, listed: Fact, subject: str, predicate: str, value: str) -> bool:
+    # Read again, since rewriting another fact may have lengthened this one, or taken it in.
+    fact = next((one for one in _spells(ctx, listed) if one.triple_id == listed.triple_id), None)
+    if fact is None:
+        return True
+    renamed = replace(fact, subject=subject, predicate=predicate, object=value)
+    others = [one for one in _spells(ctx, renamed) if one.triple_id != fact.triple_id]
     return changes.commit(ctx, "kg_merge", [*others, fact], joined(others, renamed))
+
+
+def _spells(ctx: Context, fact: Fact) -> list[Fact]:
+    return facts.spells(ctx.db, ctx.scope, [name_key(fact.subject)], fact.predicate, [name_key(fact.object)])
 
 
 def _aliases_in_use(ctx: Context, uses: Counter[str]) -> Iterator[Likeness]:

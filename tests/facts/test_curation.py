@@ -235,3 +235,13 @@ def test_a_plan_with_only_doubtful_lines_says_how_to_take_them_in(palace, cli):
     palace.kg_add('"Ada"', "likes", "chess")
     palace.kg_normalize()
     assert "Remove the #" in cli("kg", "normalize", "--yes").out
+
+
+def test_merging_a_name_into_its_own_alias_keeps_the_whole_spell(palace):
+    palace.kg_add("Ada Byron", "works_at", "Acme", valid_from="2020")
+    palace.kg_add('"ada"', "works_at", "Acme", valid_from="2021")
+    palace.kg_name("Ada Byron", aliases=["Ada"])
+    palace.kg_merge("name", "Ada Byron", "Ada")
+    assert [(fact["subject"], fact["valid_from"]) for fact in palace.kg_timeline()["timeline"]] == [
+        ("Ada", "2020")
+    ]
