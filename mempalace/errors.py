@@ -42,3 +42,10 @@ def error_with(status: object, report: dict[str, object]) -> PalaceError:
     """The error that a server reported."""
     kind = next((one for one in (UsageError, NotFoundError) if one.status == status), PalaceError)
     return kind(str(report.get("error")), str(report.get("hint")))
+
+
+def about_a_file(error: OSError, name: object = None) -> PalaceError:
+    """`name` stands in for the file that the error names, if it names one."""
+    name = name or error.filename
+    cause = f"{name}: {error.strerror or error}." if name else f"{error}."
+    return PalaceError(cause, "Check the path, its permissions and the disk's space.")

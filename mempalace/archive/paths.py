@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mempalace import files
 from mempalace.context import Context
-from mempalace.errors import PalaceError, UsageError
+from mempalace.errors import PalaceError, UsageError, about_a_file
 from mempalace.store import backups, old_palace
 from mempalace.store.database import FILE_NAME
 
@@ -16,9 +16,7 @@ def reaching(name: str) -> Iterator[Path]:
     try:
         yield files.absolute(name)
     except OSError as error:
-        raise PalaceError(
-            f"{name}: {error.strerror or error}.", "Check the path, its permissions and the disk's space."
-        ) from error
+        raise about_a_file(error, name) from error
 
 
 def require_palace(ctx: Context) -> None:

@@ -16,7 +16,7 @@ from mempalace.cli.parser import arguments_in, parse
 from mempalace.config import load_settings
 from mempalace.context import Context
 from mempalace.drawers import deriving
-from mempalace.errors import PalaceError, UsageError
+from mempalace.errors import PalaceError, UsageError, about_a_file
 from mempalace.files import decode
 from mempalace.ops import route
 from mempalace.ops.registry import Operation
@@ -58,8 +58,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             # Or Python's last flush would fail aloud.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return 1
-        cause = f"{error.filename}: {error.strerror}." if error.filename else f"{error}."
-        return _fail(PalaceError(cause, "Check the path, its permissions and the disk's space."), options)
+        return _fail(about_a_file(error), options)
     except KeyboardInterrupt:
         terminal.warn("Stopped. What was filed is safe.")
         return 130

@@ -9,7 +9,7 @@ from typing import Any, TypedDict, TypeVar, Unpack
 
 from mempalace.context import Context
 from mempalace.discovery import modules_of
-from mempalace.errors import PalaceError
+from mempalace.errors import PalaceError, about_a_file
 from mempalace.ops.arguments import Arguments
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -85,7 +85,12 @@ class Operation:
         arguments = self.arguments.read(given)
         if isinstance(self.writes, str) and arguments.get(self.writes):
             self._refuse_if_read_only(ctx)
-        return self.function(ctx, **arguments)
+        try:
+            return self.function(ctx, **arguments)
+        except OSError as error:
+            if self.local and error.filename:  # only these take paths
+                raise about_a_file(error) from error
+            raise
 
     def _refuse_if_read_only(self, ctx: Context) -> None:
         if ctx.read_only:

@@ -21,3 +21,10 @@ def test_a_path_that_cannot_be_one_is_refused_by_name(palace, typed):
 def test_a_wing_that_begins_with_a_tilde_can_be_excluded(palace):
     assert palace.exclude_project("~attic")["settings"]["exclude"] == ["~attic"]
     assert palace.exclude_project("~attic", remove=True)["settings"]["exclude"] == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there, such a file is merely not found")
+def test_a_path_that_the_system_refuses_is_named(palace, tmp_path):
+    for call in (palace.mine, palace.evaluate, lambda plan: palace.kg_suggest(plan=plan)):
+        with pytest.raises(PalaceError, match=r"xxx|no file or folder"):
+            call(str(tmp_path / ("x" * 300)))
