@@ -64,7 +64,7 @@ class Run:
                 self.tally.stop(done, len(entries))
                 return
             except (Skipped, UsageError) as error:
-                self.tally.skip(str(path), self._explained(error.message, str(path)))
+                self.tally.skip(str(path), self._explained(error.message.removesuffix("."), str(path)))
             except OSError as error:
                 self.tally.skip(str(path), cannot_read(error))
         self.ctx.progress(len(entries), len(entries), "Mined")

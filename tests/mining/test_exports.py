@@ -175,3 +175,18 @@ def test_a_broken_link_in_a_chat_loses_nothing_and_a_missing_role_is_reported(pa
     assert [drawer.content for drawer in filed()] == said([("Which port?", "8080.")])
     assert "not all linked" in report
     assert "with no role" in report
+
+
+def test_a_chat_with_a_whole_prompt_for_its_title_costs_no_other(palace, shop, filed):
+    titles = ["Ports", "Переведи это. " * 1000, "Trains"]
+    exported = [
+        {
+            "uuid": str(n),
+            "name": title,
+            "chat_messages": [{"uuid": "1", "sender": "human", "text": f"Hi {n}."}],
+        }
+        for n, title in enumerate(titles)
+    ]
+    write(shop, {"conversations.json": json.dumps(exported)})
+    assert "skipped" not in palace.mine(shop)
+    assert sorted(d.details["title"][:6] for d in filed()) == ["Ports", "Trains", "Переве"]

@@ -11,6 +11,7 @@ from mempalace.ingest.parts import in_parts
 from mempalace.ingest.skips import Skipped
 from mempalace.ingest.transcripts.actions import Action
 from mempalace.ingest.transcripts.echoes import echoes_in
+from mempalace.ingest.transcripts.outputs import shortened
 from mempalace.ingest.transcripts.recording import record_of
 from mempalace.ingest.transcripts.turns import ASSISTANT, USER, Turn, paragraphs, spoken
 from mempalace.language.voices import fingerprint
@@ -21,6 +22,7 @@ from mempalace.records import Draft, Json, timestamp
 # How many of a session's earlier lookups an agent may still be repeating.
 _LOOKUPS_KEPT = 6
 _MOST_ECHOES, _MOST_JOINED = 2000, 100
+_TITLE_CHARACTERS = 500
 
 
 @dataclass
@@ -111,7 +113,7 @@ class Exchange:
         return {
             "host": self.host,
             "session": self.opening.conversation.session,
-            "title": without_private(conversation.title or ""),
+            "title": _title(conversation.title or ""),
             "branch": conversation.branch,
             "ended": ended and timestamp(ended),
             # How many paragraphs its last message has.
@@ -155,6 +157,12 @@ def _by_content(turn: Turn, seen: Counter[str]) -> str:
     digest = hashlib.sha256(key).hexdigest()[:24]
     seen[digest] += 1
     return f"{digest}.{seen[digest]}"
+
+
+def _title(written: str) -> str:
+    """An app may take a whole prompt for a title, and a drawer's details have a limit."""
+    title = without_private(written)
+    return shortened(title, _TITLE_CHARACTERS) if len(title) > _TITLE_CHARACTERS else title
 
 
 def _labelled(speaker: str, text: str) -> str:
