@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 MAX_ENTRIES = 5_000
 MAX_NOTES = 100
 MAX_ENTRY_CHARACTERS = 4_000_000
+_YEAR_3000 = 32_503_680_000  # in seconds. Windows has no later time.
 
 
 class Inbox:
@@ -104,7 +105,7 @@ class Inbox:
     def failures(self) -> "list[Json]":
         """The notes of what failed, newest first."""
         notes = (read_record(self.failed / name) for name in _names(self.failed))
-        return sorted(filter(None, notes), key=lambda note: note["at"], reverse=True)
+        return sorted(filter(_is_note, notes), key=lambda note: note["at"], reverse=True)
 
     def last_heard(self) -> dict[str, str | None]:
         heard = sorted(self.state.glob("heard-*"))
@@ -176,7 +177,15 @@ def file_safe(name: str) -> str:
 
 
 def instant(seconds: object) -> str | None:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds)) if isinstance(seconds, float) else None
+    if not isinstance(seconds, float) or not 0 <= seconds < _YEAR_3000:
+        return None
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+
+
+def _is_note(record: "Json") -> bool:
+    """Someone may have moved an entry, or another file, among them."""
+    kinds = {"at": (int, float), "host": (str,), "reason": (str,), "entry": (dict, type(None))}
+    return all(isinstance(record.get(field), allowed) for field, allowed in kinds.items())
 
 
 def _names(folder: Path) -> list[str]:

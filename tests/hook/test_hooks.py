@@ -292,6 +292,15 @@ def test_a_failed_entry_can_be_tried_again(chat, palace):
     assert exchanges(palace) == said("one")
 
 
+def test_stray_files_in_the_inbox_do_not_stop_its_report(ctx, queue):
+    queue.note_failure("codex", "junk")
+    (queue.failed / "moved-here.json").write_text('{"event": "stop", "host": "codex", "at": 1.0}')
+    (queue.failed / "other.json").write_text('{"a": 1}')
+    (queue.folder / "1.json").write_text('{"at": 1e30}')
+    summary = inbox_summary(ctx)
+    assert (summary["waiting"], [one["reason"] for one in summary["failures"]]) == (1, ["junk"])
+
+
 def test_the_inbox_is_bounded(chat, ctx, queue, monkeypatch):
     monkeypatch.setattr(inbox, "MAX_ENTRIES", 2)
     monkeypatch.setattr(inbox, "MAX_NOTES", 3)
