@@ -19,6 +19,7 @@ SUFFIX = ".docx"
 _NOT_SHOWN = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", "rt"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOTES = {"footnoteReference": "", "endnoteReference": "e"}
+_MARK = re.compile(r"\[\^e?-?\d+\]")
 
 
 def text(source: Source) -> str:
@@ -26,11 +27,12 @@ def text(source: Source) -> str:
         check_compression(package)
         levels = _heading_levels(_part(package, "styles"))
         blocks = list(_blocks(_part(package, "document"), levels))
+        cited = {mark for block in blocks for mark in _MARK.findall(block)}
         for kind, prefix in (("footnotes", ""), ("endnotes", "e")):
             for note in _part(package, kind):
-                mark = f"[^{prefix}{note.get('id')}]"
-                if any(mark in block for block in blocks):
+                if (mark := f"[^{prefix}{note.get('id')}]") in cited:
                     blocks.append(f"{mark}: {' '.join(_blocks(note, {})).strip()}")
+                    cited.update(_MARK.findall(blocks[-1]))
         # Each once, though a document has up to three for every section.
         margins = (_part(package, kind) for kind in _kinds(package) if re.match("header|footer", kind))
         blocks += dict.fromkeys(

@@ -1,7 +1,6 @@
 """What other apps export: files whose entries each have their own day, and an id that later exports keep."""
 
 from collections.abc import Iterator
-from functools import cache
 from typing import Protocol, cast
 
 from mempalace.discovery import modules_of
@@ -21,9 +20,5 @@ class Export(Protocol):
 
 
 def export_of(source: Source) -> Export | None:
-    return next((export for export in _exports() if export.recognises(source)), None)
-
-
-@cache
-def _exports() -> list[Export]:
-    return cast(list[Export], modules_of(__name__))
+    exports = cast(list[Export], modules_of(__name__))
+    return next((export for export in exports if export.recognises(source)), None)

@@ -34,10 +34,10 @@ def echoes_in(turns: Sequence[Turn], earlier: Sequence[Action]) -> Iterator[str]
     has_worked = any(action.kind in ("command", "change", "subagent") for action in actions)
     if not lookups and has_worked:
         return
-    prompts = [sentence for turn in turns if turn.speaker == USER for sentence in _sentences(turn)]
     recalled = [*earlier, *(action for action in actions if action.kind in ("memory", "reminder"))]
     if not recalled:
         return
+    prompts = [sentence for turn in turns if turn.speaker == USER for sentence in _sentences(turn)]
     passages = [passage for action in recalled for passage in _passages(action)]
     asked, is_only_recalling = set(terms(" ".join(prompts))), bool(lookups) and not has_worked
     least = _WHEN_ONLY_RECALLING if is_only_recalling else _OTHERWISE
