@@ -1,8 +1,10 @@
 """The notes that Claude Code keeps for a project, in `memory/` beside its transcripts."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
+from mempalace.ingest.projects import undashed
 from mempalace.ingest.skips import Skipped
 from mempalace.ingest.source import Source
 from mempalace.ingest.transcripts import exchanges_in
@@ -19,29 +21,8 @@ def project_folder(note: Path) -> str | None:
             if first.host == "claude-code" and first.opening.conversation.cwd:
                 return first.opening.conversation.cwd
     # Old transcripts are deleted, and the notes stay.
-    return (
-        _spelled_by(sessions.name)
-        if sessions.parent.name == "projects" and "-" in sessions.name[:2]
-        else None
-    )
-
-
-def _spelled_by(name: str) -> str:
-    """The name is a path with a dash for each mark, so only the disk can tell `shop/api` from `shop-api`."""
-    drive, _, rest = name.partition("-")
-    folder = Path(f"{drive}:/" if drive else "/")
-    rest = rest.removeprefix("-") if drive else rest
-    while child := _child_that_opens(folder, rest):
-        folder, rest = child, rest[len(child.name) + 1 :]
-    return str(folder / rest)
-
-
-def _child_that_opens(folder: Path, rest: str) -> Path | None:
-    def dashed(child: Path) -> str:
-        return "".join(c if c.isascii() and c.isalnum() else "-" for c in child.name)
-
-    try:
-        fitting = [child for child in folder.iterdir() if f"{rest}-".startswith(f"{dashed(child)}-")]
-    except OSError:
+    if sessions.parent.name != "projects" or "-" not in sessions.name[:2]:
         return None
-    return max(fitting, key=lambda child: len(child.name), default=None)
+    drive, _, rest = sessions.name.partition("-")
+    root, rest = (Path(f"{drive}:/"), rest.removeprefix("-")) if drive else (Path("/"), rest)
+    return undashed(root, rest, lambda name: re.sub("[^A-Za-z0-9]", "-", name))

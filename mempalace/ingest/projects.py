@@ -1,6 +1,7 @@
 """Which project a working folder belongs to. `drawers/wings.py` knows which wing a project has."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -64,6 +65,22 @@ def project_wing(cwd: str) -> str | None:
 def project_root(cwd: str) -> str:
     checkout = repositories.checkout_of(Path(cwd))
     return str(checkout.root) if checkout else cwd
+
+
+def undashed(root: Path, name: str, dashed: Callable[[str], str]) -> str:
+    """The path that a host has spelt with dashes. Only the disk can tell `shop/api` from `shop-api`.
+
+    `dashed` spells one folder's name as that host does.
+    """
+    folder, rest = root, name
+    with suppress(OSError):
+        while rest:
+            children = {dashed(child.name): child for child in folder.iterdir()}
+            step = max((one for one in children if f"{rest}-".startswith(f"{one}-")), key=len, default=None)
+            if not step:
+                break
+            folder, rest = children[step], rest[len(step) + 1 :]
+    return str(folder / rest)
 
 
 def project_settings(root: Path) -> tuple[str | None, list[str]]:

@@ -86,10 +86,7 @@ class Reader:
             return None if _is_chat(source) else self.files_wing
         if not (folder := claude_memory.project_folder(source.path)):
             return None
-        own_wing = self.wing_of(Conversation(cwd=folder)) or "claude-code"
-        if self._is_excluded(folder, own_wing):
-            raise Skipped("its project is in hooks.exclude: name a --wing to import it anyway")
-        return self.wing or own_wing
+        return self._wing_for(Conversation(cwd=folder), "claude-code")
 
     def _exchanges(self, source: Source) -> Iterator[Draft]:
         has_speech = False
@@ -97,11 +94,7 @@ class Reader:
             conversation = exchange.opening.conversation
             if conversation.subagent and not self.subagents:
                 raise Skipped("a subagent's transcript: ask for it with --include-subagents")
-            own_wing = self.wing_of(conversation) or exchange.host
-            if self._is_excluded(conversation.cwd, own_wing):
-                raise Skipped("its project is in hooks.exclude: name a --wing to import it anyway")
-            wing = self.wing or own_wing
-            path = str(source.path)
+            wing, path = self._wing_for(conversation, exchange.host), str(source.path)
             for draft in exchange.drafts(wing, path, self.added_by, source.modified, actions=self.actions):
                 has_speech = True
                 if self.added_by == exchange.host:  # or any file could pass for a hook's capture
@@ -110,8 +103,11 @@ class Reader:
         if not has_speech:
             raise Skipped("no conversation in it")
 
-    def _is_excluded(self, cwd: str | None, wing: str) -> bool:
-        return name_key(wing) in map(name_key, self.excluded) or bool(cwd and lies_in(cwd, self.excluded))
+    def _wing_for(self, conversation: Conversation, host: str) -> str:
+        own, cwd = self.wing_of(conversation) or host, conversation.cwd
+        if name_key(own) in map(name_key, self.excluded) or (cwd and lies_in(cwd, self.excluded)):
+            raise Skipped("its project is in hooks.exclude: name a --wing to import it anyway")
+        return self.wing or own
 
 
 def _is_chat(source: Source) -> bool:

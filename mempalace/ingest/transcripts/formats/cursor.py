@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from mempalace.ingest.projects import undashed
 from mempalace.ingest.source import Source
 from mempalace.ingest.transcripts.actions import action_of
 from mempalace.ingest.transcripts.fields import dig, objects, string
@@ -78,16 +79,7 @@ def _moment(stamp: re.Match[str] | None) -> dt.datetime | None:
         return None
 
 
-def _decode(folder: Path, encoded: str) -> str:
-    """The project's path. Its punctuation became dashes, so follow the folders that exist."""
-    rest = re.sub(r"^[A-Za-z]-", "", encoded) if folder.drive else encoded
-    while rest:
-        try:
-            children = {re.sub(r"[\W_]+", "-", child.name).strip("-"): child for child in folder.iterdir()}
-        except OSError:
-            break
-        name = max((name for name in children if f"{rest}-".startswith(f"{name}-")), key=len, default=None)
-        if not name:
-            break
-        folder, rest = children[name], rest[len(name) + 1 :]
-    return str(folder / rest)
+def _decode(root: Path, encoded: str) -> str:
+    """The project's path, whose runs of punctuation became dashes."""
+    rest = re.sub(r"^[A-Za-z]-", "", encoded) if root.drive else encoded
+    return undashed(root, rest, lambda name: re.sub(r"[\W_]+", "-", name).strip("-"))
