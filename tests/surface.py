@@ -207,6 +207,10 @@ def tour(palace):
     palace.estimate_tidy()
     palace.undo_tidy(tidied["run"])
     palace.agenda()
+    errand = palace.add_drawer("Mend the fence.", wing="home", date="2025-03-03", pin="todo")
+    palace.finish_todo(errand["pin_id"])
+    palace.list_changes()
+    palace.list_drawer_ids(wing="home")
 
     palace.sessions()
     palace.add_drawer("Sweep the yard.", wing="yard", date="2025-03-03")

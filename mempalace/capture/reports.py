@@ -26,7 +26,7 @@ class InboxSummary(TypedDict):
     last_heard: dict[str, str | None]
 
 
-def inbox_summary(ctx: Context) -> InboxSummary:
+def inbox_summary(ctx: Context, most_failures: int = 5) -> InboxSummary:
     """What waits and why, what failed, and when each host was last heard from.
 
     The inbox holds every wing's turns. A caller who is limited to some is told of their own alone.
@@ -56,6 +56,6 @@ def inbox_summary(ctx: Context) -> InboxSummary:
     if failures:
         summary["failures"] = [
             {"at": instant(note["at"]), "host": note["host"], "reason": note["reason"]}
-            for note in failures[:5]
+            for note in failures[:most_failures]
         ]
     return summary

@@ -9,6 +9,7 @@ from itertools import combinations, groupby
 from typing import NamedTuple, TypedDict
 
 from mempalace.context import Context
+from mempalace.errors import NotFoundError
 from mempalace.records import name_key
 from mempalace.store import facts, names, tunnels
 from mempalace.store.scope import Scope
@@ -37,6 +38,7 @@ class Hallway(NamedTuple):
     second: str
     rooms: list[str]
     """One for each drawer that has both names, newest first."""
+    drawer_ids: list[str]
 
     @property
     def hallway_id(self) -> str:
@@ -57,6 +59,7 @@ class Hallway(NamedTuple):
 class _Mentions(NamedTuple):
     wing: str
     room: str
+    drawer_id: str
     sections: list[list[str]]
     """The names under each of one drawer's headings."""
 
@@ -73,6 +76,13 @@ def hallways(ctx: Context, scope: Scope) -> list[Hallway]:
         found = [hallway for wing, drawers in by_wing for hallway in _in_wing(wing, list(drawers))]
     kept = [one for one in found if not dismissed or one.hallway_id not in dismissed]
     return sorted(kept, key=lambda one: (-len(one.rooms), one.wing, one.first, one.second))
+
+
+def find_hallway(ctx: Context, scope: Scope, hallway_id: str) -> Hallway:
+    for hallway in hallways(ctx, scope):
+        if hallway.hallway_id == hallway_id:
+            return hallway
+    raise NotFoundError(f"There is no hallway {hallway_id[:80]!r}.", "list_hallways gives their ids.")
 
 
 def tunnels_by_names(ctx: Context) -> list[Tunnel]:
@@ -106,22 +116,23 @@ def _mentions(ctx: Context, scope: Scope) -> Iterator[_Mentions]:
     for wing, closets in groupby(tunnels.closets(ctx.db, scope), lambda closet: closet[0]):
         declared = names.everything(ctx.db, facts.scope_for(ctx.scope, wing))
         spellings = {name_key(alias): one.name for one in declared for alias in (one.name, *one.aliases)}
-        for _, room, lines in closets:
+        for _, room, drawer_id, lines in closets:
             sections = [line.rsplit(" | ", 2)[1].split("; ") for line in filter(has_names, lines.split("\n"))]
             known = [{spellings.setdefault(name_key(n), n) for n in section if n} for section in sections]
-            yield _Mentions(wing, room, [sorted(section) for section in known])
+            yield _Mentions(wing, room, drawer_id, [sorted(section) for section in known])
 
 
 def _in_wing(wing: str, drawers: list[_Mentions]) -> Iterator[Hallway]:
     counts = Counter(name for drawer in drawers for name in drawer.names)
-    rooms: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    meetings: defaultdict[tuple[str, str], list[_Mentions]] = defaultdict(list)
     for drawer in drawers:
         common = ([name for name in section if counts[name] >= _LEAST_DRAWERS] for section in drawer.sections)
         for pair in {pair for section in common for pair in combinations(section, 2)}:
-            rooms[pair].append(drawer.room)
-    for (first, second), together in rooms.items():
+            meetings[pair].append(drawer)
+    for (first, second), together in meetings.items():
         if len(together) >= _LEAST_DRAWERS and not _is_part(first, second):
-            yield Hallway(wing, first, second, together)
+            rooms, drawer_ids = [one.room for one in together], [one.drawer_id for one in together]
+            yield Hallway(wing, first, second, rooms, drawer_ids)
 
 
 def _is_part(first: str, second: str) -> bool:

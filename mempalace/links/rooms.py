@@ -16,7 +16,7 @@ from mempalace.store import shelves, tunnels
 from mempalace.store.tunnels import Place, Tunnel
 
 # Hosts cut a longer result.
-_MOST_ROOMS = 50
+MOST_ROOMS = 50
 _HALF_LIFE_DAYS = 90
 _GAIN_BY_FOLLOWING = 0.25
 _GREATEST_STRENGTH = 5
@@ -116,7 +116,7 @@ class PalaceMap:
                 "tunnel_id": graph.edges[previous, room]["tunnel"],
             }
 
-        return [described(room) for room in sorted(reached[:_MOST_ROOMS], key=hops.__getitem__)]
+        return [described(room) for room in sorted(reached[:MOST_ROOMS], key=hops.__getitem__)]
 
     def crossings(self, *wings: str) -> list[Crossing]:
         """What links wings, all of these among them: tunnels, and then the topics that they share."""
@@ -124,7 +124,7 @@ class PalaceMap:
         busiest = sorted(self.shared, key=lambda room: (-len(room.wings), -room.drawers))
         found += [Crossing(room=r.name, wings=r.wings, count=r.drawers, recent=r.recent) for r in busiest]
         wanted = set(map(name_key, wings))
-        return [one for one in found if wanted.issubset(map(name_key, one["wings"]))][:_MOST_ROOMS]
+        return [one for one in found if wanted.issubset(map(name_key, one["wings"]))]
 
     def totals(self) -> MapTotals:
         rooms = self._rooms()

@@ -25,6 +25,7 @@ from mempalace.store.pins import PinKind
 
 Importance = Annotated[float, Field(ge=0, le=10)]
 Result = TypeVar("Result")
+_CHANGEABLE = ("wing", "room", "date", "date_source", "content", "tags", "importance")
 _NUMERIC_DATE = r"\d\d?[-/._]\d\d?[-/._](?:19|20)\d\d|\d\d?/\d\d?/\d\d|(?:19|20)\d\d-\d\d-\d\d"
 
 
@@ -97,6 +98,8 @@ class Neighbours(TypedDict, total=False):
 
 class WholeDrawer(DescribedDrawer, Revisions, Neighbours):
     content: str
+    version: str
+    """`update_drawer` takes it, and refuses if the drawer has changed since."""
 
 
 @operation(core=True, command="drawer get", positional=("drawer_id",))
@@ -106,7 +109,12 @@ def get_drawer(ctx: Context, drawer_id: str) -> WholeDrawer:
         drawer = find(ctx, drawer_id)
         earlier = drawers.revisions(ctx.db, drawer_id)
         neighbours = _neighbours(ctx, drawer) if drawer.kind == "exchange" else {}
-    return {**_described(drawer), "content": drawer.content, **neighbours, **_latest(earlier)}
+    text, version = drawer.content, _version(drawer)
+    return {**_described(drawer), "content": text, "version": version, **neighbours, **_latest(earlier)}
+
+
+def _version(drawer: Drawer) -> str:
+    return drawers.digest(*(str(getattr(drawer, name)) for name in _CHANGEABLE)).hex()[:12]
 
 
 def _neighbours(ctx: Context, turn: Drawer) -> Neighbours:
@@ -204,10 +212,16 @@ def update_drawer(
     date: str | None = None,
     tags: list[str] | None = None,
     importance: Importance | None = None,
+    if_version: str | None = None,
 ) -> UpdatedDrawer:
     """Correct a mistake in a drawer, or move it. Its earlier text is kept as a revision, hidden from search."""
     with ctx.db.transaction():
         earlier = find(ctx, drawer_id)
+        if if_version and if_version != _version(earlier):
+            raise PalaceError(
+                "The drawer has changed since it was read, so nothing was saved.",
+                "get_drawer gives its text and its version.",
+            )
         draft = Draft(
             wing or earlier.wing,
             content or earlier.content,
@@ -215,8 +229,7 @@ def update_drawer(
             importance=earlier.importance if importance is None else importance,
         )
         new, masked = filing.prepare(ctx, _placed(ctx, draft, earlier, room, date))
-        changes = ("wing", "room", "date", "date_source", "content", "tags", "importance")
-        updated = replace(earlier, **{name: getattr(new, name) for name in changes})
+        updated = replace(earlier, **{name: getattr(new, name) for name in _CHANGEABLE})
         twin = drawers.duplicate_of(ctx.db, ctx.scope, updated)
         if twin and twin.drawer_id != drawer_id:
             raise PalaceError(f"{twin.drawer_id} already holds exactly that.", "Delete one of the two.")

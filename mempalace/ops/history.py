@@ -1,9 +1,13 @@
-"""How a value changed."""
+"""How a value changed, and what changed lately."""
+
+from typing import TypedDict
 
 from mempalace.context import Context
 from mempalace.drawers.finding import place_hint
-from mempalace.ops.arguments import Query
+from mempalace.ops.arguments import Limit, Query
 from mempalace.ops.registry import operation
+from mempalace.recall.history.amounts import with_amount
+from mempalace.recall.history.news import News, latest_news
 from mempalace.recall.history.reports import TopicHistory
 from mempalace.store import facts, relevant_facts
 
@@ -30,7 +34,8 @@ def history(ctx: Context, topic: Query, wing: str | None = None, as_of: str | No
         versions, mentions, related = topic_history(ctx, scope, topic)
         visible = facts.scope_for(ctx.scope, wing).narrowed(before=scope.before)
         known = relevant_facts.timeline(ctx.db, visible, topic)
-    result = TopicHistory(topic=topic, versions=versions[-_MOST_VERSIONS:])
+    shown = [with_amount(one, ctx.languages) for one in versions[-_MOST_VERSIONS:]]
+    result = TopicHistory(topic=topic, versions=shown)
     if len(versions) > _MOST_VERSIONS:
         result["left_out"] = len(versions) - _MOST_VERSIONS
     if mentions:
@@ -44,3 +49,14 @@ def history(ctx: Context, topic: Query, wing: str | None = None, as_of: str | No
     elif not any(one["values"] for one in versions) and not ctx.languages.is_english(topic):
         result["hint"] = _NO_RULES
     return result
+
+
+class Changes(TypedDict):
+    changes: list[News]
+
+
+@operation(tool=False)
+def list_changes(ctx: Context, wing: str | None = None, limit: Limit = 10) -> Changes:
+    """The values, words and facts that changed last, newest first, each with what it was before."""
+    with ctx.db.snapshot():
+        return {"changes": latest_news(ctx.db, ctx.scope, wing, limit)}

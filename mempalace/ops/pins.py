@@ -1,14 +1,15 @@
-"""Pinning quotations, and confirming, removing and listing pins."""
+"""Pinning quotations, and confirming, finishing, removing and listing pins."""
 
 from typing import NotRequired, TypedDict, cast
 
 from mempalace.context import Context
+from mempalace.drawers.filing import FiledDrawer
 from mempalace.drawers.finding import Hinted, find, place_hint, preview
 from mempalace.errors import UsageError
 from mempalace.facts.changes import Noop, noop_unless
 from mempalace.ops.arguments import Limit, Offset, Query
 from mempalace.ops.registry import operation
-from mempalace.pins import pinning
+from mempalace.pins import finishing, pinning
 from mempalace.pins.checking import Request, checked, located
 from mempalace.store import pins
 from mempalace.store.pins import Authority, Pin, PinKind
@@ -102,6 +103,13 @@ def unpin(ctx: Context, pin_id: str) -> Unpinned:
     return {"success": True, "pin_id": pin_id}
 
 
+@operation(writes=True, tool=False, command="done", positional=("pin_id",))
+def finish_todo(ctx: Context, pin_id: str) -> FiledDrawer:
+    """Tick off a to-do, by filing a note that says so. To take that back, delete the note."""
+    with ctx.db.transaction():
+        return finishing.finish(ctx, pinning.find_pin(ctx, pin_id)).report()
+
+
 class Separated(Noop):
     success: bool
 
@@ -150,6 +158,7 @@ def list_pins(
     as_of: str | None = None,
     limit: Limit = 50,
     offset: Offset = 0,
+    run: str | None = None,
 ) -> PinPage:
     """Page through pins, newest first. One that was replaced, finished or withdrawn is marked `ended`.
 
@@ -158,6 +167,7 @@ def list_pins(
         drawer_id: Only this drawer's pins.
         by: Who made them. Those by rule are proposals.
         in_force: Leave out those that have ended.
+        run: Only those that this run of tidy made.
     """
     scope = ctx.narrowed(as_of=as_of)
     with ctx.db.snapshot():
@@ -170,6 +180,7 @@ def list_pins(
             drawer_id=drawer_id,
             kind=kind,
             by=by,
+            run=run,
             with_ended=not in_force,
             limit=limit,
             offset=offset,

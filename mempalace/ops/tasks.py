@@ -98,6 +98,7 @@ class TaskReport(TypedDict):
     lease_until: str | None
     created_at: str
     updated_at: str
+    reason: str | None
 
 
 class ClaimedTask(TypedDict):

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Annotated, Literal, NotRequired, TypedDict
+from typing import Annotated, Literal, NotRequired, TypedDict, cast
 
 from mempalace.context import Context
 from mempalace.drawers.filing import room_date
@@ -37,9 +37,14 @@ def traverse(
 
 
 @operation(command="tunnels find", positional=("wing_a", "wing_b"))
-def find_tunnels(ctx: Context, wing_a: str | None = None, wing_b: str | None = None) -> list[rooms.Crossing]:
+def find_tunnels(
+    ctx: Context,
+    wing_a: str | None = None,
+    wing_b: str | None = None,
+    limit: Annotated[int, clamped(1, 1000)] = rooms.MOST_ROOMS,
+) -> list[rooms.Crossing]:
     """What links wings: tunnels, and topic rooms that they share. A shared date links nothing."""
-    return palace_map(ctx).crossings(*filter(None, (wing_a, wing_b)))
+    return palace_map(ctx).crossings(*filter(None, (wing_a, wing_b)))[:limit]
 
 
 @operation(title="Count rooms and tunnels", command="tunnels stats")
@@ -119,12 +124,25 @@ def create_tunnel(
     return {**_described(tunnel), **repeat, **cleaner.report()}
 
 
+class ListedTunnel(TunnelReport):
+    dead: NotRequired[str]
+    """Why `prune_tunnels` would delete it."""
+
+
 @operation(command="tunnels list")
-def list_tunnels(ctx: Context, wing: Query | None = None, offset: Offset = 0) -> list[TunnelReport]:
+def list_tunnels(ctx: Context, wing: Query | None = None, offset: Offset = 0) -> list[ListedTunnel]:
     """The stored tunnels, or those with an end in one wing."""
     scope = ctx.narrowed(wing)
     found = [one for one in _stored(ctx).values() if any(scope.allows(own) for own, _ in one.ends)][offset:]
-    shown = fitting(map(_described, found))
+    dead = {one.tunnel_id: why for one, why in palace_map(ctx).dead_tunnels()} if found else {}
+
+    def listed(tunnel: Tunnel) -> ListedTunnel:
+        report = cast(ListedTunnel, _described(tunnel))
+        if why := dead.get(tunnel.tunnel_id):
+            report["dead"] = why
+        return report
+
+    shown = fitting(map(listed, found))
     # The reply is a list, so its last entry says what is left out.
     return [*shown[:-1], {**shown[-1], **left_out(found, shown, "Give an offset.")}] if shown else []
 
@@ -224,9 +242,7 @@ class DeletedHallway(TypedDict):
 @operation(writes=True, destroys=True, idempotent=True, command="hallways delete", positional=("hallway_id",))
 def delete_hallway(ctx: Context, hallway_id: Query) -> DeletedHallway:
     """Delete a hallway for good: it stays away when its names meet again."""
-    hallway = next((one for one in hallways.hallways(ctx, ctx.scope) if one.hallway_id == hallway_id), None)
-    if hallway is None:
-        raise NotFoundError(f"There is no hallway {hallway_id[:80]!r}.", "list_hallways gives their ids.")
+    hallway = hallways.find_hallway(ctx, ctx.scope, hallway_id)
     with ctx.db.transaction():
         tunnels.dismiss_hallway(ctx.db, hallway_id, hallway.wing)
         ctx.log("delete_hallway", hallway_id, hallway.wing)

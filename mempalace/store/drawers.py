@@ -10,6 +10,7 @@ from mempalace.records import Drawer, Json, name_key
 from mempalace.store.database import Database, listed
 from mempalace.store.scope import Scope
 
+_WRITTEN = "d.date, d.said_at, d.id"
 _NEWEST_FIRST = "d.date DESC, d.said_at DESC, d.id DESC"
 
 
@@ -77,8 +78,13 @@ def with_origin(db: Database, scope: Scope, origin: str) -> Drawer | None:
 def in_written_order(db: Database, scope: Scope, offset: int = 0) -> Iterator[Drawer]:
     """Streamed, so use it inside a snapshot."""
     visible, parameters = scope.condition()
-    sql = f"SELECT * FROM named_drawers d WHERE {visible} ORDER BY d.date, d.said_at, d.id LIMIT -1 OFFSET ?"
+    sql = f"SELECT * FROM named_drawers d WHERE {visible} ORDER BY {_WRITTEN} LIMIT -1 OFFSET ?"
     return map(_drawer, db.stream(sql, *parameters, offset))
+
+
+def written_ids(db: Database, scope: Scope) -> list[str]:
+    visible, parameters = scope.condition()
+    return db.column(f"SELECT drawer_id FROM drawers d WHERE {visible} ORDER BY {_WRITTEN}", *parameters)
 
 
 def newest(db: Database, scope: Scope, limit: int, offset: int = 0) -> list[Drawer]:

@@ -229,12 +229,13 @@ def page(
     drawer_id: str | None,
     kind: PinKind | None,
     by: Authority | None,
+    run: str | None,
     with_ended: bool,
     limit: int,
     offset: int,
 ) -> tuple[list[Pin], int]:
     """Some of the pins that stand, newest first, and how many there are."""
-    wanted = {"d.drawer_id": drawer_id, "p.kind": kind, "p.made_by": by}
+    wanted = {"d.drawer_id": drawer_id, "p.kind": kind, "p.made_by": by, "p.run": run}
     conditions: list[Condition] = [(f"{column} = ?", [value]) for column, value in wanted.items() if value]
     conditions += [scope.narrowed(wing).wing_condition("d.wing"), _STANDS]
     conditions += [] if with_ended else [_is_unended(scope)]

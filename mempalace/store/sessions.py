@@ -30,12 +30,16 @@ def beginning_with(db: Database, scope: Scope, start: str) -> list[str]:
     return db.column(sql, start, f"{start}\U0010ffff", *parameters)
 
 
-def turns(db: Database, scope: Scope, session: str) -> list[Drawer]:
+def turn_ids(db: Database, scope: Scope, session: str) -> list[str]:
     """In order."""
     visible, parameters = scope.condition()
     sql = f"""SELECT drawer_id FROM drawers d
         WHERE d.kind = 'exchange' AND {_SESSION} = ? AND {visible} ORDER BY d.said_at, d.id"""
-    ids = db.column(sql, session, *parameters)
+    return db.column(sql, session, *parameters)
+
+
+def turns(db: Database, scope: Scope, session: str) -> list[Drawer]:
+    ids = turn_ids(db, scope, session)
     found = drawers.get_many(db, scope, ids)
     return [found[one] for one in ids]
 

@@ -13,6 +13,7 @@ REQUEST = "task.request"
 ROOM = "delegation"
 DEFAULT_LEASE_SECONDS = 3600
 FINISHED = ("ready", "applied", "failed", "superseded")
+_LONGEST_REASON = 2000
 # The body of a request, laid out as MemPalace 3.x does.
 GOAL, DONE, _DELIVERY = "Goal:\n", "\n\nDefinition of done:\n", "\n\nDelivery:\n"
 
@@ -36,6 +37,8 @@ class Task:
     lease_until: str | None
     created_at: str
     updated_at: str
+    reason: str | None
+    """What was said when it failed or was blocked."""
 
 
 def select(
@@ -62,7 +65,10 @@ def select(
             parameters.append(value)
     rows = db.rows(
         f"""SELECT e.*, t.agent, t.lease_until, t.updated_at,
-            iif(t.status = 'claimed' AND t.lease_until <= ?, 'open', t.status) AS present
+            iif(t.status = 'claimed' AND t.lease_until <= ?, 'open', t.status) AS present,
+            (SELECT substr(r.body, 1, {_LONGEST_REASON}) FROM events r WHERE t.status IN ('failed', 'blocked')
+             AND r.correlation_id = e.correlation_id AND r.stream_key = e.stream_key
+             AND r.status = t.status AND r.created_at = t.updated_at) AS reason
         FROM tasks t JOIN events e ON e.seq = t.request WHERE {where} ORDER BY t.request DESC LIMIT ?""",
         *(timestamp(), *parameters, limit),
     )
@@ -130,4 +136,5 @@ def _task(row: sqlite3.Row) -> Task:
         lease_until=row["lease_until"] if row["present"] == "claimed" else None,
         created_at=row["created_at"],
         updated_at=row["updated_at"],
+        reason=row["reason"] or None,
     )

@@ -80,9 +80,9 @@ def erase_dismissals(db: Database, wing: str) -> None:
     db.execute("DELETE FROM dismissed_hallways WHERE wing = ?", name_key(wing))
 
 
-def closets(db: Database, scope: Scope) -> Iterator[tuple[str, str, str]]:
-    """Each drawer's wing, room and pointer lines, wing by wing and newest first. Use it inside a snapshot."""
+def closets(db: Database, scope: Scope) -> Iterator[tuple[str, str, str, str]]:
+    """Each drawer's wing, room, id and pointer lines, wing by wing and newest first. Use it inside a snapshot."""
     visible, parameters = scope.condition()
-    sql = f"""SELECT d.wing_name, d.room_name, c.lines FROM named_drawers d CROSS JOIN closets c ON c.drawer = d.id
-        WHERE {visible} ORDER BY d.wing, d.date DESC"""
-    return ((wing, room, lines) for wing, room, lines in db.stream(sql, *parameters))
+    sql = f"""SELECT d.wing_name, d.room_name, d.drawer_id, c.lines
+        FROM named_drawers d CROSS JOIN closets c ON c.drawer = d.id WHERE {visible} ORDER BY d.wing, d.date DESC"""
+    return map(tuple, db.stream(sql, *parameters))

@@ -19,6 +19,11 @@ def _unpinned(result: Json) -> Lines:
     yield f"Removed {result['pin_id']}. Its drawer stays."
 
 
+@view("finish_todo")
+def _finished(result: Json) -> Lines:
+    yield f"Ticked off. The note that says so is {result['drawer_id']}."
+
+
 @view("mark_unrelated")
 def _separated(result: Json) -> Lines:
     yield "They were marked as unrelated already." if result.get("noop") else "Marked as unrelated."

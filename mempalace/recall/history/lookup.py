@@ -1,6 +1,7 @@
 """The history of the value that a topic names, and of those that changed lately."""
 
 import datetime as dt
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from mempalace.recall.question import without_time_words
 from mempalace.store import figures, passages
 from mempalace.store.database import Database
 from mempalace.store.figures import Outline, Slot, Stated
+from mempalace.store.passages import Found
 from mempalace.store.scope import Scope
 
 # Words that ask for a history, and are no part of its topic.
@@ -80,6 +82,15 @@ def lately_changed(db: Database, scope: Scope, since: dt.date) -> Iterator[Histo
 def quote(db: Database, scope: Scope, stated: Stated) -> str:
     passage = passages.fetch(db, scope, [stated.passage])[stated.passage]
     return passage.text[stated.figure.start : stated.figure.end]
+
+
+def topic_of(stated: Stated, passage: Found) -> str:
+    """A figure's terms, as its passage words them: the topic whose history it is in."""
+    text = f"{passage.heading} {passage.text[stated.figure.start : stated.figure.end]}"
+    worded = {" ".join(terms(word)): word for word in re.findall(r"\w+", text)}
+    wanted = stated.slot.words
+    unworded = [term for term in wanted if term not in worded]
+    return " ".join([*unworded, *(word for term, word in worded.items() if term in wanted)])
 
 
 def _fitting(db: Database, scope: Scope, rarity: Mapping[str, float]) -> list[Outline]:

@@ -18,6 +18,8 @@ class Revision(Change):
     quote: str
     by: Literal["rule", "agent", "person"]
     latest: NotRequired[Change]
+    topic: NotRequired[str]
+    """What `history` takes."""
 
 
 class VersionSummary(TypedDict):
@@ -29,6 +31,10 @@ class VersionSummary(TypedDict):
 
 class QuotedVersion(VersionSummary):
     quote: str
+    amount: NotRequired[float]
+    """The size of the value, if it has one. Only those of one `unit` can be compared."""
+    unit: NotRequired[str]
+    """A currency's code, or else a kind such as `mass`, whose amounts are all in its smallest unit."""
 
 
 class Mention(TypedDict):

@@ -10,6 +10,7 @@ from mempalace.store import figures
 from mempalace.store.catalogue import View
 from mempalace.store.database import Database
 from mempalace.store.figures import Stated
+from mempalace.store.passages import Found
 from mempalace.store.scope import Scope
 
 _FIGURES_A_HIT = 8
@@ -29,8 +30,9 @@ def note_revisions(view: View, scope: Scope, hits: list[Hit], rarity: Mapping[st
             for stated in by_passage.get(one.passage.id, ())
             if any(start < stated.figure.end and stated.figure.start < end for start, end in spans)
         ]
+        passages = {one.passage.id: one.passage for one, _ in hit.shown}
         notes = [
-            (_note(db, scope, stated, later), is_asked)
+            (_note(db, scope, stated, passages[stated.passage], later), is_asked)
             for stated, is_asked in _most_asked(shown, rarity)
             if (later := timelines.revisions(stated))
         ]
@@ -61,7 +63,7 @@ def _most_asked(shown: Iterable[Stated], rarity: Mapping[str, float]) -> list[tu
     return [(one, weights[one] >= _AS_WELL * weights[best[0]]) for one in best]
 
 
-def _note(db: Database, scope: Scope, stated: Stated, later: list[Version]) -> Revision:
+def _note(db: Database, scope: Scope, stated: Stated, passage: Found, later: list[Version]) -> Revision:
     first = later[0].first
     note = Revision(
         date=first.date,
@@ -70,6 +72,7 @@ def _note(db: Database, scope: Scope, stated: Stated, later: list[Version]) -> R
         was=list(stated.figure.values),
         quote=lookup.quote(db, scope, first),
         by="rule",
+        topic=lookup.topic_of(stated, passage),
     )
     if len(later) > 1:
         last = later[-1].first

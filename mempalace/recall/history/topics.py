@@ -1,7 +1,7 @@
 """A topic's history for a reader: the versions of its value, and the other passages that may give it one."""
 
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from mempalace.context import Context
 from mempalace.errors import PalaceError
@@ -37,7 +37,7 @@ def topic_history(ctx: Context, scope: Scope, topic: str) -> Told:
     keywords = Keywords(view, [one for one in wanted if one not in question.slight] or wanted, question.forms)
     found = lookup.whole_history(ctx.db, scope, keywords.rarity)
     versions = [
-        QuotedVersion(**summary(one), quote=lookup.quote(ctx.db, scope, one.first))
+        cast(QuotedVersion, {**summary(one), "quote": lookup.quote(ctx.db, scope, one.first)})
         for one in (found.versions if found else [])
     ]
     related = [

@@ -111,6 +111,8 @@ def _revision(onward: list[Link], link: Link) -> Revision:
     note = Revision(
         date=link.new.date, values=values, drawer_id=link.new.drawer_id, was=was, quote=quote, by=link.pin.by
     )
+    if link.pin.topic:
+        note["topic"] = link.pin.topic
     if onward[-1].new.order > link.new.order:
         note["latest"] = _change(onward[-1])
     return note
