@@ -15,6 +15,7 @@ from playwright.sync_api import sync_playwright
 from mempalace import Palace
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+PLAIN_PAGES = ("sessions", "facts", "map", "tasks", "review", "capture", "forget", "calendar", "today")
 TIME_PAGE = """where => new Promise((done, failed) => {
     const main = document.querySelector("main"), start = performance.now();
     new MutationObserver((_, observer) => {
@@ -34,7 +35,7 @@ def pages(options: argparse.Namespace) -> dict[str, dict[str, str]]:
         "drawer": {"id": latest["drawer_id"]},
         "search": {"query": options.query},
         "history": {"topic": options.topic},
-    } | {name: {} for name in ("facts", "map", "tasks", "capture", "forget", "calendar")}
+    } | {name: {} for name in PLAIN_PAGES}
 
 
 def measure(address: str, options: argparse.Namespace) -> None:

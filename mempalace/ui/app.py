@@ -22,12 +22,15 @@ from mempalace.errors import NotFoundError
 from mempalace.ops import route
 from mempalace.server import listening, replies
 from mempalace.server.guards import SameSite
-from mempalace.ui.marks import marked
+from mempalace.ui.additions import add_to
+from mempalace.ui.this_machine import this_machine
 from mempalace.upkeep import chores
 
 OFFERED = frozenset(
-    """calendar find_tunnels forget get_drawer get_drawers history kg_timeline list_drawers list_hallways
-    list_tunnels search status task_list update_drawer""".split()  # noqa: SIM905
+    """add_drawer agenda calendar confirm_pin delete_drawer delete_tunnel find_tunnels finish_todo forget
+    get_drawer get_drawers history kg_timeline list_changes list_drawer_ids list_drawers list_hallways list_pins
+    list_tidy_runs list_tunnels list_writes mark_unrelated pin search sessions status task_list this_machine
+    undo_tidy unpin update_drawer""".split()  # noqa: SIM905
 )
 _HEADERS = {
     # Trusted Types make every way of turning a string into markup an error.
@@ -89,9 +92,9 @@ def _with_headers(app: ASGIApp) -> ASGIApp:
 def _run(ctx: Context, name: str, arguments: dict[str, Any]) -> Any:
     if name not in OFFERED:
         raise NotFoundError(f"The viewer does not offer {name[:80]!r}.", "Use the command line or a host.")
+    if name == "this_machine":
+        return this_machine(ctx)
     result = route.call(ctx, name, arguments)
     chores.wake(ctx)
-    if name == "search":
-        for hit in result["results"]:
-            hit["marked"] = marked(hit["text"], result.get("terms", ()))
+    add_to(name, result)
     return result

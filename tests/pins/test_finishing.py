@@ -1,3 +1,5 @@
+import datetime as dt
+
 import pytest
 
 from mempalace import PalaceError
@@ -14,7 +16,7 @@ def test_a_finished_todo_goes_with_its_repeats_until_the_note_is_deleted(palace,
     add("I need to ring the plumber.", "2026-03-01")
     add("Oil the gate.", "2026-03-01")
     # A note may be dated ahead.
-    pin_id = add("I need to ring the plumber.", "2999-03-02")
+    pin_id = add("I need to ring the plumber.", str(dt.date.today() + dt.timedelta(2)))
     note = palace.finish_todo(pin_id)
     assert palace.get_drawer(note["drawer_id"])["content"] == "✓ Done: I need to ring the plumber."
     assert still_open() == ["Oil the gate."]

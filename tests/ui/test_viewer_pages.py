@@ -1,30 +1,16 @@
 import re
+from itertools import pairwise
 
 import pytest
 from playwright.sync_api import expect
+from viewer_support import button, go, poll, visit
 
+from mempalace.drawers import filing
 from mempalace.inbox import Inbox
+from mempalace.records import Draft
+from mempalace.store.scope import Scope
 
 MARKUP = "<img src=x onerror=alert(1)>\"'><script>alert(2)</script>"
-
-
-def visit(page, address, where=""):
-    """Open a page afresh, and wait until it is drawn."""
-    page.goto(address)
-    page.locator("main[aria-busy=false]").wait_for()
-    if where:
-        go(page, where)
-
-
-def go(page, where):
-    page.evaluate(
-        """where => new Promise(drawn => {
-            addEventListener("hashchange", drawn, {once: true});
-            location.hash = `#/${where}`;
-        })""",
-        where,
-    )
-    page.locator("main[aria-busy=false]").wait_for()
 
 
 @pytest.fixture
@@ -46,19 +32,34 @@ def test_a_day_opens_from_the_calendar_by_keyboard(page, serve, palace, journal)
     palace.update_drawer(journal["2026-03-04"], content="Planted crocuses by the gate.")
     for number in range(26):
         palace.add_drawer(wing="home", content=f"Note {number}", date="2026-03-04")
-    visit(page, serve())
+    visit(page, serve(), "calendar")
     assert "token" not in page.url
     page.keyboard.press("Tab")
     expect(page.get_by_role("link", name="Wednesday, April 1, 2026: 1 drawer")).to_be_focused()
-    for key in ("ArrowLeft", "ArrowLeft", "Enter"):
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator(".heat-map header")).to_contain_text("Mar 11, 2026: 1 drawer")
+    for key in ("ArrowLeft", "Enter"):
         page.keyboard.press(key)
     expect(page.get_by_role("heading", level=1)).to_have_text("Wednesday, March 4, 2026")
-    page.get_by_role("button", name="Show more (2 left)").click()
-    texts = ["Planted crocuses by the gate.", *(f"Note {number}" for number in range(26))]
+    more = page.get_by_role("button", name="Show more (2 left)").element_handle()
+    for number in range(26, 29):
+        palace.add_drawer(wing="home", content=f"Note {number}", date="2026-03-04")
+    more.evaluate("button => button.click()")
+    texts = ["Planted crocuses by the gate.", *(f"Note {number}" for number in range(29))]
     expect(page.locator(".drawer > .text")).to_have_text(texts)
     expect(page.locator(".drawer").first).to_contain_text("From diary.md")
     page.get_by_text("1 earlier revision").press("Enter")
     expect(page.get_by_text("Planted tulips")).to_be_visible()
+
+    page.evaluate("scrollTo(0, 3000)")
+    page.go_back()
+    expect(page.get_by_role("link", name="Wednesday, March 4, 2026: 30 drawers")).to_be_focused()
+    page.go_forward()
+    expect(page.get_by_text("Planted tulips")).to_be_visible()
+    expect(page.locator(".drawer")).to_have_count(30)
+    assert page.evaluate("scrollY") == 3000
+    go(page, "day?date=2026-02-31")
+    expect(page.locator("main")).to_contain_text("There is no such day")
     page.keyboard.press("/")
     expect(page.get_by_label("Question")).to_be_focused()
 
@@ -92,12 +93,21 @@ def test_search_shows_its_working_as_you_type(page, serve, journal):
     page.reload()
     best.get_by_role("link", name="Mar 2, 2026").click()
     expect(page.locator(".drawer mark")).to_contain_text("The rent is $900.")
+    page.go_back()
+    expect(best.get_by_role("link", name="Mar 2, 2026")).to_be_focused()
+
+    go(page, "search?query=what+did+we+sign+for+as+the+rent+on+March+2")
+    best.get_by_role("link", name="$1,350").click()
+    expect(page.locator(".drawer mark")).to_have_text("$1,350")
+    page.go_back()
+    best.get_by_role("link", name="History").click()
+    expect(page.locator(".step strong")).to_have_text(["$900", "$1,800", "$1,350"])
 
     go(page, "search?query=zxqv+flurble")
     expect(page.get_by_role("status")).to_have_text("No evidence")
 
 
-def test_history_is_drawn_to_scale_and_each_step_opens_its_quotation(page, serve, journal):
+def test_history_is_drawn_to_scale_and_each_step_opens_its_quotation(page, serve, palace, journal):
     visit(page, serve(), "history?topic=rent")
     expect(page.locator(".step strong")).to_have_text(["$900", "$1,800", "$1,350"])
     low, high, middle = (area.bounding_box()["height"] for area in page.locator(".area").all())
@@ -107,6 +117,17 @@ def test_history_is_drawn_to_scale_and_each_step_opens_its_quotation(page, serve
     expect(page.locator("figure")).to_contain_text("The rent is $900.")
     page.keyboard.press("ArrowRight")
     expect(page.locator("figure")).to_contain_text("The rent is now $1,800.")
+    page.get_by_role("link", name="Open the drawer").click()
+    expect(page.locator(".drawer mark")).to_have_text("The rent is now $1,800.")
+    page.go_back()
+    expect(page.locator("figure")).to_contain_text("The rent is now $1,800.")
+
+    for day, value in enumerate(("$1.2m", "$900k", "$1,500,000"), 1):
+        palace.add_drawer(f"The roof budget is now {value}.", wing="home", date=f"2026-05-0{day}")
+    page.get_by_label("Topic").fill("roof budget")
+    expect(page.locator(".step strong")).to_have_text(["$1.2m", "$900k", "$1,500,000"])
+    heights = [area.bounding_box()["height"] for area in page.locator(".area").all()]
+    assert [one / heights[-1] for one in heights] == pytest.approx([0.8, 0.6, 1], abs=0.02)
     page.get_by_label("Topic").fill("tulips")
     expect(page.locator(".answers")).to_contain_text(re.compile("no value to chart.*Planted tulips"))
 
@@ -124,7 +145,8 @@ def test_facts_map_tasks_and_capture(page, serve, palace, ctx, journal):
     palace.task_claim(task_id=task["task"]["correlation_id"], agent="b")
     inbox = Inbox(ctx.settings.palace)
     inbox.heard("codex")
-    inbox.note_failure("cursor", "The transcript is missing.")
+    for _ in range(8):
+        inbox.note_failure("cursor", "The transcript is missing.")
 
     visit(page, serve(), "facts?entity=Ana")
     expect(page.locator(".timeline li")).to_contain_text(["Ana lives in Leeds", "Ana lives in York"])
@@ -133,16 +155,64 @@ def test_facts_map_tasks_and_capture(page, serve, palace, ctx, journal):
         page.locator(".current").bounding_box(),
     )
     assert ended["x"] + ended["width"] < current["x"]
+    for name in ("Ada Byron", "Ada Okafor"):
+        palace.kg_add(subject=name, predicate="keeps", object="hens")
+    page.get_by_label("Name").fill("Ada")
+    page.get_by_role("link", name="Ada Okafor").click()
+    expect(page.locator(".timeline li")).to_contain_text(["Ada Okafor keeps hens"])
+
     go(page, "map")
-    expect(page.locator("line.tunnel")).to_have_count(1)
-    expect(page.locator("main")).to_contain_text(re.compile("The home office.*Ana Ruiz and Tom Hale"))
+    page.get_by_role("link", name="The home office").click()
+    expect(page.locator(".panel")).to_contain_text(["The rent is $900.", "A desk was ordered."])
+    page.go_back()
+    page.get_by_role("link", name="Ana Ruiz and Tom Hale").click()
+    expect(page.locator("main li")).to_contain_text(["told Tom Hale", "Planted tulips", "signed"])
+
     go(page, "tasks")
     expect(page.locator("section", has_text="Under way")).to_contain_text("Build the desk")
+    palace.event_ack(task["task"]["id"], from_agent="b", status="failed", body="There is no wood.")
+    poll(page)
+    expect(page.locator("section", has_text="Closed")).to_contain_text("There is no wood.")
     go(page, "capture")
-    expect(page.locator("main")).to_contain_text(re.compile("1 failed.*cursor.*transcript is missing.*codex"))
+    expect(page.locator("main")).to_contain_text(re.compile("8 turns could not be captured.*codex"))
+    expect(page.get_by_text("The transcript is missing.")).to_have_count(8)
 
 
-def test_editing_sends_only_what_changed(page, serve, palace):
+def test_a_map_of_thirty_wings_can_be_read_and_followed(page, serve, palace):
+    for number in range(30):
+        palace.add_drawer(
+            f"Note {number}", wing=f"wing {number}", room="plans" if number < 2 else f"r{number}"
+        )
+    gone = palace.add_drawer("Gone soon.", wing="wing 9", room="old")["drawer_id"]
+    palace.create_tunnel("wing 9", "old", "wing 3", "r3", label="The van")
+    palace.delete_drawer(gone)
+    visit(page, serve(), "map")
+    boxes = page.locator(".node").evaluate_all("all => all.map(one => one.getBoundingClientRect().toJSON())")
+    assert len(boxes) == 30
+    assert all(one["bottom"] <= below["top"] + 0.1 for one, below in pairwise(boxes))
+    expect(page.locator("li", has_text="The van")).to_contain_text("Dead: one of its rooms is gone")
+    expect(page.locator("path.dead")).to_have_count(1)
+    arc = page.locator("path.shared").evaluate("path => path.getBoundingClientRect().toJSON()")
+    page.mouse.click(arc["right"] - 1, (arc["top"] + arc["bottom"]) / 2)
+    expect(page.locator(".panel")).to_contain_text(["Note 0", "Note 1"])
+
+
+def test_a_mined_note_shows_its_words_and_that_its_date_is_a_guess(page, serve, palace, tmp_path):
+    filler = "".join(f"Entry {number} was about the garden.\n\n" for number in range(60))
+    text = f"---\ntitle: House\n---\n# House\n\nThe boiler leaks.\n\n{filler}The boiler is old.\n"
+    (tmp_path / "house.md").write_text(text)
+    palace.mine(tmp_path / "house.md")
+    visit(page, serve(), "calendar")
+    expect(page.locator(".brief")).to_have_text(re.compile("^House · The boiler leaks"))
+    page.locator(".days a").click()
+    expect(page.locator(".drawer")).to_contain_text("date guessed")
+    go(page, "search?query=boiler")
+    expect(page.locator(".hit")).to_contain_text("[…]")
+    page.locator(".hit header a").click()
+    expect(page.locator(".drawer mark")).to_contain_text(["The boiler leaks.", "The boiler is old."])
+
+
+def test_editing_sends_only_what_changed_and_loses_nothing_unasked(page, serve, palace):
     drawer_id = palace.add_drawer(wing="home", content="One\r\nTwo", date="2026-03-02", tags=["a,b"])[
         "drawer_id"
     ]
@@ -166,6 +236,25 @@ def test_editing_sends_only_what_changed(page, serve, palace):
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("1 earlier revision")).to_be_visible()
     assert palace.get_drawer(drawer_id)["content"] == "One\nThree"
+
+    button(page, "Edit").click()
+    page.get_by_label("Text").fill("Mine")
+    palace.update_drawer(drawer_id, content="An agent's")
+    poll(page)
+    page.get_by_role("link", name="Tasks").click()
+    button(page, "Keep editing").click()
+    expect(page).to_have_url(re.compile(drawer_id))
+    button(page, "Save").click()
+    expect(page.locator("form blockquote")).to_contain_text("An agent's")
+    assert palace.get_drawer(drawer_id)["content"] == "An agent's"
+    button(page, "Save mine anyway").click()
+    expect(page.locator(".drawer > .text")).to_have_text("Mine")
+
+    button(page, "Edit").click()
+    page.get_by_label("Text").fill("Lost")
+    page.go_back()
+    button(page, "Leave").click()
+    expect(page.locator("main")).to_contain_text("Nothing is filed on this day")
 
 
 def test_nothing_is_forgotten_unseen(page, serve, palace, journal):
@@ -207,6 +296,13 @@ def test_markup_stays_text_and_fits_a_phone(page, serve, palace, ctx):
     palace.create_tunnel(**rooms, label=MARKUP)
     palace.task_create(project="home", from_agent="a", to_agent="b", goal=MARKUP, done=MARKUP)
     Inbox(ctx.settings.palace).note_failure("codex", MARKUP)
+    palace.add_drawer(MARKUP, wing=MARKUP, pin="todo", date="2024-01-01")
+    batch = palace.tidy(wing="__proto__")
+    rule = {"drawer_id": batch["drawers"][0]["drawer_id"], "quote": MARKUP, "kind": "rule"}
+    run = palace.tidy(batch=batch["batch"], pins=[rule])["run"]
+    turn = f"User: {MARKUP}\n\nAssistant: {MARKUP}\n\nTool: actions\n$ {MARKUP}\nChanged: {MARKUP}"
+    details = {"session": "s", "host": MARKUP, "branch": MARKUP, "title": MARKUP}
+    filing.file(ctx, Draft("home", turn, kind="exchange", details=details))
     page.set_viewport_size({"width": 360, "height": 740})
     visit(page, serve())
     for where in (
@@ -219,6 +315,7 @@ def test_markup_stays_text_and_fits_a_phone(page, serve, palace, ctx):
             "tasks",
             "capture",
         ),
+        *("today", "sessions", "session?id=s", f"review?run={run}", f"link?room={MARKUP}"),
         *("forget", f"drawer?id={MARKUP}", f"drawer?id={drawer_id}", "day?date=2026-03-02"),
     ):
         go(page, where)
@@ -233,31 +330,44 @@ def test_markup_stays_text_and_fits_a_phone(page, serve, palace, ctx):
         page.evaluate("document.body.innerHTML = '<b>'")
 
 
-def test_read_only_offers_no_change(page, serve, journal):
+def test_read_only_offers_no_change(page, serve, palace, journal):
+    palace.add_drawer("Oil the gate.", wing="home", pin="todo")
     visit(page, serve(read_only=True), "day?date=2026-03-04")
     expect(page.locator(".drawer")).to_contain_text("Planted tulips")
     expect(page.get_by_text("Read-only")).to_be_visible()
     expect(page.locator("main").get_by_role("button")).to_have_count(0)
+    for where, words in {"today": "Oil the gate.", "search?query=rent": "was revised to"}.items():
+        go(page, where)
+        expect(page.locator("main")).to_contain_text(words)
+        expect(page.get_by_role("button")).to_have_text(["Skip to the page", "Light / dark"])
     go(page, "forget")
     expect(page.locator("main")).to_contain_text("open read-only")
     expect(page.locator("main form")).to_have_count(0)
 
 
-def test_an_empty_palace_says_what_to_do_next(page, serve, ctx):
+def test_an_empty_palace_says_what_to_do_next(page, serve, palace, ctx, monkeypatch):
     address = serve()
     visit(page, address.partition("#")[0])
     expect(page.get_by_role("alert")).to_contain_text("address that mempalace ui printed")
     page.goto(address)
     expect(page.locator(".empty")).to_contain_text("mempalace init")
+    # As if it had been named with --palace.
+    monkeypatch.delenv("MEMPALACE_PALACE_PATH")
     for where, advice in {
         "facts": "kg add",
-        "map": "mine DIR",
+        "map": re.compile(f"mempalace --palace .?{re.escape(str(ctx.settings.palace))}.? mine DIR"),
         "tasks": "task create",
-        "capture": "init",
+        "sessions": "init",
     }.items():
         go(page, where)
         expect(page.locator(".empty")).to_contain_text(advice)
     assert not ctx.settings.palace.exists()
+
+    go(page, "today")
+    palace.add_drawer("Oil the gate.", wing="home", pin="todo")
+    expect(page.locator(".panel").first).to_contain_text("Oil the gate.")
+    visit(page, serve(scope=Scope().within(["hoem"])))
+    expect(page.locator(".empty")).to_contain_text(re.compile("Nothing is filed in hoem.*--wings"))
 
 
 def test_colours_follow_the_system_until_they_are_chosen(page, serve):

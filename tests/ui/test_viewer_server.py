@@ -13,8 +13,10 @@ from hypothesis import strategies as st
 from support import DEADLINE
 
 import mempalace.ui
+from mempalace.inbox import Inbox
 from mempalace.language.terms import terms
 from mempalace.ops.registry import operations
+from mempalace.store.scope import Scope
 from mempalace.ui.app import OFFERED
 from mempalace.ui.marks import marked
 
@@ -60,9 +62,9 @@ def test_only_its_own_page_with_the_token_is_answered(serve, palace, drawer_id):
 def test_it_offers_what_the_pages_call_and_nothing_local(serve, drawer_id):
     scripts = "".join(path.read_text("utf-8") for path in STATIC.rglob("*.js"))
     assert set(re.findall(r'\bcall\("(\w+)"', scripts)) == OFFERED
-    assert not [name for name in OFFERED if operations()[name].local]
+    assert not [name for name in OFFERED if name != "this_machine" and operations()[name].local]
     with client(serve()) as page:
-        for name in ("delete_drawer", "mine", "nonsense"):
+        for name in ("delete_drawers", "mine", "nonsense"):
             assert page.post(f"api/{name}", json={"drawer_id": drawer_id}).status_code == 404
         assert page.get("%2e%2e/app.py").status_code == 404
 
@@ -81,14 +83,59 @@ def test_bad_requests_are_explained(serve):
             assert words in reply.json()["error"]
 
 
-def test_read_only_refuses_changes(serve, palace, drawer_id):
-    with client(serve(read_only=True)) as page:
-        for name, arguments in (
-            ("update_drawer", {"drawer_id": drawer_id, "content": "Changed."}),
-            ("forget", {"drawer_ids": [drawer_id], "dry_run": False}),
-        ):
-            assert "read-only" in page.post(f"api/{name}", json=arguments).json()["error"]
-    assert palace.get_drawer(drawer_id)["content"] == "The door code is 4471."
+@pytest.fixture
+def changes(palace, drawer_id):
+    """For each route that writes, a call that would change the wing "home"."""
+    todo = palace.add_drawer("Oil the gate.", wing="home", room="yard", pin="todo")
+    tunnel = palace.create_tunnel("home", "yard", "home", "2026-03-02")
+    run = palace.tidy(batch=palace.tidy()["batch"])["run"]
+    calls = {
+        "add_drawer": {"wing": "home", "content": "New."},
+        "update_drawer": {"drawer_id": drawer_id, "content": "Changed."},
+        "pin": {"drawer_id": drawer_id, "quote": "The door code", "kind": "fact"},
+        "mark_unrelated": {"drawer_id": drawer_id, "other_drawer_id": todo["drawer_id"]},
+        **dict.fromkeys(("confirm_pin", "finish_todo", "unpin"), {"pin_id": todo["pin_id"]}),  # noqa: RUF024
+        "undo_tidy": {"run": run},
+        "delete_tunnel": {"tunnel_id": tunnel["id"]},
+        "delete_drawer": {"drawer_id": todo["drawer_id"]},
+        "forget": {"drawer_ids": [drawer_id], "dry_run": False},
+    }
+    assert calls.keys() == {name for name, one in operations().items() if one.writes and name in OFFERED}
+    return calls
+
+
+def test_read_only_and_other_wings_refuse_every_change(serve, palace, changes, records):
+    before = records(palace), palace.list_tidy_runs()
+    with client(serve(read_only=True)) as reader, client(serve(scope=Scope().within(["work"]))) as outsider:
+        for name, arguments in changes.items():
+            assert "read-only" in reader.post(f"api/{name}", json=arguments).json()["error"], name
+            outsider.post(f"api/{name}", json=arguments)
+    assert (records(palace), palace.list_tidy_runs()) == before
+    with client(serve()) as owner:
+        for name, arguments in changes.items():
+            assert owner.post(f"api/{name}", json=arguments).is_success, name
+
+
+def test_no_route_shows_another_wing(serve, ctx, drawer_id, changes):
+    Inbox(ctx.settings.palace).note_failure("codex", "The gate is shut.")
+    asked = {
+        "search": {"query": "code"},
+        "history": {"topic": "code"},
+        "get_drawer": {"drawer_id": drawer_id},
+        "get_drawers": {"drawer_ids": [drawer_id]},
+    }
+
+    def seen(address):
+        with client(address) as page:
+            replies = {
+                name: page.post(f"api/{name}", json=asked.get(name, {})) for name in OFFERED - {*changes}
+            }
+        assert {name for name, reply in replies.items() if not reply.is_success} <= {"get_drawer"}
+        telling = r'4471|gate|"home"|"drawer_ids":\["|tidy_[0-9a-f]|"backups"'
+        return {name for name, reply in replies.items() if re.search(telling, reply.text)}
+
+    assert seen(serve(scope=Scope().within(["work"]))) == set()
+    assert seen(serve()) >= {"agenda", "list_drawer_ids", "list_pins", "list_tidy_runs", "this_machine"}
 
 
 def test_the_command_serves_only_its_wings_until_it_is_stopped(palace, drawer_id):
@@ -108,11 +155,12 @@ def test_the_command_serves_only_its_wings_until_it_is_stopped(palace, drawer_id
             viewer.kill()
 
 
-def test_a_port_in_use_is_explained(cli):
+def test_a_port_in_use_and_a_misspelt_wing_are_explained(cli, drawer_id):
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        outcome = cli("ui", "--no-browser", "--port", taken.getsockname()[1])
+        outcome = cli("ui", "--no-browser", "--port", taken.getsockname()[1], "--wings", "hoem")
     assert outcome.code == 1
     assert "--port" in outcome.err
+    assert "Did you mean 'home'?" in outcome.err
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import argparse
 from dataclasses import replace
 
+from mempalace.cli import terminal
 from mempalace.context import Context
 from mempalace.mcp_server import add_wings
 from mempalace.ops import route
@@ -20,6 +21,10 @@ def run(ctx: Context, options: argparse.Namespace) -> int:
 
     from mempalace.ui.app import open_viewer
 
+    for wing in options.wings or ():
+        # No error, since an agent may be about to make it.
+        if not (found := route.call(ctx, "list_rooms", {"wing": wing}))["rooms"]:
+            terminal.warn(found["hint"].replace("list_wings", "`mempalace wings`"))
     ctx = replace(ctx, scope=ctx.scope.within(options.wings))
     # The first search loads the model and the catalogue. Better now than at the first keystroke.
     route.call(ctx, "search", {"query": "memory"})

@@ -1,11 +1,13 @@
 // Building elements. Strings become text nodes here, and nothing anywhere parses markup.
 
-/** `el("a.card.wide", {href, onclick, style: {"--x": 1}}, ...children)`. Children that are false are left out. */
+/**
+ * `el("a.card.wide", {href, onclick, style: {"--x": 1}}, ...children)`. Children that are false are left out.
+ * A part of a drawing is named as in "svg:path".
+ */
 export function el(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
-  const isDrawing = tag === "svg" || tag === "line";
-  const node = isDrawing
-    ? document.createElementNS("http://www.w3.org/2000/svg", tag)
+  const node = tag.startsWith("svg:")
+    ? document.createElementNS("http://www.w3.org/2000/svg", tag.slice(4))
     : document.createElement(tag);
   node.classList.add(...classes);
   const attributes = children[0]?.constructor === Object ? children.shift() : {};
@@ -30,8 +32,4 @@ export function href(page, parameters = {}) {
 
 export function link(text, page, parameters) {
   return el("a", { href: href(page, parameters) }, text);
-}
-
-export function reload() {
-  dispatchEvent(new Event("hashchange"));
 }

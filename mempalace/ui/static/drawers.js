@@ -1,68 +1,78 @@
-// A whole drawer, with its source and revisions, and the form that edits it.
+// A whole drawer, with its source and revisions, and a drawer as one line of a list.
 
-import { el, fill, href, link, reload } from "./dom.js";
+import { perform } from "./actions.js";
+import { el, fill, href, link } from "./dom.js";
+import { editor } from "./editor.js";
 import { previewForgetting } from "./forgetting.js";
-import { call, status } from "./palace.js";
-import { field, problem, wingLabel } from "./parts.js";
+import { refresh } from "./live.js";
+import { status } from "./palace.js";
+import { stored, wingLabel } from "./parts.js";
+import { memo } from "./place.js";
+import { drawerLink, withSought } from "./quotations.js";
 import { counted, instant, shortDay } from "./words.js";
 
 const LONG_TEXT = 1500;
-// Held here and not in the address, since the browser's history outlives `forget`.
-const quotations = new Map();
-
-/** A link that opens a drawer, at a quotation from it if one is given. */
-export function drawerLink(text, id, quotation = "") {
-  return el("a", { href: href("drawer", { id }), onclick: () => quotations.set(id, quotation) }, text);
-}
+const OPENING = 400;
 
 /** The wing, and the room unless it is just the date. */
 export function place({ wing, room, date }) {
   return [wingLabel(wing), room !== date && el("bdi.muted", room)];
 }
 
+export function guessedBadge() {
+  const title = "The file gives no date, so this is the day that it was last changed.";
+  return el("span.badge.warn", { title }, "date guessed");
+}
+
 /** A long text is folded unless `whole`. `gone` is called once the drawer is forgotten. */
-export function drawerCard(drawer, whole, gone) {
-  const card = el("article.card.drawer", { tabindex: -1 });
+export function drawerCard(drawer, whole, gone = () => card.remove()) {
+  const card = el("article.card.drawer", { tabindex: -1, "data-id": drawer.drawer_id });
+  const edit = () => fill(card, editor(drawer, done)).querySelector("textarea").focus();
+  const forget = () =>
+    previewForgetting({ drawer_ids: [drawer.drawer_id] }, (what) => {
+      gone();
+      perform(() => `Forgot ${what}.`);
+    });
   const read = () => {
-    const edit = () => fill(card, editor(drawer, done)).querySelector("textarea").focus();
-    const forget = () => previewForgetting({ drawer_ids: [drawer.drawer_id] }, gone);
+    const { tags = [], date_source } = drawer.metadata;
     const buttons = [
       el("button.quiet", { onclick: edit }, "Edit"),
       el("button.quiet", { onclick: forget }, "Forget…"),
     ];
-    const tags = (drawer.metadata.tags ?? []).map((tag) => el("bdi.badge", tag));
-    const head = el("header.row", place(drawer), tags, !status.read_only && el("span.end", buttons));
-    return fill(card, head, text(drawer, whole), provenance(drawer.metadata), revisions(drawer));
+    const badges = [date_source === "mtime" && guessedBadge(), tags.map((tag) => el("bdi.badge", tag))];
+    const head = el("header.row", place(drawer), badges, !status.read_only && el("span.end", buttons));
+    const text = whole ? stored(withSought(drawer)) : foldedText(drawer.content, drawer.drawer_id);
+    return fill(card, head, text, provenance(drawer), revisions(drawer));
   };
   const done = (saved) => {
-    if (saved && (saved.date !== drawer.date || saved.wing !== drawer.wing)) {
-      const address = href("drawer", { id: saved.drawer_id });
-      return location.hash === address ? reload() : location.assign(address);
-    }
+    const hasMoved = saved && (saved.date !== drawer.date || saved.wing !== drawer.wing);
     drawer = saved ?? drawer;
     read().focus({ preventScroll: true });
+    if (hasMoved && !location.hash.startsWith("#/drawer"))
+      location.hash = href("drawer", { id: drawer.drawer_id });
+    else refresh();
   };
   return read();
 }
 
-function text({ content, drawer_id }, whole) {
-  const sought = whole && quotations.get(drawer_id)?.split("\n[…]\n")[0];
-  quotations.delete(drawer_id);
-  const at = sought ? content.indexOf(sought) : -1;
-  const pieces =
-    at < 0 ? content : [content.slice(0, at), el("mark.sought", sought), content.slice(at + sought.length)];
-  if (whole || content.length <= LONG_TEXT) return el("p.text", { dir: "auto" }, pieces);
-  const start = el("p.text.cut", { dir: "auto" }, content.slice(0, LONG_TEXT));
+/** `name` is unique on the page, so that the text stays unfolded when the page is drawn again. */
+export function foldedText(words, name) {
+  if (words.length <= LONG_TEXT || memo().has(name)) return stored(words);
+  const start = stored(words.slice(0, LONG_TEXT), "p.text.cut");
   const unfold = (event) => {
-    fill(start, content).classList.remove("cut");
+    memo().set(name, true);
+    fill(start, words).classList.remove("cut");
+    start.tabIndex = -1;
+    start.focus({ preventScroll: true });
     event.target.remove();
   };
-  return [start, el("button.more", { onclick: unfold }, `Show all ${counted(content.length, "character")}`)];
+  return [start, el("button.more", { onclick: unfold }, `Show all ${counted(words.length, "character")}`)];
 }
 
-function provenance({ source_file, added_by, filed_at, importance }) {
+function provenance({ drawer_id, metadata: { source_file, added_by, filed_at, importance, session, kind } }) {
   return el(
     "footer.row.muted.small",
+    kind === "exchange" && session && link("Read the session", "session", { id: session, turn: drawer_id }),
     source_file && el("span", "From ", el("bdi", source_file)),
     el("span", "Filed by ", el("bdi", added_by), ` on ${instant(filed_at)}`),
     importance && el("span", `Importance ${importance}`),
@@ -71,67 +81,20 @@ function provenance({ source_file, added_by, filed_at, importance }) {
 
 function revisions({ revisions }) {
   const earlier = revisions?.toReversed().map(({ replaced_at, content }) => {
-    return el(
-      "blockquote",
-      el("p.muted.small", `Until ${instant(replaced_at)}`),
-      el("p.text", { dir: "auto" }, content),
-    );
+    return el("blockquote", el("p.muted.small", `Until ${instant(replaced_at)}`), stored(content));
   });
   return earlier && el("details", el("summary", counted(earlier.length, "earlier revision")), earlier);
 }
 
-function editor(drawer, done) {
-  const { drawer_id, metadata } = drawer;
-  const input = (name, value, type = "text") => el("input", { name, value, type, required: name !== "tags" });
-  const errors = el("div");
-  const save = async (event) => {
-    event.preventDefault();
-    // Only what was changed: a form rewrites line ends, and a date room follows a new date by itself.
-    const changes = Object.fromEntries(
-      [...new FormData(form)].filter(([name, value]) => value !== before.get(name)),
-    );
-    if ("tags" in changes) changes.tags = changes.tags.split(",");
-    try {
-      if (changes.content?.trim() === "")
-        throw new Error("The text is blank. To remove the drawer, forget it.");
-      await call("update_drawer", { drawer_id, ...changes });
-      done(await call("get_drawer", { drawer_id }));
-    } catch (error) {
-      fill(errors, problem(error));
-    }
-  };
-  const form = el(
-    "form.stack",
-    { onsubmit: save },
-    field("Text", el("textarea.text", { name: "content", rows: 6, dir: "auto" }, drawer.content)),
-    el(
-      "div.controls",
-      field("Wing", input("wing", drawer.wing)),
-      field("Room", input("room", drawer.room)),
-      field("Date", input("date", drawer.date, "date")),
-      field("Tags", input("tags", metadata.tags?.join(", "))),
-    ),
-    errors,
-    el(
-      "div.row",
-      el("button.primary", "Save"),
-      el("button", { type: "button", onclick: () => done() }, "Cancel"),
-      el("span.muted.small", "The earlier text is kept as a revision."),
-    ),
+/** Its opening words, less front matter and the marks of headings and lists. `sought` is marked on arrival. */
+export function drawerLine(drawer, sought) {
+  const body = drawer.content.slice(drawer.front_matter?.length).trim() || drawer.content;
+  const lines = body.slice(0, OPENING).split("\n");
+  const opening = lines.map((line) => line.replace(/^\s*(#+|[-*]) |\*\*/g, "").trim()).filter(Boolean);
+  const source = drawerLink(shortDay(drawer.date), drawer.drawer_id, sought);
+  return el(
+    "li.quotation",
+    stored(opening.join(" · "), "p.text.brief"),
+    el("div.row.muted.small", source, place(drawer)),
   );
-  const before = new FormData(form);
-  return form;
-}
-
-/** One line of a list of drawers. */
-export function drawerLine(drawer) {
-  const head = el("div.row", link(shortDay(drawer.date), "day", { date: drawer.date }), place(drawer));
-  return el("li", head, el("p.text.brief", { dir: "auto" }, drawer.content_preview));
-}
-
-export function quotationList(entries) {
-  const line = ({ text, quote = text, drawer_id, first_seen, date = first_seen }) => {
-    return el("li", drawerLink(shortDay(date), drawer_id, quote), el("p.text", { dir: "auto" }, quote));
-  };
-  return el("ul.card.lines", entries.map(line));
 }

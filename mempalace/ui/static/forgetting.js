@@ -2,7 +2,7 @@
 
 import { el, fill, href } from "./dom.js";
 import { call } from "./palace.js";
-import { problem, wingLabel } from "./parts.js";
+import { problem, stored, wingLabel } from "./parts.js";
 import { counted, shortDay, spaced } from "./words.js";
 
 const CHOICES = { sentence: "Only the sentences", drawer: "All of it", erase: "Erase", keep: "Keep" };
@@ -40,7 +40,8 @@ export async function previewForgetting(asked, done) {
     const preview = await call("forget", shown);
     if (turn !== latest || (seen.size && !dialog.open)) return;
     const short = preview.matches.filter(
-      (one) => one.kind === "sentence" && one.drawer_characters <= SHORT_DRAWER && !choices.has(one.drawer_id),
+      (one) =>
+        one.kind === "sentence" && one.drawer_characters <= SHORT_DRAWER && !choices.has(one.drawer_id),
     );
     short.forEach((one) => choices.set(one.drawer_id, "drawer"));
     return short.length ? look(notice, focusedId) : ask(shown, preview, notice, focusedId);
@@ -50,7 +51,11 @@ export async function previewForgetting(asked, done) {
     if (!what && !choices.size) {
       return show("Nothing to forget", [el("p", preview.hint), whatStays(preview)], closer("Close"));
     }
-    const danger = el("button.danger", { onclick: () => erase(shown, preview).catch(fail) }, "Forget for good");
+    const danger = el(
+      "button.danger",
+      { onclick: () => erase(shown, preview).catch(fail) },
+      "Forget for good",
+    );
     const choose = (id, choice) => {
       danger.disabled = true;
       choices.set(id, choice);
@@ -126,7 +131,7 @@ function itemLine(id, items, choice, choose) {
     el("select.end", { name: id, "aria-label": `What to erase of this ${spaced(kind)}`, onchange }, options),
   );
   const texts = items.map((item) => [
-    el("p.text", { dir: "auto" }, item.text),
+    stored(item.text),
     el("p.muted.small", choice === "keep" ? "It stays." : `${item.why} ${size(item)}`),
   ]);
   return el("li", head, texts);

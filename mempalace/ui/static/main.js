@@ -1,70 +1,49 @@
 // Shows the page that the address names. Each is a module of pages/, whose default export builds it.
 
-import { fill, href } from "./dom.js";
-import { refreshStatus, status, takeToken } from "./palace.js";
-import { empty, problem } from "./parts.js";
+import { dismissNotice } from "./actions.js";
+import { mayLeave } from "./dialogs.js";
+import { showFrame } from "./frame.js";
+import { draw, watch } from "./live.js";
+import { refreshStatus, takeToken } from "./palace.js";
+import { empty } from "./parts.js";
+import { enter, leave, returnTo } from "./place.js";
 
-const PAGES = [
-  "calendar",
-  "day",
-  "drawer",
-  "search",
-  "history",
-  "facts",
-  "map",
-  "tasks",
-  "capture",
-  "forget",
-];
+// Each page, with the item of the menu that it belongs under.
+const PAGES = new Map([
+  ...["today", "search", "calendar", "sessions", "history", "facts"].map((name) => [name, name]),
+  ...["map", "tasks", "review", "capture", "forget"].map((name) => [name, name]),
+  ...Object.entries({ day: "calendar", drawer: "calendar", session: "sessions", link: "map" }),
+]);
 const main = document.querySelector("main");
-let latest = 0;
+let position = -1;
 
 async function build(name, parameters) {
-  if (!PAGES.includes(name)) return empty("There is no such page", "Choose one from the menu.");
+  if (!PAGES.has(name)) return empty("There is no such page", "Choose one from the menu.");
   const [page] = await Promise.all([import(`./pages/${name}.js`), refreshStatus()]);
-  document.querySelector("#read-only").hidden = !status.read_only;
   return page.default(parameters);
 }
 
-async function show() {
+async function navigate() {
+  // The entries of the browser's history are numbered, to tell Back from a new visit and to undo either.
+  const arrived = history.state?.position ?? position + 1;
+  const isNew = !history.state;
+  if (arrived === position) return;
+  history.replaceState({ position: arrived }, "");
+  if (!(await mayLeave())) return history.go(position - arrived);
   takeToken();
-  const turn = ++latest;
+  leave();
+  dismissNotice();
+  const spot = enter((position = arrived), isNew);
   const [, named, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)/);
-  const name = named || "calendar";
-  main.ariaBusy = "true";
-  const content = await build(name, Object.fromEntries(new URLSearchParams(query))).catch(problem);
-  if (turn !== latest) return;
-  fill(main, content).ariaBusy = "false";
-  // Not the heading, which may be stored text: the browser's history outlives `forget`.
-  document.title = `${PAGES.includes(name) ? `${name[0].toUpperCase()}${name.slice(1)} · ` : ""}mempalace`;
-  for (const item of document.querySelectorAll("#side nav a")) {
-    item.ariaCurrent = item.hash === href(name === "day" ? "calendar" : name) ? "page" : null;
-  }
-  scrollTo(0, 0);
+  const name = named || "today";
+  if (!(await draw(main, () => build(name, Object.fromEntries(new URLSearchParams(query)))))) return;
+  showFrame(PAGES.get(name));
   (main.querySelector("input[type=search]") ?? main).focus({ preventScroll: true });
-  main.querySelector(".sought")?.scrollIntoView({ block: "center" });
+  scrollTo(0, 0);
+  if (spot) returnTo(spot);
+  else main.querySelector(".sought")?.scrollIntoView({ block: "center" });
 }
 
-function goToSearch(event) {
-  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.closest("input, textarea, dialog"))
-    return;
-  event.preventDefault();
-  if (location.hash.startsWith(href("search"))) main.querySelector("input[type=search]")?.select();
-  else location.hash = href("search");
-}
-
-function switchTheme() {
-  const isDark = (localStorage.getItem("theme") ?? systemTheme()) === "dark";
-  localStorage.setItem("theme", isDark ? "light" : "dark");
-  applyTheme();
-}
-
-const systemTheme = () => (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
-const applyTheme = () => (document.documentElement.style.colorScheme = localStorage.getItem("theme") ?? "");
-
-document.querySelector("#skip").addEventListener("click", () => main.focus());
-document.querySelector("#theme").addEventListener("click", switchTheme);
-addEventListener("keydown", goToSearch);
-addEventListener("hashchange", show);
-applyTheme();
-show();
+history.scrollRestoration = "manual";
+addEventListener("hashchange", navigate);
+navigate().then(watch);

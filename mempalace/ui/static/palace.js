@@ -5,7 +5,7 @@ export function takeToken() {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
   if (!token) return;
   localStorage.setItem("token", token);
-  history.replaceState(null, "", "#/calendar");
+  history.replaceState(history.state, "", "#/today");
 }
 
 export async function call(operation, args = {}) {
@@ -24,13 +24,24 @@ export async function call(operation, args = {}) {
   return result;
 }
 
-/** The result of `status`, as it was when this page opened. */
-export let status;
+/** The results of `status` and `this_machine` as one, and the number of proposed pins, as last heard. */
+export let status, proposals;
+/** It differs whenever a page might. */
+export let pulse;
 
 export async function refreshStatus() {
-  status = await call("status");
+  const [palace, machine, proposed, lastWrite] = await Promise.all([
+    call("status"),
+    call("this_machine"),
+    call("list_pins", { by: "rule", in_force: true, limit: 1 }),
+    call("list_writes", { limit: 1 }),
+  ]);
+  [status, proposals] = [{ ...palace, ...machine }, proposed.total];
+  // Time alone ends a day, or a claim on a task.
+  pulse = JSON.stringify([status, proposals, lastWrite, Math.floor(Date.now() / 60_000)]);
+  dispatchEvent(new Event("statuschange"));
 }
 
-function failure(message, hint) {
+export function failure(message, hint) {
   return Object.assign(new Error(message), { hint });
 }

@@ -1,25 +1,61 @@
-// The pieces that several pages share.
+// The small pieces that several pages share.
 
-import { el, fill, href } from "./dom.js";
+import { el } from "./dom.js";
 import { status } from "./palace.js";
 
 const HUES = [175, 55, 290, 130, 15, 240, 90, 335];
-const TYPING_PAUSE = 140;
 
 export function heading(title, subtitle, ...controls) {
   return el("header.heading", el("div", el("h1", title), el("p.muted", subtitle)), controls);
 }
 
-/** Advice, with what stands in backticks set as code. */
-export function advice(text) {
+/** A card with a title. `more` stands across from it. */
+export function panel(title, more, ...content) {
+  const head = el("header.row", el("h2", title), more && el("span.end.small", more));
+  return el("section.card.panel", head, content);
+}
+
+/** Stored words, each paragraph in its own direction. */
+export function stored(words, selector = "p.text") {
+  return el(selector, { dir: "auto" }, words);
+}
+
+/** Advice, with what stands in backticks set as code. A command is made to reach this very palace. */
+export function advice(text, selector = "p") {
+  const code = (piece) =>
+    el(
+      "code",
+      piece.replace(/^mempalace (?!demo|.*--palace)/, () => `${status?.command ?? "mempalace"} `),
+    );
   return el(
-    "p",
-    text.split("`").map((piece, at) => (at % 2 ? el("code", piece) : piece)),
+    selector,
+    text.split("`").map((piece, at) => (at % 2 ? code(piece) : piece)),
   );
 }
 
 export function empty(title, ...hints) {
-  return el("section.empty", el("h2", title), hints.filter(Boolean).map(advice));
+  return el(
+    "section.empty",
+    el("h2", title),
+    hints.filter(Boolean).map((hint) => advice(hint)),
+  );
+}
+
+/** For a palace with no drawer in sight. */
+export function nothingFiled() {
+  if (status.only_wings) {
+    const names = new Intl.ListFormat("en", { type: "disjunction" }).format(status.only_wings);
+    return empty(
+      `Nothing is filed in ${names}`,
+      "This viewer was started with `--wings`, and shows no other wing. Check the spelling with `mempalace wings`.",
+    );
+  }
+  return empty(
+    "Nothing is filed yet",
+    "To remember conversations as they happen, connect your agents: `mempalace init`",
+    "To file a folder of notes: `mempalace mine DIR`",
+    "To look around an invented palace first: `mempalace demo --keep DIR`",
+  );
 }
 
 export function problem(error) {
@@ -40,7 +76,7 @@ export function field(label, control) {
 }
 
 export function mainField(label, name, value, placeholder) {
-  const input = el("input", { type: "search", name, value, placeholder, autocomplete: "off" });
+  const input = el("input", { type: "search", name, value, placeholder, autocomplete: "off", dir: "auto" });
   return el("label.field.main", el("span", label), input);
 }
 
@@ -54,62 +90,19 @@ export function asOfField(value) {
   return field("As of", el("input", { type: "date", name: "as_of", value }));
 }
 
-/** A form, and below it what `answer` makes of its values, kept up as they are typed. */
-export async function liveForm(page, fields, answer) {
-  const answers = el("div.answers");
-  let timer;
-  let latest = 0;
-  const values = () => Object.fromEntries(new FormData(form));
-  const update = async () => {
-    const turn = ++latest;
-    answers.ariaBusy = "true";
-    const content = await answer(values()).catch(problem);
-    if (turn === latest) fill(answers, content).ariaBusy = "false";
-  };
-  const after = (pause) => (event) => {
-    event.preventDefault();
-    history.replaceState(null, "", href(page, values()));
-    clearTimeout(timer);
-    timer = setTimeout(update, pause);
-  };
-  const form = el(
-    "form.controls",
-    { role: "search", oninput: after(TYPING_PAUSE), onsubmit: after(0) },
-    fields,
-  );
-  await update();
-  return [form, answers];
-}
-
-/** The first page of a list, with a button for the rest. `load(offset)` gives its items and their total. */
-export async function paged(list, load) {
-  const more = el("button.more", {
-    onclick: () => extend().catch((error) => more.replaceWith(problem(error))),
-  });
-  const extend = async () => {
-    more.disabled = true;
-    const { items, total } = await load(list.children.length);
-    list.append(...items);
-    const left = items.length && total - list.children.length;
-    Object.assign(more, { hidden: left <= 0, disabled: false, textContent: `Show more (${left} left)` });
-  };
-  await extend();
-  return [list, more];
-}
-
-/** Arrows move the focus among `cells`, which stand in columns of `height`, skipping the blank ones. */
+/** Makes `cells` one stop for Tab. Arrows move among them, in columns of `height`, skipping the blank ones. */
 export function arrowKeys(cells, height = 1) {
   const steps = { ArrowUp: -1, ArrowDown: 1, ArrowLeft: -height, ArrowRight: height };
-  return (event) => {
+  const stops = cells.filter((cell) => cell.hasAttribute("tabindex"));
+  const onfocusin = (event) => stops.forEach((cell) => (cell.tabIndex = cell === event.target ? 0 : -1));
+  const onkeydown = (event) => {
     const step = steps[event.key];
     let at = cells.indexOf(event.target);
     if (!step || at < 0 || event.altKey) return;
     event.preventDefault();
     do at += step;
-    while (cells[at] && !cells[at].hasAttribute("tabindex"));
-    if (!cells[at]) return;
-    event.target.tabIndex = -1;
-    cells[at].tabIndex = 0;
-    cells[at].focus();
+    while (cells[at] && !stops.includes(cells[at]));
+    cells[at]?.focus();
   };
+  return { onfocusin, onkeydown };
 }

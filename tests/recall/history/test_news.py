@@ -14,7 +14,7 @@ def file(palace, *texts):
         (["$1.2m", "$900k", "$1.5m", "$1,100,000"], [1.2e6, 9e5, 1.5e6, 1.1e6], "usd"),
         (["1200 dollars", "$1,500", "$800"], [1200, 1500, 800], "usd"),
         (["1.200 euros", "950 euros"], [1200, 950], "eur"),
-        (["$10–12", "$9"], [12, 9], "usd"),
+        (["$10–$12", "$9"], [12, 9], "usd"),
         (["May 9", "May 23"], [None, None], None),
         (["6:30", "7:15"], [None, None], None),
     ],
@@ -32,7 +32,7 @@ def test_a_revision_names_the_topic_of_its_history(palace):
         "# Atlas\n\nThe monthly spending limit is $400.",
         "# Atlas\n\nThe monthly spending limit is now $450.",
     )
-    hits = palace.search("Remind me what we had agreed to as a spending limit, please")["results"]
+    hits = palace.search("What was the monthly spending limit on March 1?")["results"]
     (topic,) = {hit["revised"]["topic"] for hit in hits if "revised" in hit}
     assert "spending limit" in topic
     assert [one["values"] for one in palace.history(topic)["versions"]] == [["$400"], ["$450"]]

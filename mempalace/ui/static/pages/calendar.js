@@ -1,17 +1,19 @@
 // A heat map of each wing's days.
 
-import { el, href } from "../dom.js";
+import { el, fill, href } from "../dom.js";
 import { drawerLine } from "../drawers.js";
+import { drawerList, folded } from "../lists.js";
 import { call, status } from "../palace.js";
-import { arrowKeys, empty, heading, paged, tint, wingLabel } from "../parts.js";
-import { counted, dayNumber, daySpan, fullDay, isoDay, month } from "../words.js";
+import { arrowKeys, heading, nothingFiled, tint, wingLabel } from "../parts.js";
+import { counted, dayNumber, daySpan, fullDay, isoDay, month, shortDay } from "../words.js";
 
 const FEWEST_DAYS = 84;
 const WINGS_AT_ONCE = 12;
 const SHADES = 4;
 
 export default async function ({ year }) {
-  if (!status.dates) return welcome();
+  if (!status.dates)
+    return [heading("Calendar", "Each day that your memory holds will show here."), nothingFiled()];
   const [{ wings }, latest] = await Promise.all([call("calendar"), call("list_drawers", { limit: 4 })]);
   const { first, last, days } = status.dates;
   const years = [
@@ -28,12 +30,7 @@ export default async function ({ year }) {
     .map(([wing, counts]) => [wing, Object.entries(counts).filter(([day]) => day.startsWith(shown || ""))])
     .filter(([, counts]) => counts.length)
     .sort(([, a], [, b]) => b.length - a.length);
-  const load = (offset) => ({
-    items: used
-      .slice(offset, offset + WINGS_AT_ONCE)
-      .map(([wing, counts]) => heatMap(wing, counts, start, end)),
-    total: used.length,
-  });
+  const show = ([wing, counts]) => heatMap(wing, counts, start, end);
   const yearLink = (one) =>
     el("a", { href: href("calendar", { year: one }), "aria-current": one === shown }, one);
   return [
@@ -42,20 +39,13 @@ export default async function ({ year }) {
       `${counted(status.total_drawers, "drawer")} on ${counted(days, "day")}, ${daySpan(first, last)}`,
     ),
     isLong && el("nav.tabs", { "aria-label": "Years" }, years.map(yearLink)),
-    await paged(el("div.heat-maps"), load),
+    await folded("wings", el("div.heat-maps"), used, show, WINGS_AT_ONCE),
     el("h2", "Latest"),
-    el("ul.card.lines", latest.drawers.map(drawerLine)),
-  ];
-}
-
-function welcome() {
-  return [
-    heading("Calendar", "Each day that your memory holds will show here."),
-    empty(
-      "Nothing is filed yet",
-      "Run `mempalace init` to connect your agents, so that conversations are remembered as they happen.",
-      "Run `mempalace mine DIR` to file a folder of notes.",
-      "Or look around an invented palace first: `mempalace demo --keep DIR`, then `mempalace ui --palace DIR`.",
+    await drawerList(
+      "latest",
+      el("ul.card.lines"),
+      () => latest.drawers.map((one) => one.drawer_id),
+      (one) => drawerLine(one),
     ),
   ];
 }
@@ -78,12 +68,17 @@ function heatMap(wing, entries, start, end) {
       day.endsWith("-04") && column < weeks && el("span", { style: { "grid-column": column } }, month(day))
     );
   });
+  const readout = el("span.end.muted.small", counted(total, "drawer"));
+  const tell = ({ target }) => fill(readout, target.dataset.words ?? counted(total, "drawer"));
+  const rest = () => fill(readout, counted(total, "drawer"));
+  const pointing = { onfocusin: tell, onpointerover: tell, onfocusout: rest, onpointerleave: rest };
   return el(
     "section.card.heat-map",
     { style: { ...tint(wing), "--weeks": weeks } },
-    el("header.row", el("h2", wingLabel(wing)), el("span.end.muted.small", counted(total, "drawer"))),
+    el("header.row", el("h2", wingLabel(wing)), readout),
     el(
       "div.weeks",
+      pointing,
       el(
         "div.weekdays",
         { "aria-hidden": true },
@@ -92,20 +87,20 @@ function heatMap(wing, entries, start, end) {
       el(
         "div.scroll",
         el("div.months", { "aria-hidden": true }, months),
-        el("div.days", { onkeydown: arrowKeys(cells, 7) }, cells),
+        el("div.days", arrowKeys(cells, 7), cells),
       ),
     ),
   );
 }
 
 function cell(wing, date, count, most) {
-  const title = `${fullDay(date)}: ${counted(count, "drawer")}`;
+  const drawers = counted(count, "drawer");
   // By logarithm, or one mined project would bleach every other day.
   const shade = Math.ceil((SHADES * Math.log1p(count)) / Math.log1p(Math.max(most, 2))) / SHADES;
   return el("a", {
     href: href("day", { date, wing }),
-    title,
-    "aria-label": title,
+    "aria-label": `${fullDay(date)}: ${drawers}`,
+    "data-words": `${shortDay(date)}: ${drawers}`,
     tabindex: -1,
     style: { "--shade": shade },
   });

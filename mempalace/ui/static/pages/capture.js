@@ -1,60 +1,64 @@
-// Whether conversations are reaching the palace.
+// Whether conversations are reaching the palace, and whether it is backed up.
 
 import { el } from "../dom.js";
+import { backupState, captureState } from "../health.js";
 import { status } from "../palace.js";
-import { advice, empty, heading, problem } from "../parts.js";
-import { ago, instant } from "../words.js";
+import { advice, heading, panel } from "../parts.js";
+import { ago, counted, instant } from "../words.js";
 
 export default function () {
-  const { waiting = 0, failed = 0, oldest, blocked, failures = [], last_heard = {} } = status.capture ?? {};
+  const { failed, failures = [], last_heard } = status.capture;
   const hosts = Object.entries(last_heard).sort(([, a], [, b]) => b.localeCompare(a));
-  const when = (at) => el("time.end.muted", { datetime: at, title: instant(at) }, ago(at));
-  const failure = ({ host, at, reason }) =>
-    el("li", el("p.row", el("strong", host), when(at)), advice(reason));
+  const host = (name, at) =>
+    el("p.row", el("strong", name), el("time.end.muted.small", { title: instant(at) }, ago(at)));
+  const failure = ({ host: name, at, reason }) => el("li", host(name, at), advice(reason));
+  const extent =
+    failed > failures.length && `The latest ${failures.length} of ${failed.toLocaleString("en")}`;
   return [
-    heading("Capture", "Whether your conversations are reaching the palace."),
-    el(
-      "div.tiles",
-      tile(
-        waiting,
-        "waiting to be filed",
-        oldest ? `The oldest came ${ago(oldest)}.` : "The queue is empty.",
-        blocked && "warn",
-      ),
-      tile(
-        failed,
-        "failed",
-        failed ? "`mempalace doctor` says what to do." : "Nothing was set aside.",
-        failed && "bad",
-      ),
-      tile(
-        status.vectors.pending,
-        "passages without a vector",
-        "Keywords find them meanwhile.",
-        status.vectors.problem && "warn",
-      ),
-    ),
-    [blocked, status.vectors.problem].filter(Boolean).map((message) => problem({ message })),
-    failures.length && [el("h2", "Latest failures"), el("ul.card.lines", failures.map(failure))],
-    hosts.length
-      ? [
-          el("h2", "Last heard from"),
-          el(
-            "ul.card.lines",
-            hosts.map(([host, at]) => el("li.row", el("strong", host), when(at))),
-          ),
-        ]
-      : empty(
-          "No host has been heard from",
-          "Run `mempalace init` to connect your agents, then finish a turn in one.",
+    heading("Health", "Whether your conversations are reaching the palace, and whether it is safe."),
+    el("div.tiles", capture(), backups(), index()),
+    failed && panel("What failed", extent, el("ul.lines", failures.map(failure))),
+    hosts.length &&
+      panel(
+        "Last heard from",
+        null,
+        el(
+          "ul.lines",
+          hosts.map((one) => el("li", host(...one))),
         ),
+      ),
   ];
 }
 
-function tile(number, label, remark, tone) {
-  return el(
-    "section.card",
-    el("p", el(tone ? `strong.${tone}` : "strong", number.toLocaleString("en")), ` ${label}`),
-    el("div.muted.small", advice(remark)),
-  );
+function capture() {
+  const { waiting, failed, oldest, blocked, last_heard } = status.capture;
+  const isUnheard = !status.only_wings && !Object.keys(last_heard).length;
+  return tile("Capture", captureState(), [
+    waiting && `${counted(waiting, "turn")} waiting${oldest ? `, the oldest from ${ago(oldest)}` : ""}.`,
+    blocked,
+    failed && "To try them again: `mempalace hook drain --retry`",
+    !status.capturing && "To go on: `mempalace hook resume`",
+    isUnheard && "To connect your agents: `mempalace init`",
+  ]);
+}
+
+function backups() {
+  const { message, problem, on } = status.backups ?? {};
+  return tile("Backups", backupState(), [
+    message,
+    problem && "To try again: `mempalace doctor --fix`",
+    on === false && "To make one yourself: `mempalace backup FILE`",
+  ]);
+}
+
+function index() {
+  const { pending, problem } = status.vectors;
+  if (!pending && !problem) return tile("Search", ["good", "Everything can be found by meaning."], []);
+  const state = `${counted(pending, "passage")} can be found only by keywords for now.`;
+  return tile("Search", [problem ? "warn" : "muted", state], [problem]);
+}
+
+function tile(title, [tone, state], remarks) {
+  const lines = remarks.filter(Boolean).map((remark) => advice(remark, "p.muted.small"));
+  return panel(title, null, el("p", el(`span.light.${tone}`), state), lines);
 }

@@ -10,6 +10,6 @@ export default async function ({ id }) {
   const drawer = await call("get_drawer", { drawer_id: id });
   return [
     heading(fullDay(drawer.date), ["One drawer · ", link("the whole day", "day", { date: drawer.date })]),
-    drawerCard(drawer, true, () => location.replace(href("day", { date: drawer.date }))),
+    drawerCard(drawer, true, () => (location.hash = href("day", { date: drawer.date }))),
   ];
 }

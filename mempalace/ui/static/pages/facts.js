@@ -1,9 +1,11 @@
 // A name's facts, as bars on a timeline.
 
 import { el, link } from "../dom.js";
-import { drawerLink } from "../drawers.js";
+import { paged } from "../lists.js";
+import { liveForm } from "../live.js";
 import { call } from "../palace.js";
-import { empty, heading, liveForm, mainField, paged } from "../parts.js";
+import { empty, heading, mainField, panel } from "../parts.js";
+import { drawerLink } from "../quotations.js";
 import { dayNumber, instant, isoDay, shortDay, spaced, today } from "../words.js";
 
 export default async function ({ entity }) {
@@ -13,7 +15,12 @@ export default async function ({ entity }) {
 
 async function answer({ entity }) {
   const first = await call("kg_timeline", { entity });
-  if (!first.total && entity.trim()) return empty("No facts about that name", first.hint);
+  if (first.candidates) {
+    const choice = ({ name }) => el("li", el("bdi", link(name, "facts", { entity: name })));
+    return panel("Which do you mean?", null, el("ul.lines", first.candidates.map(choice)));
+  }
+  if (!first.total && entity.trim())
+    return empty("No facts about that name", first.hint.match(/Did you mean.*/)?.[0]);
   if (!first.total) {
     return empty(
       "No facts yet",
@@ -36,9 +43,9 @@ async function answer({ entity }) {
     chart.style.setProperty("--start", start);
     chart.style.setProperty("--end", end);
     axis.replaceChildren(...[start, (start + end) / 2, end].map((day) => el("span", shortDay(isoDay(day)))));
-    return { items: timeline.map(bar), total };
+    return { items: timeline.map(bar), left: total - offset - timeline.length };
   };
-  chart.append(axis, ...(await paged(el("ul.lines"), load)));
+  chart.append(axis, ...(await paged("facts", el("ul.lines"), load)));
   return chart;
 }
 
@@ -58,7 +65,7 @@ function bar({ subject, predicate, object, valid_from, valid_to, current, source
         "p.muted.small",
         when,
         current && " · current",
-        source_drawer_id && [" · ", drawerLink("source", source_drawer_id)],
+        source_drawer_id && [" · ", drawerLink("source", source_drawer_id, [object])],
       ),
     ),
     el("div.track", el(current ? "span.span.current" : "span.span", { style, title: when })),

@@ -1,14 +1,14 @@
 // A topic's values over time, as a step chart.
 
 import { el, fill } from "../dom.js";
-import { drawerLink, quotationList } from "../drawers.js";
+import { liveForm } from "../live.js";
 import { call } from "../palace.js";
-import { arrowKeys, asOfField, empty, heading, liveForm, mainField, wingField } from "../parts.js";
-import { counted, dayNumber, daySpan, shortDay, value } from "../words.js";
+import { arrowKeys, asOfField, empty, heading, mainField, stored, wingField } from "../parts.js";
+import { memo } from "../place.js";
+import { drawerLink, quotationList } from "../quotations.js";
+import { counted, dayNumber, daySpan, shortDay, shortened, value } from "../words.js";
 
-const MULTIPLES = { k: 1e3, thousand: 1e3, m: 1e6, million: 1e6, b: 1e9, bn: 1e9, billion: 1e9 };
-// A currency, digits, a multiple and a unit. "May 9" and "6:30 AM" are not amounts.
-const AMOUNT = /^([A-Z]{0,3}\p{Sc}? ?)(-?\d[\d,]*(?:\.\d+)?)\s*(?:([kKMB]|bn|thousand|[mb]illion)\b)?(\D*)$/u;
+const LONGEST_LABEL = 28;
 
 export default async function ({ topic, wing, as_of }) {
   const fields = [mainField("Topic", "topic", topic, "the rent"), wingField(wing), asOfField(as_of)];
@@ -24,9 +24,8 @@ async function answer(asked) {
   const { versions, mentions = [], related, left_out, hint } = await call("history", asked);
   const mentioned = mentions.length && [el("h2", "Other notes that may bear on it"), quotationList(mentions)];
   if (!versions.length) return mentioned || empty("Nothing was found", hint);
-  const hasValues = versions[0].values.length > 0;
   return [
-    hasValues
+    versions.every(({ values }) => values.length)
       ? chart(versions)
       : [el("p.muted", "It has no value to chart. This is what was said."), quotationList(versions)],
     left_out &&
@@ -43,53 +42,55 @@ function chart(versions) {
     steps.forEach((step, other) =>
       Object.assign(step, { ariaPressed: at === other, tabIndex: at === other ? 0 : -1 }),
     );
-    const source = drawerLink("Open the drawer", drawer_id, quote);
-    const caption = el(
-      "figcaption.row",
-      el("strong", daySpan(first_seen, last_seen)),
-      el("span.end", source),
+    const source = el("span.end", drawerLink("Open the drawer", drawer_id, quote));
+    fill(
+      quotation,
+      el("figcaption.row", el("strong", daySpan(first_seen, last_seen)), source),
+      stored(quote, "blockquote.text"),
     );
-    fill(quotation, caption, el("blockquote.text", { dir: "auto" }, quote));
   };
   const heights = levels(versions);
   const steps = versions.map((version, at) => {
     const until = versions[at + 1]?.first_seen ?? version.last_seen;
     const days = Math.max(dayNumber(until) - dayNumber(version.first_seen), 1);
-    const style = { "--days": days, "--level": heights[at], "--before": heights[at - 1] ?? heights[at] };
+    const level = heights?.[at] ?? 0.1;
+    const choose = () => {
+      memo().set("step", at);
+      open(at);
+    };
     return el(
       "button.step",
-      { style, onfocus: () => open(at), onclick: () => open(at) },
-      el("strong", value(version.values)),
+      {
+        style: { "--days": days, "--level": level, "--before": heights?.[at - 1] ?? level },
+        onfocus: choose,
+        onclick: choose,
+      },
+      el("strong", el("bdi", shortened(value(version.values), LONGEST_LABEL))),
       el("span.area"),
       el("span.since", shortDay(version.first_seen)),
     );
   });
-  open(versions.length - 1);
-  const summary = `${counted(versions.length, "value")}, ${daySpan(versions[0].first_seen, versions.at(-1).last_seen)}`;
+  open(Math.min(memo().get("step") ?? Infinity, versions.length - 1));
+  const span = daySpan(versions[0].first_seen, versions.at(-1).last_seen);
   return [
     el(
       "section.card",
-      el("p.muted.small", { role: "status" }, summary),
       el(
-        "div.scroll",
-        el("div.steps", { style: { "--steps": steps.length }, onkeydown: arrowKeys(steps) }, steps),
+        "p.muted.small",
+        { role: "status" },
+        `${counted(versions.length, "value")}, ${span}`,
+        heights && ", drawn to scale",
       ),
+      el("div.scroll", el("div.steps", arrowKeys(steps), steps)),
     ),
     quotation,
   ];
 }
 
-/** Each version's height, from 0 to 1. Amounts of one unit are to scale; other values get a level each. */
+/** Each version's height, from 0 to 1. Only amounts of one unit have any: a name is neither up nor down. */
 function levels(versions) {
-  const amounts = versions.map(({ values }) => values[0].match(AMOUNT));
-  const units = new Set(amounts.map((parts) => parts && `${parts[1]} ${parts[4].trim().replace(/s$/, "")}`));
-  const written = versions.map(({ values }) => value(values));
-  const sizes =
-    units.size === 1 && !units.has(null)
-      ? amounts.map(
-          ([, , digits, multiple]) => digits.replaceAll(",", "") * (MULTIPLES[multiple?.toLowerCase()] ?? 1),
-        )
-      : written.map((one) => [...new Set(written)].indexOf(one) + 1);
-  const [low, high] = [Math.min(0, ...sizes), Math.max(...sizes)];
-  return sizes.map((size) => (size - low) / (high - low || 1));
+  if (!versions.every(({ unit }) => unit && unit === versions[0].unit)) return;
+  const amounts = versions.map(({ amount }) => amount);
+  const [low, high] = [Math.min(0, ...amounts), Math.max(0, ...amounts)];
+  return amounts.map((amount) => (amount - low) / (high - low || 1));
 }

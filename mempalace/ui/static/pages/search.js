@@ -1,15 +1,16 @@
 // Search as you type, showing its working.
 
 import { el, link } from "../dom.js";
-import { drawerLink, place, quotationList } from "../drawers.js";
+import { hitCard } from "../hits.js";
+import { liveForm } from "../live.js";
 import { call } from "../palace.js";
-import { advice, asOfField, empty, heading, liveForm, mainField, wingField } from "../parts.js";
-import { counted, daySpan, shortDay, spaced, value } from "../words.js";
+import { advice, asOfField, empty, heading, mainField, wingField } from "../parts.js";
+import { shortDay, spaced } from "../words.js";
 
 const VERDICTS = {
-  strong: ["Strong evidence", "good"],
-  weak: ["Weak evidence", "warn"],
-  none: ["No evidence", "bad"],
+  strong: ["good", "Strong evidence", "A passage seems to answer this."],
+  weak: ["warn", "Weak evidence", "These are on the subject, but may not answer the question."],
+  none: ["bad", "No evidence"],
 };
 
 export default async function ({ query, wing, as_of }) {
@@ -30,78 +31,35 @@ async function answer(asked) {
     );
   }
   const found = await call("search", { ...asked, limit: 10, explain: true });
-  const [verdict, tone] = VERDICTS[found.evidence];
+  const [tone, verdict, meaning] = VERDICTS[found.evidence];
   const told = found.hint && `An agent is told: “${found.hint}”`;
   const largest = Math.max(...found.results.flatMap((hit) => Object.values(hit.explain ?? {}).map(Math.abs)));
+  const remarks = [
+    meaning,
+    found.dates_read && `${found.dates_read}.`,
+    asked.as_of && `Nothing after ${shortDay(asked.as_of)} is seen.`,
+  ];
   return [
     el(
       "div.row",
       { role: "status" },
       el(`span.badge.${tone}`, verdict),
-      found.dates_read && el("span.muted", found.dates_read),
-      asked.as_of && el("span.muted", `Nothing after ${shortDay(asked.as_of)} is seen.`),
+      remarks.filter(Boolean).map((one) => el("span.muted", one)),
     ),
-    found.results.length ? told && advice(told) : empty("Your memory does not say", told),
+    found.results.length ? told && advice(told, "p.muted") : empty("Your memory does not say", told),
     found.facts?.length && el("ul.card.lines", { "aria-label": "Facts" }, found.facts.map(fact)),
     el(
       "ol.stack",
-      found.results.map((hit) => hitCard(hit, asked, largest)),
+      found.results.map((hit) => hitCard(hit, asked.as_of, largest)),
     ),
   ];
 }
 
 function fact({ subject, predicate, object }) {
-  return el("li", link(subject, "facts", { entity: subject }), ` ${spaced(predicate)} `, el("bdi", object));
-}
-
-function hitCard(hit, { query, wing, as_of }, largest) {
-  const { also_on } = hit;
-  const change = ({ values, quote, drawer_id, date }) => [
-    drawerLink(values?.length ? value(values) : `“${quote}”`, drawer_id),
-    ` on ${shortDay(date)}`,
-  ];
-  const note = (revised) =>
-    el(
-      "p.row.revised",
-      el(
-        "span",
-        `${revised.was?.length ? value(revised.was) : "This"} was revised to `,
-        change(revised),
-        revised.latest && [", and last to ", change(revised.latest)],
-      ),
-      el("span.end", link("History", "history", { topic: query, wing, as_of })),
-    );
   return el(
-    "li.card.hit",
-    el(
-      "header.row",
-      el("strong", drawerLink(shortDay(hit.date), hit.drawer_id, hit.text)),
-      hit.date_guessed && el("span.badge", "date guessed"),
-      place(hit),
-      el("bdi.muted", hit.heading),
-    ),
-    el(
-      "p.text",
-      { dir: "auto" },
-      hit.marked.map((piece, at) => (at % 2 ? el("mark", piece) : piece)),
-    ),
-    [hit.revised, ...(hit.also_revised ?? [])].filter(Boolean).map(note),
-    hit.later && [el("p.muted.small", "Said later, perhaps about the same thing"), quotationList(hit.later)],
-    also_on &&
-      el("p.muted.small", `Said on ${counted(also_on.days, "day")}, ${daySpan(also_on.first, also_on.last)}`),
-    hit.explain && reasons(hit.explain, largest),
+    "li",
+    el("bdi", link(subject, "facts", { entity: subject })),
+    ` ${spaced(predicate)} `,
+    el("bdi", object),
   );
-}
-
-function reasons(explain, largest) {
-  const signals = Object.entries(explain).sort(([, a], [, b]) => b - a);
-  const bars = signals.map(([signal, part]) => [
-    el("dt", spaced(signal)),
-    el(
-      "dd",
-      el(part < 0 ? "span.bar.against" : "span.bar", { style: { "--share": Math.abs(part) / largest || 0 } }),
-    ),
-    el("dd.number", `${part < 0 ? "−" : "+"}${Math.abs(part).toFixed(2)}`),
-  ]);
-  return el("details", el("summary", "Why it ranks here"), el("dl.reasons.small", bars));
 }

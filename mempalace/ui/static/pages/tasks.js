@@ -2,7 +2,7 @@
 
 import { el } from "../dom.js";
 import { call } from "../palace.js";
-import { empty, heading } from "../parts.js";
+import { empty, heading, stored } from "../parts.js";
 import { ago, instant } from "../words.js";
 
 const UNDER_WAY = ["claimed", "ready", "blocked"];
@@ -36,13 +36,15 @@ function card(task) {
   ];
   return el(
     "article.card",
+    { "data-id": task.task_id },
     el(
       "header.row",
       el(`span.badge${TONES[task.status] ?? ""}`, task.status),
       el("bdi.muted", task.project),
       updated,
     ),
-    el("p.text", { dir: "auto" }, task.goal),
+    stored(task.goal),
+    task.reason && stored(task.reason, `p.reason.small${TONES[task.status]}`),
     el(
       "p.muted.small",
       el("bdi", task.from_agent),

@@ -1,0 +1,47 @@
+// One session as a conversation, with what the agent did folded away.
+
+import { el } from "../dom.js";
+import { foldedText } from "../drawers.js";
+import { drawerList, idsOf } from "../lists.js";
+import { call, failure } from "../palace.js";
+import { heading, panel, stored } from "../parts.js";
+import { drawerLink } from "../quotations.js";
+import { shortDay } from "../words.js";
+import { sessionDetails } from "./sessions.js";
+
+const SPEAKERS = { user: "You", assistant: "Agent" };
+
+export default async function ({ id, turn: sought }) {
+  if (!id) throw failure("No session is named.", "Choose one under Sessions.");
+  const [session] = (await call("sessions", { session_id: id })).sessions;
+  const { session_id, title, files, more_files, open } = session;
+  const show = (drawer) => turn(drawer, drawer.drawer_id === sought);
+  const changed = [files.map((file) => el("code", file)), more_files && `and ${more_files} more`];
+  return [
+    heading(el("bdi", title || "Untitled"), el("span.row", sessionDetails(session))),
+    await drawerList("turns", el("ol.conversation"), () => idsOf({ session_id }), show, sought),
+    open &&
+      panel(
+        "Left to do",
+        null,
+        el(
+          "ul.lines",
+          open.map((item) => el("li", stored(item))),
+        ),
+      ),
+    files.length && panel("Files changed", null, el("p.row.small", changed)),
+  ];
+}
+
+function turn({ drawer_id, date, speeches }, isSought) {
+  const speech = ({ voice, text, summary }, at) => {
+    if (voice === "tool") return el("details.actions", el("summary", summary), el("pre", text));
+    return el(
+      `div.speech.${voice}`,
+      el("p.muted.small", SPEAKERS[voice]),
+      foldedText(text, `${drawer_id} ${at}`),
+    );
+  };
+  const source = el("p.source.small", drawerLink(shortDay(date), drawer_id));
+  return el(isSought ? "li.sought" : "li", { "data-id": drawer_id }, speeches.map(speech), source);
+}

@@ -1,0 +1,51 @@
+// A pin as one line of a list, with what a person can say about it.
+
+import { action, undo } from "./actions.js";
+import { el } from "./dom.js";
+import { call } from "./palace.js";
+import { wingLabel } from "./parts.js";
+import { drawerLink, quotationLine } from "./quotations.js";
+import { fromToday, shortened } from "./words.js";
+
+export const KINDS = { todo: "To-do", event: "Appointment", rule: "Rule", fact: "Fact", done: "Finished" };
+
+/** It takes a pin, or an item of the agenda with its `kind`. With `isMixed`, the line names that kind. */
+export function pinLine(pin, { isMixed = false } = {}) {
+  const { pin_id, kind, due, overdue, replaces, ended } = pin;
+  const isProposed = pin.proposed || pin.by === "rule";
+  const when = due && `${kind === "event" ? "" : overdue ? "Was due " : "Due "}${fromToday(due)}`;
+  const confirm = () => call("confirm_pin", { pin_id }).then(() => "Confirmed.");
+  const remove = () =>
+    call("unpin", { pin_id }).then(() => "It will not be pinned again. The note itself stays.");
+  const line = quotationLine(
+    pin,
+    wingLabel(pin.wing),
+    isMixed && el("span", KINDS[kind]),
+    when && el(overdue ? "strong.due.bad" : "strong.due", when),
+    pin.everywhere && el("span", "in every wing"),
+    ended && el("span", "no longer holds"),
+    isProposed && !isMixed && el("span.badge", { title: "A guess, which nobody has confirmed" }, "proposed"),
+    el(
+      "span.end",
+      (isProposed || pin.run) && action("Confirm", confirm),
+      action(isProposed || pin.run ? "Reject" : "Remove", remove),
+    ),
+  );
+  if (replaces) line.firstChild.after(replaced(kind === "done" ? "Ends" : "Replaces", replaces));
+  if (kind === "todo" && !isMixed) line.prepend(tick(pin_id) || "");
+  return line;
+}
+
+function replaced(verb, { quote, drawer_id }) {
+  const words = drawerLink(el("bdi", shortened(quote)), drawer_id, quote);
+  return el("p.muted.small", `${verb} “`, words, "”");
+}
+
+function tick(pin_id) {
+  const finish = async () => {
+    const { drawer_id } = await call("finish_todo", { pin_id });
+    const reopen = () => call("delete_drawer", { drawer_id }).then(() => "It is open again.");
+    return ["Done, and noted.", undo(reopen)];
+  };
+  return action("", finish, "button.tick", { "aria-label": "Done", title: "Done" });
+}
