@@ -22,7 +22,7 @@ from mempalace.language import layout
 from mempalace.language.layout import Section
 from mempalace.language.record import speech_and_record
 from mempalace.language.terms import marker, words
-from mempalace.records import Drawer
+from mempalace.records import Drawer, Json
 
 Voice = Literal["user", "assistant", "other", "file", "tool", "code", "echo", "pointer"]
 
@@ -59,7 +59,7 @@ def stretches(drawer: Drawer) -> list[Stretch]:
     if voice := only_voice(drawer):
         return [Stretch(0, len(drawer.content), voice)]
     if _is_labelled(drawer):
-        return [part for turn in _turns(drawer) for part in _with_echoes(drawer, turn)]
+        return [part for turn in turns(drawer.content, drawer.details) for part in _with_echoes(drawer, turn)]
     return [Stretch(section.start, section.end, voice) for section, voice in sections(drawer)]
 
 
@@ -131,19 +131,20 @@ def _voice_of_speaker(speaker: str | None, drawer: Drawer) -> Voice:
     return "user" if drawer.kind == "note" else "other"
 
 
-def _turns(drawer: Drawer) -> Iterator[Stretch]:
-    speech, record = speech_and_record(drawer.content)
+def turns(text: str, details: Json) -> Iterator[Stretch]:
+    """Who speaks when in a captured turn. An echo is part of what its speaker said."""
+    speech, record = speech_and_record(text)
     labels = list(_LABEL.finditer(speech))
     # A reply can quote a "User:" line. Unless there is one for each prompt, only the first counts.
-    if sum(label[1] == "User" for label in labels) != drawer.details.get("prompts", 1):
+    if sum(label[1] == "User" for label in labels) != details.get("prompts", 1):
         labels = [label for label in labels if label[1] != "User" or not label.start()]
-    record_start = len(drawer.content) - len(record)
+    record_start = len(text) - len(record)
     # An edit may have taken the first label away.
     starts: dict[int, Voice] = {0: "other"}
     starts |= {label.start(): _ROLES[label[1].lower()] for label in labels}
     yield from _between(starts, record_start)
     if record:
-        yield Stretch(record_start, len(drawer.content), "tool")
+        yield Stretch(record_start, len(text), "tool")
 
 
 def _with_echoes(drawer: Drawer, turn: Stretch) -> list[Stretch]:
