@@ -6,10 +6,10 @@ from typing import Any
 from mempalace.language import layout, record, voices
 from mempalace.language.plurals import counted
 from mempalace.language.terms import terms
-from mempalace.records import Drawer, Json
+from mempalace.recall.excerpts import GAP
+from mempalace.records import Json
 from mempalace.ui.marks import marked
 
-_GAP = "\n[…]\n"
 # A paragraph up to this long is taken to be on one matter.
 _ONE_MATTER = 240
 
@@ -29,7 +29,7 @@ def _add_to_hit(hit: Json, asked: set[str]) -> None:
     """`gist` is the words that answer, and so those that a later passage would replace."""
     text = hit["text"]
     hit["marked"] = marked(text, asked)
-    sentences = [piece[start:end] for piece in text.split(_GAP) for start, end in layout.sentences(piece)]
+    sentences = [piece[start:end] for piece in text.split(GAP) for start, end in layout.sentences(piece)]
     best = max(sentences, key=lambda one: len(asked.intersection(terms(one))), default=text)
     hit["gist"] = text if len(text) <= _ONE_MATTER and "\n" not in text.strip() else best
 
@@ -43,17 +43,8 @@ def _add_to_drawer(drawer: Json) -> None:
 
 
 def _speeches(turn: Json) -> Iterator[Json]:
-    text, details = turn["content"], turn["metadata"]
-    whole = Drawer("", "", "", "", "given", text, "exchange", None, "", (), 0, "", "", None, details)
-    # An echo is no evidence, but in a conversation it is part of what its speaker said.
-    starts: dict[int, voices.Voice] = {}
-    for start, _, voice in voices.stretches(whole):
-        label = text[start : start + 10].partition(":")[0]
-        if voice != "echo" and voice != next(reversed(starts.values()), None):
-            starts[start] = voice
-        elif label in ("User", "Assistant") or not starts:
-            starts[start] = "user" if label == "User" else "assistant"
-    for (start, voice), end in zip(starts.items(), [*list(starts)[1:], len(text)], strict=True):
+    text = turn["content"]
+    for start, end, voice in voices.turns(text, turn["metadata"]):
         words = text[start:end].strip()
         if voice == "tool":
             yield {"voice": voice, "text": words.partition("\n")[2], "summary": _in_brief(text, words)}

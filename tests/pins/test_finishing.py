@@ -22,7 +22,7 @@ def test_a_finished_todo_goes_with_its_repeats_until_the_note_is_deleted(palace,
     assert still_open() == ["Oil the gate."]
     with pytest.raises(PalaceError, match="not an open to-do"):
         palace.finish_todo(pin_id)
-    palace.delete_drawer(note["drawer_id"])
+    palace.delete_drawer(drawer_id=note["drawer_id"])
     assert still_open() == ["I need to ring the plumber.", "Oil the gate."]
 
 

@@ -62,7 +62,9 @@ def test_one_click_says_what_replaces_what(page, serve, palace, embed):
     )
     palace.pin(first, "The dentist appointment is on April 9.", kind="event")
     embed()
-    visit(page, serve(), "search?query=dentist+appointment+on+March+2")
+    visit(page, serve(), "history?topic=dentist+appointment")
+    expect(page.locator("h2 + ul", has_text="pushed it to May 6")).to_be_visible()
+    go(page, "search?query=dentist+appointment")
     hit = page.locator(f".hit[data-id={first}]")
     button(hit.locator("li", has_text="Tom has"), "Unrelated").click()
     expect(hit).not_to_contain_text("Tom has")
@@ -96,9 +98,10 @@ def test_proposals_are_confirmed_or_rejected_and_a_tidy_is_undone(page, serve, p
     expect(page.locator("#proposals")).to_have_text("1")
     button(page.locator("li", has_text="Paint the shed"), "Reject").click()
     expect(panel(page, "Proposed")).to_contain_text("Nothing is proposed.")
-    assert [(pin["quote"], pin["by"]) for pin in palace.list_pins(wing="home")["pins"]] == [
-        ("Oil the gate", "person")
-    ]
+    assert [pin["quote"] for pin in palace.list_pins(wing="home")["pins"]] == ["Oil the gate"]
+    button(page, "No, keep it").click()
+    expect(page.locator("#notice")).to_contain_text("Pinned.")
+    assert [pin["by"] for pin in palace.list_pins(wing="home", kind="todo")["pins"]] == ["person"] * 2
 
     panel(page, "Tidy runs").get_by_role("link").click()
     expect(panel(page, "Its pins").locator(".text")).to_have_text(["Answer in French."])

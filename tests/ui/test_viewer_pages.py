@@ -64,17 +64,6 @@ def test_a_day_opens_from_the_calendar_by_keyboard(page, serve, palace, journal)
     expect(page.get_by_label("Question")).to_be_focused()
 
 
-def test_a_change_in_other_words_is_shown_beside_the_hit_and_in_the_history(page, serve, palace, embed):
-    palace.add_drawer("The dentist appointment is on April 9.", wing="home", date="2026-03-02")
-    palace.add_drawer("The dentist rang, and they pushed it to May 6.", wing="home", date="2026-03-20")
-    embed()
-    visit(page, serve(), "search")
-    page.keyboard.type("dentist appointment")
-    expect(page.locator(".hit").first.locator("ul")).to_contain_text("pushed it to May 6")
-    go(page, "history?topic=dentist+appointment")
-    expect(page.locator("h2 + ul", has_text="pushed it to May 6")).to_be_visible()
-
-
 def test_search_shows_its_working_as_you_type(page, serve, journal):
     visit(page, serve(), "search")
     page.keyboard.type("tulip planting on March 4")
@@ -185,7 +174,7 @@ def test_a_map_of_thirty_wings_can_be_read_and_followed(page, serve, palace):
         )
     gone = palace.add_drawer("Gone soon.", wing="wing 9", room="old")["drawer_id"]
     palace.create_tunnel("wing 9", "old", "wing 3", "r3", label="The van")
-    palace.delete_drawer(gone)
+    palace.delete_drawer(drawer_id=gone)
     visit(page, serve(), "map")
     boxes = page.locator(".node").evaluate_all("all => all.map(one => one.getBoundingClientRect().toJSON())")
     assert len(boxes) == 30
@@ -198,8 +187,8 @@ def test_a_map_of_thirty_wings_can_be_read_and_followed(page, serve, palace):
 
 
 def test_a_mined_note_shows_its_words_and_that_its_date_is_a_guess(page, serve, palace, tmp_path):
-    filler = "".join(f"Entry {number} was about the garden.\n\n" for number in range(60))
-    text = f"---\ntitle: House\n---\n# House\n\nThe boiler leaks.\n\n{filler}The boiler is old.\n"
+    filler = "".join(f"# Bed {number}\n\nEntry {number} was about the garden.\n\n" for number in range(40))
+    text = f"---\ntitle: House\n---\n# House\n\nThe boiler leaks.\n\n{filler}# Cellar\n\nThe boiler is old.\n"
     (tmp_path / "house.md").write_text(text)
     palace.mine(tmp_path / "house.md")
     visit(page, serve(), "calendar")
@@ -207,8 +196,7 @@ def test_a_mined_note_shows_its_words_and_that_its_date_is_a_guess(page, serve, 
     page.locator(".days a").click()
     expect(page.locator(".drawer")).to_contain_text("date guessed")
     go(page, "search?query=boiler")
-    expect(page.locator(".hit")).to_contain_text("[…]")
-    page.locator(".hit header a").click()
+    page.locator(".hit", has_text="[…]").locator("header a").click()
     expect(page.locator(".drawer mark")).to_contain_text(["The boiler leaks.", "The boiler is old."])
 
 

@@ -91,7 +91,7 @@ def changes(palace, drawer_id):
     run = palace.tidy(batch=palace.tidy()["batch"])["run"]
     calls = {
         "add_drawer": {"wing": "home", "content": "New."},
-        "update_drawer": {"drawer_id": drawer_id, "content": "Changed."},
+        "update_drawer": {"drawer_id": drawer_id, "content": "The door code has changed."},
         "pin": {"drawer_id": drawer_id, "quote": "The door code", "kind": "fact"},
         "mark_unrelated": {"drawer_id": drawer_id, "other_drawer_id": todo["drawer_id"]},
         **dict.fromkeys(("confirm_pin", "finish_todo", "unpin"), {"pin_id": todo["pin_id"]}),  # noqa: RUF024

@@ -13,7 +13,9 @@ from mempalace.errors import PalaceError
 from mempalace.language.plurals import counted
 from mempalace.server.oauth.address import is_local
 
-_STYLE = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
+_HERE = Path(__file__).parent
+_SHEETS = (_HERE.parents[1] / "ui/static/colours.css", _HERE / "page.css")
+_STYLE = "".join(sheet.read_text(encoding="utf-8") for sheet in _SHEETS)
 _STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
 _HEADERS = {
     # No `form-action`: browsers apply it to each redirect that follows, and those are the client's.

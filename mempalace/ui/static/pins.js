@@ -15,8 +15,10 @@ export function pinLine(pin, { isMixed = false } = {}) {
   const isProposed = pin.proposed || pin.by === "rule";
   const when = due && `${kind === "event" ? "" : overdue ? "Was due " : "Due "}${fromToday(due)}`;
   const confirm = () => call("confirm_pin", { pin_id }).then(() => "Confirmed.");
-  const remove = () =>
-    call("unpin", { pin_id }).then(() => "It will not be pinned again. The note itself stays.");
+  const remove = async () => {
+    await call("unpin", { pin_id });
+    return ["Unpinned. The note itself stays.", action("No, keep it", () => pinAgain(pin))];
+  };
   const line = quotationLine(
     pin,
     wingLabel(pin.wing),
@@ -35,6 +37,21 @@ export function pinLine(pin, { isMixed = false } = {}) {
   if (kind === "todo" && !isMixed) line.prepend(tick(pin_id) || "");
   return line;
 }
+
+/** It is then the person's own pin. */
+async function pinAgain({ text, quote = text, replaces, ...pin }) {
+  const same = ["drawer_id", "kind", "due", "topic", "everywhere", "subject", "predicate", "object"];
+  await call("pin", {
+    ...Object.fromEntries(same.map((name) => [name, pin[name]])),
+    quote: uncut(quote),
+    replaces: replaces?.drawer_id,
+    replaces_quote: replaces && uncut(replaces.quote),
+  });
+  return "Pinned.";
+}
+
+/** A quotation, less the mark that it was cut short. */
+const uncut = (quote) => quote.replace(/ \[…\]$|…$/, "");
 
 function replaced(verb, { quote, drawer_id }) {
   const words = drawerLink(el("bdi", shortened(quote)), drawer_id, quote);

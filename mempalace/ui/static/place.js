@@ -36,7 +36,8 @@ export function returnTo({ top, sideways, unfolded, focused }) {
   scrollTo(0, top);
 }
 
-const look = (node) => `${node.getAttribute("href")} ${node.ariaLabel ?? node.textContent.slice(0, 80)}`;
+// A link is known by where it leads, since its words may hold a count.
+const look = (node) => node.getAttribute("href") ?? node.ariaLabel ?? node.textContent.slice(0, 80);
 const rowOf = (node) => node.closest("[data-id]")?.dataset.id;
 const alike = (tag, looks) => [...main.getElementsByTagName(tag)].filter((one) => look(one) === looks);
 
