@@ -17,6 +17,7 @@ import mempalace.ops.archive
 import mempalace.ops.ask
 import mempalace.ops.audit
 import mempalace.ops.backups
+import mempalace.ops.browsing
 import mempalace.ops.capture
 import mempalace.ops.checkpoint
 import mempalace.ops.closets
@@ -28,6 +29,7 @@ import mempalace.ops.drawers
 import mempalace.ops.events
 import mempalace.ops.fact_lookups
 import mempalace.ops.facts
+import mempalace.ops.history
 import mempalace.ops.indexing
 import mempalace.ops.mining
 import mempalace.ops.names
@@ -488,8 +490,16 @@ class Palace:
         self,
         wing_a: _Text | None = None,
         wing_b: _Text | None = None,
+        *,
+        limit: int | None = 50,
     ) -> list[mempalace.links.rooms.Crossing]:
         """What links wings: tunnels, and topic rooms that they share. A shared date links nothing."""
+
+    def finish_todo(
+        self,
+        pin_id: _Text,
+    ) -> mempalace.drawers.filing.FiledDrawer:
+        """Tick off a to-do, by filing a note that says so. To take that back, delete the note."""
 
     def follow_tunnels(
         self,
@@ -736,6 +746,31 @@ class Palace:
     ) -> mempalace.ops.fact_lookups.Timeline:
         """Facts in the order that they began: those about one person or thing, or all."""
 
+    def list_changes(
+        self,
+        *,
+        wing: _Text | None = None,
+        limit: int | None = 10,
+    ) -> mempalace.ops.history.Changes:
+        """The values, words and facts that changed last, newest first, each with what it was before."""
+
+    def list_drawer_ids(
+        self,
+        *,
+        wing: _Text | None = None,
+        room: _Text | None = None,
+        date: _Text | None = None,
+        session_id: _Text | None = None,
+        hallway_id: _Text | None = None,
+    ) -> mempalace.ops.browsing.DrawerIds:
+        """The ids of some drawers, in written order. Unlike pages, these do not shift when a drawer is filed.
+
+        Args:
+            date: Only this day or period.
+            session_id: Only this session's turns.
+            hallway_id: Only those in which this hallway's names meet.
+        """
+
     def list_drawers(
         self,
         *,
@@ -773,6 +808,7 @@ class Palace:
         as_of: _Text | None = None,
         limit: int | None = 50,
         offset: int | None = 0,
+        run: _Text | None = None,
     ) -> mempalace.ops.pins.PinPage:
         """Page through pins, newest first. One that was replaced, finished or withdrawn is marked `ended`.
 
@@ -781,6 +817,7 @@ class Palace:
             drawer_id: Only this drawer's pins.
             by: Who made them. Those by rule are proposals.
             in_force: Leave out those that have ended.
+            run: Only those that this run of tidy made.
         """
 
     def list_rooms(
@@ -803,7 +840,7 @@ class Palace:
         *,
         wing: _Text | None = None,
         offset: int | None = 0,
-    ) -> list[mempalace.ops.tunnels.TunnelReport]:
+    ) -> list[mempalace.ops.tunnels.ListedTunnel]:
         """The stored tunnels, or those with an end in one wing."""
 
     def list_wings(
@@ -1269,6 +1306,7 @@ class Palace:
         date: _Text | None = None,
         tags: Sequence[_Text] | Set[_Text] | _Text | None = None,
         importance: float | None = None,
+        if_version: _Text | None = None,
     ) -> mempalace.ops.drawers.UpdatedDrawer:
         """Correct a mistake in a drawer, or move it. Its earlier text is kept as a revision, hidden from search."""
 
