@@ -5,6 +5,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
@@ -53,6 +54,12 @@ class Background:
         self._lock = threading.Lock()
         self._callers = 0
         self._quiet_from = 0.0
+        self._follower = ThreadPoolExecutor(1, "follow-up")
+
+    @property
+    def is_running(self) -> bool:
+        """Only a process that lasts has the thread."""
+        return self._thread is not None and not self.closing.is_set()
 
     def wake(self, work: Callable[[], None]) -> None:
         """Have the work done soon. An idle thread sleeps until this is called again."""
@@ -63,6 +70,11 @@ class Background:
                 self._thread.start()
                 # A thread that is inside a model when Python ends aborts the process.
                 atexit.register(self.close)
+
+    def follow_up(self, work: Callable[[], object]) -> None:
+        """Have the last part of a call done beside the chores, and before closing. If it fails, they see to it."""
+        with suppress(RuntimeError):  # the process is ending
+            self._follower.submit(work)
 
     @contextmanager
     def held_back(self) -> Iterator[None]:
@@ -92,6 +104,7 @@ class Background:
         atexit.unregister(self.close)
         self.closing.set()
         self._woken.set()
+        self._follower.shutdown()
         if self._thread:
             self._thread.join(2)
 

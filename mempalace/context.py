@@ -39,6 +39,8 @@ class Resources:
         self.closing = threading.Event()
         """Set when the process is about to end. Whatever waits or runs long should stop."""
         self.background = Background(self.closing)
+        self.finishing = threading.Lock()
+        """Held by the thread that is reading skimmed drawers."""
         self.indexer = Indexer(settings, self.writer, self.background)
         self._catalogue: tuple[int, Catalogue] | None = None
 

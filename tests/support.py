@@ -102,3 +102,14 @@ class ServerProcess:
             for line in lines:
                 self._lines.put(line)
         self._lines.put(b"")
+
+
+def derived(ctx):
+    """All that is derived from a palace's drawers, without its ids."""
+    queries = (
+        "SELECT start, heading, terms, text FROM passages ORDER BY id",
+        "SELECT kind, key, label, written FROM figures ORDER BY passage, position",
+        "SELECT terms, lines FROM closets ORDER BY drawer",
+        "SELECT vector FROM vectors ORDER BY passage",
+    )
+    return [list(map(tuple, ctx.db.rows(sql))) for sql in queries]

@@ -30,19 +30,21 @@ _PATH = re.compile(r"(?<![\w./-])[\w.-]*+(?:/[\w.-]++)++")
 _MOST_VALUES = 1500
 
 
-def split(drawer: Drawer, languages: Languages) -> list[Passage]:
+def split(drawer: Drawer, languages: Languages, *, skim: bool = False) -> list[Passage]:
+    """With `skim` they are the same passages, but no date, value or name in them is read."""
     text = drawer.content
     calendar = Calendar(dt.date.fromisoformat(drawer.date), looks_ahead=True, languages=languages)
     about = titles.about(drawer)
     tags = terms(" ".join(drawer.tags))
     throughout = terms(f"{about.title} {about.other_words} {about.speaker}")
     throughout += [marker("by", term) for term in terms(about.speaker)]
-    written = frozenset(text.split())
+    title = (about.title,) if about.is_named else ()
+    written = frozenset(() if skim else text.split())
     passages, values = [], 0
     for section, voice in voices.sections(drawer):
         heading = section.headings[-1] if section.headings else about.title
         speaker = terms(section.speaker or "")
-        topic = _topic(section.headings or ((about.title,) if about.is_named else ()), written)
+        topic = [] if skim else _topic(section.headings or title, written)
         context = [*tags, *terms_of(" ".join(section.headings)), *throughout]
         context += [*(marker("tag", term) for term in tags), *(marker("by", term) for term in speaker)]
         context += [
@@ -51,7 +53,7 @@ def split(drawer: Drawer, languages: Languages) -> list[Passage]:
         ]
         for start, end in layout.pieces(text, section.start, section.end, PASSAGE_CHARACTERS):
             passage = Passage(start, text[start:end], heading)
-            if values < _MOST_VALUES and voice in voices.STATING:
+            if not skim and values < _MOST_VALUES and voice in voices.STATING:
                 passage, found = _read(passage, calendar, speaker, topic)
                 values += found
             else:

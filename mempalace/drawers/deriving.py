@@ -1,7 +1,7 @@
 """What is derived from a drawer, and deriving it again when its reader has changed."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from mempalace.background import turn
 from mempalace.context import Context
@@ -44,22 +44,24 @@ def redo(ctx: Context, deadline: float) -> bool:
             return False
         with turn(ctx.db.folder, "deriving") as is_ours:
             if is_ours:
-                _redo_batch(ctx, behind)
+                read_again(ctx, behind, ctx.resources.background.give_way)
     return True
 
 
-def _redo_batch(ctx: Context, drawer_ids: list[str]) -> None:
+def read_again(ctx: Context, drawer_ids: list[str], pause: Callable[[], None] = lambda: None) -> None:
+    """The first of these, as many as make a batch."""
     read, size = [], 0
     for drawer_id in drawer_ids:
         if size < _BATCH_CHARACTERS and (drawer := drawers.get(ctx.db, ctx.scope, drawer_id)):
-            ctx.resources.background.give_way()
+            pause()
             read.append((drawer_id, split(drawer, ctx.languages)))
             size += len(drawer.content)
+    if not read:
+        return
     with ctx.db.transaction():
-        # One that was edited or deleted meanwhile is no longer behind.
-        still_behind = readings.behind(ctx.db, READER, VERSION, _BATCH_DRAWERS)
         for drawer_id, cut in read:
-            if drawer_id in still_behind:
+            # One that was edited or deleted meanwhile is no longer behind.
+            if readings.is_behind(ctx.db, drawer_id, READER, VERSION):
                 # A language model's lines cannot be derived, so they stay.
                 closet = passages.closet_lines(ctx.db, drawer_id)
                 save(ctx, drawer_id, cut, [line for line in closet if not is_pointer_line(line)])

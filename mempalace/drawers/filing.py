@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NotRequired, TypedDict
 
 from mempalace.context import Context
-from mempalace.drawers import corrections, deriving, repinning, tombstones
+from mempalace.drawers import corrections, deriving, repinning, skimming, tombstones
 from mempalace.drawers.cutting import split
 from mempalace.errors import PalaceError, UsageError
 from mempalace.language.dates.reading import parse_day
@@ -78,15 +78,27 @@ def file(ctx: Context, draft: Draft) -> Filed:
         return file_all(ctx, [draft])[0]
 
 
-def file_all(ctx: Context, drafts: Iterable[Draft]) -> list[Filed]:
+def file_quickly(ctx: Context, draft: Draft) -> Filed:
+    """As `file`, but a long text's values may be read afterwards. Never call it inside a transaction."""
+    with ctx.resources.background.held_back():
+        skim = skimming.is_worthwhile(ctx, draft)
+        [filed] = file_all(ctx, [draft], skim=skim)
+        if skim:
+            skimming.follow_up(ctx)
+        return filed
+
+
+def file_all(ctx: Context, drafts: Iterable[Draft], *, skim: bool = False) -> list[Filed]:
     """In one transaction, which others wait for: keep a batch to about a megabyte."""
     # One connection for all, since before the first write each would be an empty palace made for it.
     with ctx.db.connection():
         languages = ctx.languages
         prepared = [prepare(ctx, draft) for draft in drafts]
-    cut = [split(drawer, languages) for drawer, _ in prepared]
+    cut = [split(drawer, languages, skim=skim) for drawer, _ in prepared]
     with ctx.db.transaction():
-        return [_file(ctx, drawer, own, masked) for (drawer, masked), own in zip(prepared, cut, strict=True)]
+        return [
+            _file(ctx, drawer, own, masked, skim) for (drawer, masked), own in zip(prepared, cut, strict=True)
+        ]
 
 
 def prepare(ctx: Context, draft: Draft) -> tuple[Drawer, list[str]]:
@@ -123,7 +135,9 @@ def prepare(ctx: Context, draft: Draft) -> tuple[Drawer, list[str]]:
     return drawer, masked
 
 
-def store(ctx: Context, drawer: Drawer, action: str, cut: Sequence[Passage] | None = None) -> None:
+def store(
+    ctx: Context, drawer: Drawer, action: str, cut: Sequence[Passage] | None = None, *, skim: bool = False
+) -> None:
     """Write a prepared drawer and all that derives from it, keeping any text that it replaces."""
     cut = split(drawer, ctx.languages) if cut is None else cut
     with ctx.db.transaction():
@@ -132,7 +146,8 @@ def store(ctx: Context, drawer: Drawer, action: str, cut: Sequence[Passage] | No
         if earlier and earlier.content != drawer.content:
             drawers.add_revision(ctx.db, drawer.drawer_id, drawers.Revision(timestamp(), earlier.content))
             repinning.follow(ctx, drawer)
-        deriving.save(ctx, drawer.drawer_id, cut)
+        save = skimming.save if skim else deriving.save
+        save(ctx, drawer.drawer_id, cut)
         ctx.log(action, drawer.drawer_id, drawer.wing)
 
 
@@ -212,17 +227,19 @@ def _check_size(draft: Draft) -> None:
         raise UsageError("The tags, source or details are too long.", f"Give at most {_MOST_TAGS} tags.")
 
 
-def _file(ctx: Context, drawer: Drawer, cut: list[Passage], masked: list[str]) -> Filed:
+def _file(ctx: Context, drawer: Drawer, cut: list[Passage], masked: list[str], skim: bool) -> Filed:
     earlier = drawers.duplicate_of(ctx.db, Scope(), drawer)
     if earlier and not ctx.scope.allows(earlier.wing):
         # The same origin in a wing that this caller cannot see must be neither revealed nor revised.
-        return _file(ctx, replace(drawer, origin=f"{name_key(drawer.wing)}/{drawer.origin}"), cut, masked)
+        return _file(
+            ctx, replace(drawer, origin=f"{name_key(drawer.wing)}/{drawer.origin}"), cut, masked, skim
+        )
     filed = foresee(ctx, drawer, earlier, masked)
     if filed.outcome == "forgotten":
         return filed
     if filed.outcome != "already_exists":
         cut = cut if filed.drawer.content == drawer.content else split(filed.drawer, ctx.languages)
-        store(ctx, filed.drawer, "revise" if earlier else "add", cut)
+        store(ctx, filed.drawer, "revise" if earlier else "add", cut, skim=skim)
     if filed.source:
         source_texts.save(ctx.db, filed.drawer.drawer_id, filed.source)
     stored = filed.drawer if earlier else drawers.get(ctx.db, Scope(), drawer.drawer_id)

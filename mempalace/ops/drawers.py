@@ -9,7 +9,7 @@ from typing import Annotated, NotRequired, TypedDict, TypeVar
 from pydantic import Field
 
 from mempalace.context import Context
-from mempalace.drawers import filing
+from mempalace.drawers import filing, skimming
 from mempalace.drawers.filing import FiledDrawer
 from mempalace.drawers.finding import Hinted, find, preview
 from mempalace.errors import NotFoundError, PalaceError
@@ -29,7 +29,7 @@ _CHANGEABLE = ("wing", "room", "date", "date_source", "content", "tags", "import
 _NUMERIC_DATE = r"\d\d?[-/._]\d\d?[-/._](?:19|20)\d\d|\d\d?/\d\d?/\d\d|(?:19|20)\d\d-\d\d-\d\d"
 
 
-@operation(writes=True, idempotent=True, core=True, command="add", positional=("content",))
+@operation(writes=True, idempotent=True, only_files=True, core=True, command="add", positional=("content",))
 def add_drawer(
     ctx: Context,
     wing: str,
@@ -70,7 +70,7 @@ def add_drawer(
         kind = pin or ("todo" if due else "fact")
         report = _file_pinned(ctx, draft, Request("", None, kind, None, due, replaces, replaces_quote))
     else:
-        report = filing.file(ctx, draft).report()
+        report = filing.file_quickly(ctx, draft).report()
     return {**report, "hint": f"It is filed. {problem}"} if problem else report
 
 
@@ -319,6 +319,7 @@ def delete_by_source(ctx: Context, source_file: str, dry_run: bool = True) -> De
 
 
 def _file_pinned(ctx: Context, draft: Draft, request: Request) -> FiledDrawer:
+    skimming.wait(ctx)
     with ctx.db.transaction():
         filed = filing.file(ctx, draft)
         try:

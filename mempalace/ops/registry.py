@@ -9,6 +9,7 @@ from typing import Any, TypedDict, TypeVar, Unpack
 
 from mempalace.context import Context
 from mempalace.discovery import modules_of
+from mempalace.drawers import skimming
 from mempalace.errors import PalaceError, about_a_file
 from mempalace.ops.arguments import Arguments
 
@@ -37,6 +38,8 @@ class Operation:
     """It runs on this machine even when the memories are on a team server."""
     whole_palace: bool = False
     """It sees or changes every wing, so a caller who is limited to some is refused."""
+    only_files: bool = False
+    """It reads nothing that is derived, so it need not wait for the values of what was just filed."""
     tool: bool = True
     core: bool = False
     title: str | None = None
@@ -85,6 +88,8 @@ class Operation:
         arguments = self.arguments.read(given)
         if isinstance(self.writes, str) and arguments.get(self.writes):
             self._refuse_if_read_only(ctx)
+        if not self.only_files:
+            skimming.wait(ctx)
         try:
             return self.function(ctx, **arguments)
         except OSError as error:
@@ -108,6 +113,7 @@ class _Traits(TypedDict, total=False):
     local: bool
     runs_here: bool
     whole_palace: bool
+    only_files: bool
     tool: bool
     core: bool
     title: str

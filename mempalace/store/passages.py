@@ -11,6 +11,8 @@ from mempalace.store.database import Database, listed
 from mempalace.store.drawers import digest
 from mempalace.store.scope import Scope
 
+_ADD_KEYWORDS = "INSERT INTO keywords (rowid, terms) SELECT id, terms FROM passages WHERE id > ?"
+
 
 @dataclass(frozen=True, slots=True)
 class Found:
@@ -38,16 +40,7 @@ class Found:
 def replace(db: Database, drawer_id: str, passages: Sequence[Passage]) -> None:
     """Give a drawer these passages. One whose text the palace has seen takes that vector."""
     with db.transaction():
-        last = db.value("SELECT coalesce(max(id), 0) FROM passages")
-        [(drawer, shelf)] = db.rows(
-            "SELECT d.id, s.id FROM drawers d JOIN shelves s USING (wing, room, date) WHERE drawer_id = ?",
-            drawer_id,
-        )
-        db.execute_many(
-            """INSERT INTO passages (drawer, shelf, length, digest, start, heading, terms, text)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
-            ((drawer, shelf, *_columns(passage)) for passage in passages),
-        )
+        last = _insert(db, drawer_id, passages)
         ids = db.column("SELECT id FROM passages WHERE id > ? ORDER BY id", last)
         figures.insert(db, zip(ids, passages, strict=True))
         db.execute("INSERT INTO pending SELECT id FROM passages WHERE id > ?", last)
@@ -56,8 +49,17 @@ def replace(db: Database, drawer_id: str, passages: Sequence[Passage]) -> None:
             JOIN vectors v ON v.serial = (SELECT serial FROM vectors WHERE digest = p.digest) WHERE p.id > ?""",
             last,
         )
-        db.execute("DELETE FROM passages WHERE drawer = ? AND id <= ?", drawer, last)
-        db.execute("INSERT INTO keywords (rowid, terms) SELECT id, terms FROM passages WHERE id > ?", last)
+        db.execute(
+            "DELETE FROM passages WHERE drawer = (SELECT id FROM drawers WHERE drawer_id = ?) AND id <= ?",
+            *(drawer_id, last),
+        )
+        db.execute(_ADD_KEYWORDS, last)
+
+
+def add_provisional(db: Database, drawer_id: str, passages: Sequence[Passage]) -> None:
+    """A new drawer's, for its keywords alone. They get no vectors, since they are about to be replaced."""
+    with db.transaction():
+        db.execute(_ADD_KEYWORDS, _insert(db, drawer_id, passages))
 
 
 def fetch(db: Database, scope: Scope, ids: Iterable[int]) -> dict[int, Found]:
@@ -129,6 +131,21 @@ def vector_of(db: Database, text: str) -> bytes | None:
     """That of any passage which is just this text."""
     vector: bytes | None = db.value("SELECT vector FROM vectors WHERE digest = ? LIMIT 1", _fingerprint(text))
     return vector
+
+
+def _insert(db: Database, drawer_id: str, passages: Sequence[Passage]) -> int:
+    """Returns the highest id before theirs."""
+    last: int = db.value("SELECT coalesce(max(id), 0) FROM passages")
+    [(drawer, shelf)] = db.rows(
+        "SELECT d.id, s.id FROM drawers d JOIN shelves s USING (wing, room, date) WHERE drawer_id = ?",
+        drawer_id,
+    )
+    db.execute_many(
+        """INSERT INTO passages (drawer, shelf, length, digest, start, heading, terms, text)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
+        ((drawer, shelf, *_columns(passage)) for passage in passages),
+    )
+    return last
 
 
 def _fingerprint(text: str) -> int:

@@ -24,6 +24,19 @@ def behind(db: Database, reader: str, version: int, limit: int) -> list[str]:
     )
 
 
+def is_behind(db: Database, drawer_id: str, reader: str, version: int) -> bool:
+    sql = """SELECT r.version < ? FROM drawers d CROSS JOIN readings r ON r.drawer = d.id
+        WHERE drawer_id = ? AND r.reader = ?"""
+    return bool(db.value(sql, version, drawer_id, reader))
+
+
+def passages_at(db: Database, reader: str, version: int) -> int:
+    """How many passages the drawers have that this version read."""
+    sql = """SELECT count(*) FROM readings r CROSS JOIN passages p ON p.drawer = r.drawer
+        WHERE r.reader = ? AND r.version = ?"""
+    return int(db.value(sql, reader, version))
+
+
 def count_behind(db: Database, scope: Scope, reader: str, version: int) -> int:
     if db.format() == 1:  # it kept no versions
         return shelves.drawer_count(db, scope)

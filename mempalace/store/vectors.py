@@ -107,7 +107,11 @@ def removed_after(db: Database, serial: int) -> list[int]:
 def is_mostly_dead(db: Database) -> bool:
     """Whether removed vectors, which Chroma never frees, outweigh a third of the index."""
     dead = int(db.value("SELECT coalesce(max(serial) - min(serial), 0) FROM removals"))
-    return dead > 1000 and dead * 2 > count_after(db, Scope(), 0)
+    if dead <= 1000:
+        return False
+    alive = count_after(db, Scope(), 0)
+    # A passage may have been removed before it had a vector.
+    return min(dead, position(db).added - alive) * 2 > alive
 
 
 def schedule_compaction(db: Database) -> None:

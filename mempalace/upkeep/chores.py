@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from mempalace.context import Context, no_progress
-from mempalace.drawers import deriving
+from mempalace.drawers import deriving, skimming
 from mempalace.errors import PalaceError
 from mempalace.inbox import Inbox
 from mempalace.index import mapping
@@ -32,6 +32,7 @@ def catch_up(ctx: Context, seconds: float = float("inf"), *, thorough: bool = Fa
     chores: list[Chore] = [
         _back_up,
         _embed,
+        skimming.finish_some,
         deriving.redo,
         proposing.propose,
         _map,

@@ -1,6 +1,7 @@
 """A newer reader redoes what an older one made."""
 
 import pytest
+from support import derived
 
 from mempalace import Palace
 from mempalace.drawers import cutting, deriving
@@ -9,16 +10,6 @@ from mempalace.store import passages
 from mempalace.upkeep import chores
 
 NOTES = [f"# Oven {number}\nMira Voss says that its budget is ${number},000." for number in range(1, 6)]
-DERIVED = (
-    "SELECT start, heading, terms, text FROM passages ORDER BY id",
-    "SELECT kind, key, label, written FROM figures ORDER BY passage, position",
-    "SELECT terms, lines FROM closets ORDER BY drawer",
-    "SELECT vector FROM vectors ORDER BY passage",
-)
-
-
-def derived(ctx):
-    return [list(map(tuple, ctx.db.rows(sql))) for sql in DERIVED]
 
 
 def fill(palace):
