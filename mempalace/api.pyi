@@ -23,12 +23,14 @@ import mempalace.ops.checkpoint
 import mempalace.ops.closets
 import mempalace.ops.curation
 import mempalace.ops.days
+import mempalace.ops.deleting
 import mempalace.ops.diaries
 import mempalace.ops.doctor
 import mempalace.ops.drawers
 import mempalace.ops.events
 import mempalace.ops.fact_lookups
 import mempalace.ops.facts
+import mempalace.ops.filing
 import mempalace.ops.history
 import mempalace.ops.indexing
 import mempalace.ops.mining
@@ -251,7 +253,7 @@ class Palace:
         *,
         source_file: _Text,
         dry_run: bool | None = True,
-    ) -> mempalace.ops.drawers.DeletedSource:
+    ) -> mempalace.ops.deleting.DeletedSource:
         """Delete every drawer that came from one file. By default it only shows what would go.
 
         Args:
@@ -262,13 +264,13 @@ class Palace:
         self,
         *,
         drawer_id: _Text,
-    ) -> mempalace.ops.drawers.DeletedDrawer:
+    ) -> mempalace.ops.deleting.DeletedDrawer:
         """Delete a drawer and its revisions. To erase every trace of it, use forget."""
 
     def delete_drawers(
         self,
         drawer_ids: Sequence[_Text] | Set[_Text] | _Text,
-    ) -> mempalace.ops.drawers.DeletedDrawers:
+    ) -> mempalace.ops.deleting.DeletedDrawers:
         """Delete up to 500 drawers, carrying on past unknown ids."""
 
     def delete_hallway(
@@ -1307,7 +1309,7 @@ class Palace:
         tags: Sequence[_Text] | Set[_Text] | _Text | None = None,
         importance: float | None = None,
         if_version: _Text | None = None,
-    ) -> mempalace.ops.drawers.UpdatedDrawer:
+    ) -> mempalace.ops.filing.UpdatedDrawer:
         """Correct a mistake in a drawer, or move it. Its earlier text is kept as a revision, hidden from search."""
 
     def verify(
