@@ -5,12 +5,13 @@ A topic room is one place however many wings have it. A date room belongs to its
 
 import datetime as dt
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from math import comb
 from typing import NotRequired, TypedDict
 
 from mempalace.context import Context
+from mempalace.drawers.filing import room_date
 from mempalace.records import name_key, timestamp
 from mempalace.store import shelves, tunnels
 from mempalace.store.tunnels import Place, Tunnel
@@ -63,7 +64,7 @@ class Room:
 class PalaceMap:
     """The rooms and tunnels that a caller can see."""
 
-    def __init__(self, ctx: Context, is_date: Callable[[str], object]) -> None:
+    def __init__(self, ctx: Context) -> None:
         self.places: dict[Place, Room] = {}
         topics: dict[str, Room] = {}
         with ctx.db.snapshot():
@@ -72,7 +73,7 @@ class PalaceMap:
         for shelf in all_shelves:
             place = name_key(shelf.wing), name_key(shelf.room)
             if place not in self.places:
-                own = Room(shelf.room, shelf.room == shelf.date or bool(is_date(shelf.room)))
+                own = Room(shelf.room, shelf.room == shelf.date or bool(room_date(ctx, shelf.room)))
                 self.places[place] = own if own.is_date else topics.setdefault(place[1], own)
                 self.places[place].wings.append(shelf.wing)
             room = self.places[place]

@@ -6,7 +6,6 @@ from pydantic import Field
 
 from mempalace.context import Context
 from mempalace.ops.registry import operation
-from mempalace.ops.tunnels import palace_map
 from mempalace.upkeep.audit import AuditFinding, findings
 
 
@@ -24,7 +23,7 @@ def audit(ctx: Context, fail_under: Annotated[float, Field(ge=0, le=100)] = 0, q
         fail_under: Exit 1 if the score is lower than this.
         quiet: Give only the score.
     """
-    found = findings(ctx, palace_map(ctx))
+    found = findings(ctx)
     score = 100 - sum(finding["points"] for finding in found)
     report: Audit = {"ok": score >= fail_under, "score": score}
     return report if quiet else {**report, "findings": found}

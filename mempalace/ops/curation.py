@@ -11,9 +11,9 @@ from mempalace.facts import merges, plans, suggestions
 from mempalace.facts.cleaning import Cleaner, Masked, within
 from mempalace.facts.plans import Step
 from mempalace.links import hallways
+from mempalace.links.rooms import PalaceMap
 from mempalace.ops.arguments import Query, clamped
 from mempalace.ops.registry import operation, operations
-from mempalace.ops.tunnels import palace_map
 from mempalace.records import Json, name_key
 
 Most = Annotated[int, clamped(1, 10_000)]
@@ -103,7 +103,7 @@ def propose_tunnels(ctx: Context, limit: Most = 20, plan: str | None = None, yes
     path = _path(ctx, plan, "tunnels")
     if yes:
         return _apply(ctx, path, {"link": "create_tunnel"})
-    palace = palace_map(ctx)
+    palace = PalaceMap(ctx)
     linked = {tunnel.tunnel_id for tunnel in palace.tunnels}
     new = [
         tunnel

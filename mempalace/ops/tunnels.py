@@ -1,11 +1,9 @@
 """Links between rooms, and between names."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Annotated, Literal, NotRequired, TypedDict, cast
 
 from mempalace.context import Context
-from mempalace.drawers.filing import room_date
 from mempalace.drawers.finding import Hinted, find, place_hint, preview
 from mempalace.errors import NotFoundError, UsageError
 from mempalace.facts.cleaning import Cleaner, Masked
@@ -29,7 +27,7 @@ def traverse(
         max_hops: From 1 to 10.
         wing: Start only from this wing's room of that name.
     """
-    palace, start = palace_map(ctx), ctx.narrowed(wing, start_room)
+    palace, start = PalaceMap(ctx), ctx.narrowed(wing, start_room)
     starts = [room for (own, key), room in palace.places.items() if key == start.room and start.allows(own)]
     if not starts:
         raise _no_room(ctx, wing, start_room)
@@ -44,13 +42,13 @@ def find_tunnels(
     limit: Annotated[int, clamped(1, 1000)] = rooms.MOST_ROOMS,
 ) -> list[rooms.Crossing]:
     """What links wings: tunnels, and topic rooms that they share. A shared date links nothing."""
-    return palace_map(ctx).crossings(*filter(None, (wing_a, wing_b)))[:limit]
+    return PalaceMap(ctx).crossings(*filter(None, (wing_a, wing_b)))[:limit]
 
 
 @operation(title="Count rooms and tunnels", command="tunnels stats")
 def graph_stats(ctx: Context) -> rooms.MapTotals:
     """How many rooms there are, and how they are linked."""
-    return palace_map(ctx).totals()
+    return PalaceMap(ctx).totals()
 
 
 class TunnelEnd(TypedDict):
@@ -134,7 +132,7 @@ def list_tunnels(ctx: Context, wing: Query | None = None, offset: Offset = 0) ->
     """The stored tunnels, or those with an end in one wing."""
     scope = ctx.narrowed(wing)
     found = [one for one in _stored(ctx).values() if any(scope.allows(own) for own, _ in one.ends)][offset:]
-    dead = {one.tunnel_id: why for one, why in palace_map(ctx).dead_tunnels()} if found else {}
+    dead = {one.tunnel_id: why for one, why in PalaceMap(ctx).dead_tunnels()} if found else {}
 
     def listed(tunnel: Tunnel) -> ListedTunnel:
         report = cast(ListedTunnel, _described(tunnel))
@@ -207,7 +205,7 @@ def prune_tunnels(ctx: Context, yes: bool = False) -> Pruned:
     Args:
         yes: Delete them.
     """
-    dead: list[DeadTunnel] = [{**_described(one), "why": why} for one, why in palace_map(ctx).dead_tunnels()]
+    dead: list[DeadTunnel] = [{**_described(one), "why": why} for one, why in PalaceMap(ctx).dead_tunnels()]
     if yes and dead:
         with ctx.db.transaction():
             for tunnel in dead:
@@ -247,10 +245,6 @@ def delete_hallway(ctx: Context, hallway_id: Query) -> DeletedHallway:
         tunnels.dismiss_hallway(ctx.db, hallway_id, hallway.wing)
         ctx.log("delete_hallway", hallway_id, hallway.wing)
     return {"deleted": True}
-
-
-def palace_map(ctx: Context) -> PalaceMap:
-    return PalaceMap(ctx, partial(room_date, ctx))
 
 
 def _stored(ctx: Context) -> dict[str, Tunnel]:

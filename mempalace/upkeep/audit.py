@@ -71,10 +71,10 @@ class AuditFinding(TypedDict):
     examples: list[str]
 
 
-def findings(ctx: Context, palace: PalaceMap) -> list[AuditFinding]:
+def findings(ctx: Context) -> list[AuditFinding]:
     """The costliest first."""
     with ctx.db.snapshot():
-        checked = [*_of_facts(ctx), *_of_tunnels(palace), *_of_drawers(ctx), *_of_inbox(ctx)]
+        checked = [*_of_facts(ctx), *_of_tunnels(ctx), *_of_drawers(ctx), *_of_inbox(ctx)]
     return sorted((one for one in checked if one["count"]), key=lambda one: -one["points"])
 
 
@@ -104,7 +104,8 @@ def _of_facts(ctx: Context) -> Iterator[AuditFinding]:
     yield _finding("lookalike_names", alike, out_of=len(names) + len(predicates))
 
 
-def _of_tunnels(palace: PalaceMap) -> Iterator[AuditFinding]:
+def _of_tunnels(ctx: Context) -> Iterator[AuditFinding]:
+    palace = PalaceMap(ctx)
     dead = [
         f"{one.source_wing}/{one.source_room} ↔ {one.target_wing}/{one.target_room}: {why}"
         for one, why in palace.dead_tunnels()
