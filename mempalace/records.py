@@ -17,6 +17,7 @@ Role = Literal["state", "change", "passing", "event"]
 
 MAX_DRAWER_BYTES = 1_000_000
 MAX_NAME_CHARACTERS = 128
+MAX_TAGS = 32
 
 
 def name_key(name: str) -> str:

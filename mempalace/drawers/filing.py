@@ -19,6 +19,7 @@ from mempalace.masking import mask
 from mempalace.records import (
     MAX_DRAWER_BYTES,
     MAX_NAME_CHARACTERS,
+    MAX_TAGS,
     Draft,
     Drawer,
     Passage,
@@ -30,7 +31,6 @@ from mempalace.store import drawers, moments, source_texts
 from mempalace.store.scope import Scope
 from mempalace.store.source_texts import SourceText
 
-_MOST_TAGS = 32
 _MASKED = re.compile(r"\[masked:[a-z-]{1,30}\]")
 
 
@@ -223,8 +223,8 @@ def _check_size(draft: Draft) -> None:
         raise UsageError("The content is blank.", "Give the words to remember.")
     if size_as_given(draft.content) > MAX_DRAWER_BYTES:
         raise UsageError("The content is over the limit of 1 MB a drawer.", "File it in parts, or mine it.")
-    if len(draft.tags) > _MOST_TAGS or len(draft.source_file or "") + len(json.dumps(draft.details)) > 65_536:
-        raise UsageError("The tags, source or details are too long.", f"Give at most {_MOST_TAGS} tags.")
+    if len(draft.tags) > MAX_TAGS or len(draft.source_file or "") + len(json.dumps(draft.details)) > 65_536:
+        raise UsageError("The tags, source or details are too long.", f"Give at most {MAX_TAGS} tags.")
 
 
 def _file(ctx: Context, drawer: Drawer, cut: list[Passage], masked: list[str], skim: bool) -> Filed:

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 
 from mempalace.ingest.projects import as_name
 from mempalace.language import properties
-
-_MOST_TAGS = 32
+from mempalace.records import MAX_TAGS
 
 _PHRASES = {
     "decision": r"(?:we|i)(?:['’]ve| have)? (?:decided|chose|chosen|agreed|settled on|went with|opted)"
@@ -35,4 +34,4 @@ def front_matter_tags(text: str) -> tuple[str, ...]:
 
 def as_tags(words: Iterable[str]) -> tuple[str, ...]:
     """As many as a drawer can have."""
-    return tuple(dict.fromkeys(filter(None, map(as_name, words))))[:_MOST_TAGS]
+    return tuple(dict.fromkeys(filter(None, map(as_name, words))))[:MAX_TAGS]
