@@ -178,8 +178,8 @@ def test_ablations_are_paired_differences(cli, palace, embed, write):
     questions = [
         {"question": f"lengths swum on 2026-03-0{day}", "days": [f"2026-03-0{day}"]} for day in range(1, 9)
     ]
-    without = palace.evaluate(write(*questions), without=["each"])["without"]
-    assert list(without) == [*SIGNALS, *STEPS]
+    assert list(palace.evaluate(write(questions[0]), without=["each"])["without"]) == [*SIGNALS, *STEPS]
+    without = palace.evaluate(write(*questions), without=["date,speaker"])["without"]
     assert without["date"]["mrr@20"]["high"] < 0
     assert without["speaker"]["mrr@20"] == {"mean": 0, "low": 0, "high": 0}
     assert cli("eval", write(*questions), "--without", "luck").code == 2
