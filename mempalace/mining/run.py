@@ -102,13 +102,14 @@ class Run:
                     stamp = f"{mined.stamp}{_LEFT_AT}{self._drafts_done}"
                     sources.record(self.ctx.db, mined._replace(stamp=stamp))
             raise
+        # A note that also reads as a chat stays a note, and a zip may have lost a member to damage.
+        is_also_chat = self.folder.for_chats and first and first.kind == "exchange"
+        gone = earlier if first and not is_also_chat and not is_archive(path) else {}
+        self.tally.retired += len(gone)
         if self.dry_run:
             return
         with self.ctx.db.transaction():
-            # A note that also reads as a chat stays a note, and a zip may have lost a member to damage.
-            is_also_chat = self.folder.for_chats and first and first.kind == "exchange"
-            if first and not is_also_chat and not is_archive(path):
-                past.retire(self.ctx, name, earlier)
+            past.retire(self.ctx, name, gone)
             # A file with a warning is read, and warns, again, unless that would take long.
             is_done = warnings_before == self.tally.warning_count or path.stat().st_size > _REREAD_BYTES
             sources.record(self.ctx.db, mined if is_done else mined._replace(stamp=_READER))

@@ -49,6 +49,8 @@ class Tally:
         self.root, self.dry_run = root, dry_run
         self.files: Counter[str] = Counter(read=0, unchanged=0)
         self.warning_count = 0
+        self.retired = 0
+        """Drawers for a part or a day that their file no longer has."""
         self._stopped = ""
         self._drawers: Counter[str] = Counter(added=0, revised=0, already_exists=0, forgotten=0)
         self._wings: Counter[str] = Counter()
@@ -129,9 +131,11 @@ class Tally:
             yield f"{done} from {counted(len(self._changed), 'file')} in {_some(self._wings)}, dated {days}."
         elif not self._stopped:
             yield "Nothing new to file." if self.files.total() else "There are no files here."
+        retire = "to be taken out" if self.dry_run else "taken out"
         counts = (
             (self.files["unchanged"], "Unchanged since the last run: {}.", "file"),
             (self._drawers["already_exists"], "Already in the palace: {}.", "drawer"),
+            (self.retired, f"No longer in their files, and {retire}: {{}}.", "drawer"),
             (self._drawers["forgotten"], "Forgotten earlier, and not filed again: {}.", "drawer"),
             (self._masked.total(), f"Masked {{}}: {', '.join(self._masked)}.", "secret"),
         )

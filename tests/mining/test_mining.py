@@ -406,3 +406,14 @@ def test_a_journal_whose_days_read_two_ways_names_the_setting(palace, tmp_path):
     with pytest.raises(PalaceError, match="set date_order"):
         palace.mine(source=str(tmp_path / "garden.md"))
     assert palace.status()["total_drawers"] == 0
+
+
+def test_a_day_that_a_journal_has_lost_is_reported(palace, shop, filed):
+    first = "## 2026-03-14\nSowed peas.\n\n"
+    write(shop, {"log.md": f"{first}## 2026-03-15\nSowed beans.\n"})
+    assert "No longer" not in palace.mine(shop)["output"]
+    write(shop, {"log.md": first})
+    assert "to be taken out: 1 drawer." in palace.mine(shop, dry_run=True)["output"]
+    assert len(filed()) == 2
+    assert "and taken out: 1 drawer." in palace.mine(shop)["output"]
+    assert [drawer.content for drawer in filed()] == [first]
