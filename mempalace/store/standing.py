@@ -38,13 +38,21 @@ class Standing:
     def changes(self, since: dt.date) -> list[Pin]:
         return self._select("fact", _DECIDED, ("p.replaced IS NOT NULL AND p.date >= ?", [str(since)]))
 
-    def todos(self, due_since: dt.date, noted_since: dt.date) -> list[Pin]:
-        """A guess lapses, by its due day or else its note's. An unticked box is no guess."""
+    def todos(self, due_by: dt.date, due_since: dt.date, noted_since: dt.date) -> list[Pin]:
+        """Those that are `due_by` lead, with a `limit` of their own, so that newer ones cannot crowd them out.
+
+        A guess lapses, by its due day or else its note's. An unticked box is no guess.
+        """
         is_fresh: Condition = (
             "(p.score = 1 OR coalesce(p.due >= ?, p.date >= ?))",
             [str(due_since), str(noted_since)],
         )
-        return [*self._select("todo", _DECIDED), *self._select("todo", _PROPOSED, is_fresh)]
+        return [
+            pin
+            for whose in ([_DECIDED], [_PROPOSED, is_fresh])
+            for when in ("p.due <= ?", "(p.due IS NULL OR p.due > ?)")
+            for pin in self._select("todo", (when, [str(due_by)]), *whose)
+        ]
 
     def events(self, first: dt.date, last: dt.date) -> list[Pin]:
         """One without a day counts for as long after its note as these days last."""

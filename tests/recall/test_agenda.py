@@ -107,3 +107,12 @@ def test_a_caller_limited_to_wings_sees_no_other_wings_pins(note, pinned):
         hint = "There is no wing 'home'. Did you mean 'shop'?"
         assert limited.agenda(wing="home") == {"open": [], "upcoming": [], "hint": hint}
         assert "Welsh" not in limited.wake_up()["text"] + limited.wake_up(wing="home")["text"]
+
+
+def test_what_is_due_is_not_crowded_out_by_newer_to_dos(palace, ctx, note):
+    with ctx.db.transaction():
+        note("01-08", "Post the deeds.", pin="todo", due="2026-03-11")
+        for number in range(35):
+            note("03-02", f"Label crate {number}.", pin="todo")
+    assert palace.agenda(as_of="2026-03-10", budget=20)["open"][0]["text"] == "Post the deeds."
+    assert "due 2026-03-11: Post the deeds." in palace.wake_up(as_of="2026-03-10")["text"]

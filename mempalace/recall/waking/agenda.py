@@ -52,11 +52,8 @@ def surest_first(found: list[Pin]) -> list[Pin]:
 def todos(standing: Standing, languages: Languages) -> list[Pin]:
     """The decided before the proposed. Of each, what is overdue or soon due, and then the newest."""
     today = today_in(standing.scope)
-    soon = str(shifted(today, NEAR_DAYS))
-    found = _each_once(
-        standing.todos(shifted(today, -_DAYS_OVERDUE), shifted(today, -_DAYS_UNDATED)), languages
-    )
-    return sorted(found, key=lambda pin: (not pin.is_decided, not (pin.due and pin.due <= soon)))
+    bounds = (shifted(today, days) for days in (NEAR_DAYS, -_DAYS_OVERDUE, -_DAYS_UNDATED))
+    return _each_once(standing.todos(*bounds), languages)
 
 
 def events(standing: Standing, languages: Languages, days: int = NEAR_DAYS) -> list[Pin]:
