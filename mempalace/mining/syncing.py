@@ -9,6 +9,7 @@ from mempalace.drawers import filing
 from mempalace.drawers.wings import has_moved
 from mempalace.ingest.documents import is_blank
 from mempalace.ingest.folders import Folder
+from mempalace.pins import graph
 from mempalace.store import drawers, sources
 
 Fate = Literal["kept", "missing", "emptied", "gitignored", "unresolved"]
@@ -43,7 +44,7 @@ def fate(path: Path, mined: sources.Mined | None, folders: dict[str, Folder]) ->
 
 
 def drop(ctx: Context, drawer_ids: list[str]) -> int:
-    with ctx.db.transaction():
+    with ctx.db.transaction(), graph.following(ctx, drawer_ids):
         found = drawers.get_many(ctx.db, ctx.scope, drawer_ids)
         for drawer in found.values():
             filing.remove(ctx, drawer, "sync")

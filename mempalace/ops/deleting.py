@@ -7,6 +7,7 @@ from mempalace.drawers import filing
 from mempalace.drawers.finding import MissingDrawer, attempt, find
 from mempalace.ops.arguments import Ids
 from mempalace.ops.registry import operation
+from mempalace.pins import graph
 from mempalace.store import drawers
 
 
@@ -18,7 +19,7 @@ class DeletedDrawer(TypedDict):
 @operation(writes=True, destroys=True, idempotent=True)
 def delete_drawer(ctx: Context, drawer_id: str) -> DeletedDrawer:
     """Delete a drawer and its revisions. To erase every trace of it, use forget."""
-    with ctx.db.transaction():
+    with ctx.db.transaction(), graph.following(ctx, [drawer_id]):
         filing.remove(ctx, find(ctx, drawer_id))
     return {"success": True, "drawer_id": drawer_id}
 
@@ -67,7 +68,7 @@ def delete_by_source(ctx: Context, source_file: str, dry_run: bool = True) -> De
         matches = drawers.ids(ctx.db, scope)
         sample = [SampledRoom(wing=d.wing, room=d.room) for d in drawers.newest(ctx.db, scope, 5)]
         for drawer_id in () if dry_run else matches:
-            filing.remove(ctx, find(ctx, drawer_id))
+            delete_drawer(ctx, drawer_id)
     if not matches:
         hint = "No drawer came from that path, so nothing was deleted. Search shows a hit's source_path."
     else:

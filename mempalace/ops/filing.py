@@ -14,7 +14,7 @@ from mempalace.drawers.finding import CHANGEABLE, find, version_of
 from mempalace.errors import PalaceError
 from mempalace.language.dates.reading import parse_day
 from mempalace.ops.registry import operation
-from mempalace.pins import pinning
+from mempalace.pins import graph, pinning
 from mempalace.pins.checking import Request, checked
 from mempalace.records import Draft, Drawer, name_key
 from mempalace.store import drawers
@@ -127,7 +127,8 @@ def update_drawer(
             raise PalaceError(f"{twin.drawer_id} already holds exactly that.", "Delete one of the two.")
         is_noop = _keyed(updated) == _keyed(earlier)
         if not is_noop:
-            filing.correct(ctx, earlier, updated)
+            with graph.following(ctx, [drawer_id]):
+                filing.correct(ctx, earlier, updated)
         stored = find(ctx, drawer_id)
     report = UpdatedDrawer(
         success=True, drawer_id=drawer_id, wing=stored.wing, room=stored.room, date=stored.date

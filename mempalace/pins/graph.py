@@ -1,5 +1,8 @@
 """Feeding the temporal graph. A pin's fact holds from its note's day until the day of what replaces it."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
 from mempalace.context import Context
 from mempalace.facts import changes, naming
 from mempalace.facts.changes import Triple
@@ -8,6 +11,7 @@ from mempalace.facts.intervals import without
 from mempalace.store import pins
 from mempalace.store.facts import Fact
 from mempalace.store.pins import Pin
+from mempalace.store.scope import Scope
 
 
 def feed(ctx: Context, pin: Pin) -> None:
@@ -18,12 +22,31 @@ def feed(ctx: Context, pin: Pin) -> None:
 
 def withdraw(ctx: Context, pin: Pin) -> None:
     """Take back what `feed` did, once the pin is gone."""
-    if pin.subject:
-        inside, triple = _triple(ctx, pin)
-        own = [fact for fact in triple.spells(inside) if fact.source_closet == pin.pin_id]
-        changes.commit(inside, "unpin", own, [])
+    _retract(ctx, pin)
     for one in _replaced_by(ctx, pin):
         _record(ctx, one)
+
+
+@contextmanager
+def following(ctx: Context, drawer_ids: Iterable[str]) -> Iterator[None]:
+    """Put it around a change that may take these drawers' pins away or redate them, inside its transaction."""
+    own = [pin for pin in pins.on_drawers(ctx.db, ctx.scope, drawer_ids) if pin.is_decided]
+    touched = {one for pin in own for one in (*_replaced_by(ctx, pin), pin) if one.subject}
+    ends = {pin: _replaced_on(ctx, pin) for pin in sorted(touched, key=lambda pin: pin.quote.order)}
+    yield
+    for before, end in ends.items():
+        if pin := pins.get(ctx.db, ctx.scope, before.pin_id):
+            if is_redated := pin.quote.date != before.quote.date:
+                _retract(ctx, pin)
+            if is_redated or _replaced_on(ctx, pin) != end:
+                _record(ctx, pin)
+
+
+def _retract(ctx: Context, pin: Pin) -> None:
+    if pin.subject:
+        ctx, triple = _triple(ctx, pin)
+        own = [fact for fact in triple.spells(ctx) if fact.source_closet == pin.pin_id]
+        changes.commit(ctx, "unpin", own, [])
 
 
 def _replaced_by(ctx: Context, pin: Pin) -> list[Pin]:
@@ -52,10 +75,10 @@ def _record(ctx: Context, pin: Pin) -> None:
 
 
 def _replaced_on(ctx: Context, pin: Pin) -> str | None:
-    """Words that give the same fact again do not end it."""
+    """From any wing, or a limited caller would reopen it. Words that give the same fact again do not end it."""
     dates = (
         later.quote.date
-        for later in pins.pointing_to(ctx.db, ctx.scope, [pin.quote.drawer_id])
+        for later in pins.pointing_to(ctx.db, Scope(), [pin.quote.drawer_id])
         if later.is_replacing(pin.quote) and later.triple != pin.triple
     )
     return min(dates, default=None)

@@ -132,6 +132,12 @@ def delete(db: Database, pin_ids: Iterable[str]) -> None:
     db.execute(f"DELETE FROM pins WHERE pin_id {_AMONG}", listed(pin_ids))
 
 
+def drop_triples(db: Database, pin_ids: Iterable[str]) -> None:
+    """They then give the graph nothing, and take nothing from it when they go."""
+    sql = f"UPDATE pins SET subject = NULL, predicate = NULL, object = NULL WHERE pin_id {_AMONG}"
+    db.execute(sql, listed(pin_ids))
+
+
 def get(db: Database, scope: Scope, pin_id: str) -> Pin | None:
     return next(iter(_select(db, scope, ("p.pin_id = ?", [pin_id]))), None)
 

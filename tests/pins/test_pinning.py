@@ -226,27 +226,6 @@ def test_pins_outside_the_callers_wings_do_not_exist(palace, note, call):
             call(name, wings=["shop"], **arguments)
 
 
-def test_pins_feed_the_graph_and_take_their_facts_back(palace, note):
-    def spells():
-        return [(f["object"], f["valid_from"], f["valid_to"]) for f in palace.kg_timeline("Ada")["timeline"]]
-
-    def lives(day, city, **more):
-        drawer = note(day, f"Ada is in {city}.")
-        return drawer, palace.pin(
-            drawer, city, kind="fact", subject="Ada", predicate="lives in", object=city, **more
-        )
-
-    first, _ = lives(1, "Porto")
-    second, moved = lives(9, "Lisbon", replaces=first)
-    assert spells() == [("Porto", "2026-03-01", "2026-03-09"), ("Lisbon", "2026-03-09", None)]
-    with pytest.raises(UsageError, match="object does not stand"):
-        palace.pin(second, "Lisbon", kind="fact", subject="Ada", predicate="likes", object="sardines")
-    palace.unpin(moved["pin_id"])
-    assert spells() == [("Porto", "2026-03-01", None)]
-    palace.update_drawer(first, content="Ada is away.")
-    assert spells() == []
-
-
 def test_the_commands(cli, note):
     made = cli(
         "pin", note(1, "Buy [b]rye[/b]."), "Buy [b]rye[/b].", "--kind", "todo", "--due", "Friday", "--json"

@@ -7,17 +7,17 @@ from mempalace import files
 from mempalace.context import Context
 from mempalace.errors import PalaceError
 from mempalace.facts import plans
-from mempalace.store import erasure, projects, tunnels
+from mempalace.pins import graph
+from mempalace.store import erasure, pins, projects, tunnels
 from mempalace.upkeep.backups import clearing
+from mempalace.upkeep.forgetting.items import Item
 from mempalace.upkeep.forgetting.plan import Plan
 
 
 def erase(ctx: Context, plan: Plan) -> dt.datetime | None:
     """Call it in the transaction that made the plan. Gives when the automatic copies are cleared, if they are."""
     request = plan.request
-    for item in plan.items:
-        item.erase()
-        ctx.log("forget", "a name" if item.kind == "name" else item.id, item.wing)
+    _erase_items(ctx, plan.items)
     if request.wing and request.is_whole_wing and not request.keep and ctx.scope.allows(request.wing):
         tunnels.erase_dismissals(ctx.db, request.wing)
         projects.erase(ctx.db, request.wing)
@@ -32,6 +32,18 @@ def erase(ctx: Context, plan: Plan) -> dt.datetime | None:
             f"Nothing was erased, since the automatic backups cannot be cleared: {error}.",
             "Check their folder's permissions and the disk's space.",
         ) from error
+
+
+def _erase_items(ctx: Context, items: list[Item]) -> None:
+    going = [pin for one in items if one.kind == "pin" and (pin := pins.get(ctx.db, ctx.scope, one.id))]
+    with graph.following(
+        ctx, {pin.quote.drawer_id for pin in going} | {one.id for one in items if one.place}
+    ):
+        # Their facts are items too, unless they were kept.
+        pins.drop_triples(ctx.db, [pin.pin_id for pin in going])
+        for item in items:
+            item.erase()
+            ctx.log("forget", "a name" if item.kind == "name" else item.id, item.wing)
 
 
 def remove_traces(ctx: Context) -> list[Path]:

@@ -37,6 +37,11 @@ class Request:
         is_covered = self.covers(record.id, record.wing, record.source_file)
         return is_covered and (not self.wording or self.wording.is_in(record.text))
 
+    def why_it_goes(self, record: "Record") -> str | None:
+        if record.id in self.keep:
+            return None
+        return self.why if self.asks_for(record) else record.follows
+
     @property
     def why(self) -> str:
         if self.wording:

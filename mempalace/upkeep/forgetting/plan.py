@@ -68,8 +68,7 @@ def _plan(ctx: Context, request: Request) -> Plan:
     staying: dict[tuple[str, str, str | None], Holder] = {}
     for record in _records(ctx, request, Losses(losses)):
         key = record.kind, record.id, record.wing
-        why = request.why if request.asks_for(record) else record.follows
-        if why and record.id not in request.keep:
+        if why := request.why_it_goes(record):
             going[key] = _item(request, record, why)
         elif why := _why_it_stays(request, record):
             staying[key] = Holder(kind=record.kind, id=record.id, wing=record.wing, why=why)

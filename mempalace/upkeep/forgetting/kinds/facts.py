@@ -1,12 +1,13 @@
-"""Facts. One goes with its source drawer, or with the sentence that states it."""
+"""Facts. One goes with its source drawer, with the pin that gave it, or with the sentence that states it."""
 
 from collections.abc import Iterator
 from functools import partial
 
 from mempalace.context import Context
 from mempalace.drawers import tombstones
-from mempalace.store import drawers, facts
+from mempalace.store import drawers, facts, pins
 from mempalace.upkeep.forgetting.items import Record, Request
+from mempalace.upkeep.forgetting.kinds.pins import records as pin_records
 from mempalace.upkeep.forgetting.losses import Loss, Losses
 from mempalace.upkeep.forgetting.wording import is_distinctive
 
@@ -14,6 +15,7 @@ _STATED = "An erased sentence states it."
 
 
 def records(ctx: Context, request: Request, losses: Losses) -> Iterator[Record]:
+    lost_pins = {pin.id for pin in pin_records(ctx, request, losses) if request.why_it_goes(pin)}
     for fact in facts.everything(ctx.db, ctx.scope):
         follows = doubt = None
         if loss := losses.by_drawer.get(fact.source_drawer_id or ""):
@@ -22,9 +24,11 @@ def records(ctx: Context, request: Request, losses: Losses) -> Iterator[Record]:
                 doubt = "Its source loses text, and what is left does not state it."
         elif losses.by_drawer and _is_stated(ctx, fact, losses):
             follows = _STATED
+        if not follows and fact.source_closet in lost_pins:
+            follows = "The pin that gave it goes."
         yield Record(
             *("fact", fact.triple_id, fact.wing, f"{fact.sentence}\n{fact.source_closet or ''}"),
-            erase=partial(_erase, ctx, fact.triple_id),
+            erase=partial(_erase, ctx, fact),
             preview=fact.sentence,
             labels={"wing": fact.wing, "source": fact.source_file},
             source_file=fact.source_file,
@@ -53,6 +57,8 @@ def _is_stated(ctx: Context, fact: facts.Fact, losses: Losses) -> bool:
     )
 
 
-def _erase(ctx: Context, triple_id: str) -> None:
-    tombstones.add_record(ctx.db, "fact", triple_id)
-    facts.erase(ctx.db, [triple_id])
+def _erase(ctx: Context, fact: facts.Fact) -> None:
+    tombstones.add_record(ctx.db, "fact", fact.triple_id)
+    facts.erase(ctx.db, [fact.triple_id])
+    if fact.source_closet:  # a pin that stays would give it again
+        pins.drop_triples(ctx.db, [fact.source_closet])
