@@ -48,6 +48,8 @@ def forget(
 def _erase(ctx: Context, request: Request, token: str | None) -> Forgotten:
     if not ctx.db.path.exists() and not (empty := _as_shown(ctx, request, token)).items:
         return reports.account(ctx, empty, [], None, [])
+    if request.wording:
+        request.scan.drawer_ids(ctx, request.wording)  # the slow part, while others can still write
     # Planned under the writers' lock, so that nothing changes between the check and the erasure.
     with ctx.db.transaction():
         chosen = _as_shown(ctx, request, token)

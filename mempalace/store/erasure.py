@@ -25,13 +25,18 @@ def drawers_with(db: Database, scope: Scope, terms: Sequence[str]) -> list[str]:
     return db.column(f"{sql} AND {visible} ORDER BY id", *(f'"{term}"' for term in terms), *parameters)
 
 
-def drawer_texts(db: Database, scope: Scope) -> Iterator[sqlite3.Row]:
-    """Each one's id, its text with its closet, and all that labels it. Use it inside a snapshot."""
+def texts(db: Database, scope: Scope) -> Iterator[sqlite3.Row]:
+    """A drawer's id, its text with its closet, and what no index holds: its labels, or one revision.
+
+    Use it inside a snapshot.
+    """
     visible, parameters = scope.condition()
     sql = f"""SELECT drawer_id, content || ' ' || coalesce(c.lines, ''),
         printf('%s %s %s %s %s %s', wing_name, room_name, added_by, source_file, tags, details)
-        FROM named_drawers d LEFT JOIN closets c ON c.drawer = d.id WHERE {visible}"""
-    return db.stream(sql, *parameters)
+        FROM named_drawers d LEFT JOIN closets c ON c.drawer = d.id WHERE {visible}
+        UNION ALL SELECT drawer_id, '', r.content FROM revisions r CROSS JOIN drawers d ON d.id = r.drawer
+        WHERE {visible}"""
+    return db.stream(sql, *parameters, *parameters)
 
 
 def source_files(db: Database, scope: Scope) -> list[str]:
@@ -47,13 +52,6 @@ def names_on_record(db: Database) -> list[sqlite3.Row]:
         UNION SELECT 'log_tombstone', wing FROM tombstones WHERE wing NOT NULL
         UNION SELECT 'token', name || ' ' || wings FROM tokens UNION SELECT 'peer', url FROM peers"""
     )
-
-
-def revisions(db: Database, scope: Scope) -> Iterator[sqlite3.Row]:
-    """Each one's drawer id and text. Use it inside a snapshot."""
-    visible, parameters = scope.condition()
-    sql = f"SELECT drawer_id, r.content FROM revisions r CROSS JOIN drawers d ON d.id = r.drawer WHERE {visible}"
-    return db.stream(sql, *parameters)
 
 
 def delete_revision(db: Database, drawer_id: str, content: str) -> None:

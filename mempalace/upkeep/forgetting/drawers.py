@@ -10,7 +10,7 @@ from mempalace.drawers.closets import is_pointer_line
 from mempalace.records import Drawer
 from mempalace.store import drawers, erasure, passages
 from mempalace.store.scope import Scope
-from mempalace.upkeep.forgetting.items import Holder, Item, Place, Request, label_holds, why_it_holds
+from mempalace.upkeep.forgetting.items import Holder, Item, Place, Request, why_it_holds
 from mempalace.upkeep.forgetting.losses import Loss
 from mempalace.upkeep.forgetting.shortening import Shortened, shorten
 from mempalace.upkeep.forgetting.wording import Wording, as_text, excerpt, is_distinctive
@@ -138,25 +138,13 @@ class Fate:
 def fates(ctx: Context, request: Request) -> Iterator[Fate]:
     """Of each drawer that may lose something, or may hold the words. Use it inside a snapshot."""
     if request.wording:
-        ids = _likely_holders(ctx, request.wording)
+        ids = request.scan.drawer_ids(ctx, request.wording)
     else:
         scope = ctx.narrowed(request.wing, source_file=request.source_file)
         ids = sorted(request.ids) or drawers.ids(ctx.db, scope)
     for drawer_id in ids:
         if drawer := drawers.get(ctx.db, ctx.scope, drawer_id):
             yield Fate(ctx, request, drawer).decide()
-
-
-def _likely_holders(ctx: Context, wording: Wording) -> list[str]:
-    """The keyword index finds words in any form, but not inside others, nor in revisions or labels."""
-    found = set(erasure.drawers_with(ctx.db, ctx.scope, wording.sure_terms) if wording.sure_terms else ())
-    for drawer_id, content, labels in erasure.drawer_texts(ctx.db, ctx.scope):
-        if wording.is_inside(content) or label_holds(wording, labels):
-            found.add(drawer_id)
-    for drawer_id, content in erasure.revisions(ctx.db, ctx.scope):
-        if drawer_id not in found and label_holds(wording, content):
-            found.add(drawer_id)
-    return [one for one in drawers.ids(ctx.db, ctx.scope) if one in found]
 
 
 def _loose_labels(ctx: Context, drawer: Drawer) -> list[str]:

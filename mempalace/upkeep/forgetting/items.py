@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NotRequired, TypedDict
 
 from mempalace.store.scope import Scope
+from mempalace.upkeep.forgetting.scanning import Scan
 from mempalace.upkeep.forgetting.wording import Wording
 
 Unit = Literal["drawer", "sentence"]
@@ -22,6 +23,7 @@ class Request:
     whole: frozenset[str] = frozenset()
     """Drawers that go whole, whatever the unit."""
     keep: frozenset[str] = frozenset()
+    scan: Scan = field(default_factory=Scan)
 
     @property
     def is_whole_wing(self) -> bool:
@@ -121,9 +123,5 @@ def why_it_holds(
         return "It holds the words, and lies outside what was asked."
     if any(map(wording.is_inside, texts)):
         return "The words stand inside a longer word or number."
-    holding = [name for name, text in labels.items() if text and label_holds(wording, text)]
+    holding = [name for name, text in labels.items() if text and wording.is_anywhere_in(text)]
     return f"The words are in its {' and '.join(holding)}." if holding else None
-
-
-def label_holds(wording: Wording, label: str) -> bool:
-    return wording.is_inside(label) or wording.is_in(label)

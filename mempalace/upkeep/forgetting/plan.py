@@ -11,7 +11,7 @@ from mempalace.discovery import modules_of
 from mempalace.errors import PalaceError, UsageError
 from mempalace.store import drawers, erasure
 from mempalace.upkeep.forgetting.drawers import fates
-from mempalace.upkeep.forgetting.items import Holder, Item, Record, Request, label_holds, why_it_holds
+from mempalace.upkeep.forgetting.items import Holder, Item, Record, Request, why_it_holds
 from mempalace.upkeep.forgetting.losses import Losses
 from mempalace.upkeep.forgetting.wording import excerpt
 
@@ -101,11 +101,11 @@ def _other_holders(ctx: Context, request: Request) -> Iterator[Holder]:
     if not wording or ctx.is_remote or not ctx.scope.allows(None):
         return
     for kind in sorted(
-        {kind for kind, name in erasure.names_on_record(ctx.db) if label_holds(wording, name)}
+        {kind for kind, name in erasure.names_on_record(ctx.db) if wording.is_anywhere_in(name)}
     ):
         yield Holder(kind=kind, id="", wing=None, why="The words are in a name that it keeps.")
     identity = environment.identity_path()
-    if identity.is_file() and label_holds(wording, files.read_text(identity)):
+    if identity.is_file() and wording.is_anywhere_in(files.read_text(identity)):
         yield Holder(kind="file", id=str(identity), wing=None, why="It is yours to edit.")
 
 

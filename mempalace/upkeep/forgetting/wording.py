@@ -68,6 +68,9 @@ class Wording:
         words = text.lower() if text.isascii() else " ".join(map(fold, set(text.split())))
         return self._longest_word in words and bool(self._inside.search(fold(text)))
 
+    def is_anywhere_in(self, text: str) -> bool:
+        return self.is_inside(text) or self.is_in(text)
+
     def holders(self, sentences: Sequence[str]) -> set[int]:
         """The positions of those that hold the words, or a part of the phrase itself."""
         folded = [f"{fold(one)} " for one in sentences]

@@ -18,6 +18,7 @@ from mempalace.language.languages import ENGLISH
 from mempalace.ops.forgetting import forget
 from mempalace.records import Draft
 from mempalace.upkeep.backups import copies
+from mempalace.upkeep.forgetting.scanning import Scan
 from mempalace.upkeep.forgetting.shortening import shorten
 from mempalace.upkeep.forgetting.wording import Wording
 
@@ -333,3 +334,24 @@ def test_a_short_secret_stays_out_however_its_file_is_cut(palace, tmp_path, unit
         palace.mine(note, wing="home")
         assert not palace.forget("4471")["counts"]
     assert texts(palace) == ["Snow.\n"]
+
+
+def test_texts_are_read_before_the_lock_is_taken_and_what_comes_meanwhile_goes_too(palace, monkeypatch):
+    edited, _ = add(palace, "Tea."), add(palace, "Soup.")
+    read, is_inside, drawer_ids = [], Wording.is_inside, Scan.drawer_ids
+
+    def reading(wording, text):
+        read.append(text)
+        return is_inside(wording, text)
+
+    def then_edited(*arguments):
+        found = drawer_ids(*arguments)
+        monkeypatch.setattr(Scan, "drawer_ids", drawer_ids)
+        with Palace() as another:
+            another.update_drawer(edited, tags=["xylograph"])
+        monkeypatch.setattr(Wording, "is_inside", reading)
+        return found
+
+    monkeypatch.setattr(Scan, "drawer_ids", then_edited)
+    assert palace.forget("xylograph", dry_run=False)["counts"] == {"label": 1}
+    assert {text[:4] for text in read} & {"Tea.", "Soup"} == {"Tea."}
