@@ -101,7 +101,7 @@ class _Inquiry:
         if rival := self._rival(self._after(agreeing.evidence) if agreeing else self._compared):
             return rival[0].finding("contradicted", f"It gives {rival[1]}.")
         for one in filter(self._is_same_matter, single[:_MOST_TRIED]):
-            if self._read(one) == "opposed":
+            if not self._may_also_hold(one) and self._read(one) == "opposed":
                 return one.evidence.finding("contradicted", "It says otherwise.")
         closest, reason = agreeing or next(iter(single), None), self._reader.caveat
         if closest is None or self._share_of_words(closest) < _SAME_MATTER:
@@ -117,6 +117,14 @@ class _Inquiry:
         is_alone = one.evidence.quote == one.evidence.passage.text.strip()  # so the cosine is its own
         is_near = is_alone and one.evidence.cosine >= self._near.same_matter
         return has_subject and has_figures and (is_near or self._share_of_words(one) > _SAME_MATTER)
+
+    def _may_also_hold(self, one: Comparison) -> bool:
+        """The model takes a second allergy, instrument or purchase for a denial of the first."""
+        both = f"{self._claim.text} {one.premise}"
+        if english.NEGATION.search(both) or english.ONLY.search(both):
+            return False
+        thing = english.one_of_several(self._claim.text)
+        return bool(thing) and set(thing).isdisjoint(terms(one.premise))
 
     def _share_of_words(self, one: Comparison) -> float:
         return len(set(terms(one.premise)).intersection(self._claim.terms)) / max(len(self._claim.terms), 1)

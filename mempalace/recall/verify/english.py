@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from mempalace.language.terms import STOP_WORDS, terms, words
+from mempalace.language.terms import STOP_WORDS, is_past_tense, terms, words
 
 PRESENT_VERBS = words("is are am has have does do will s re m ve")
 PAST_VERBS = words("was were did had")
@@ -29,6 +29,7 @@ SOMEONE_ELSES = re.compile(
     r"\b(?:their|his|her|whose|(?:they|s?he)(?: have| has|['’](?:ve|s) got)(?: an?)?) ", re.I
 )
 HALVED = re.compile(r"\bhalf (?:of )?an? (\w+)|\b(\w+) and a half\b", re.I)
+ONLY = re.compile(r"\b(?:only|solely|exclusively)\b", re.I)
 # These five match the text before a value or a name.
 BOUND = re.compile(
     r"\b(?:(?P<lower>at least|(?:not? less|more) than|over|above|after|from|since)"
@@ -68,6 +69,13 @@ _SURELY_ENGLISH = re.compile(
     r"\b(?:the|is|are|of|and|to|with|my|our|has|have|from|at|on|we|it|this|that|I am|I['’]m)\b|\w['’]s\b",
     re.I,
 )
+_OBJECT = r"(?: (?!(?:to|of|in|on|at|for|from|by|with|as|and|since|because)\b)[\w'’-]+)+"
+_ONE_OF_SEVERAL = re.compile(
+    rf"\b(?:allergic to|(?:play|speak|use|own|know|like|love|enjoy|read)s?)({_OBJECT})"
+    r"|\bha(?:s|ve) an? (\w+)(?= called| named|\W*$)"
+)
+_DONE_TO = re.compile(rf"\b(\w+)(?= (?:an?|the|my|our|[A-Z]\w+)\b)(?=({_OBJECT}))")
+_COPULA = re.compile(r"\b(?:is|are|am|was|were|been)\b(?! allergic)")
 _WORD = re.compile(r"[^\W\d_]+")
 _ADDRESSED = {"you are": "I am", "you were": "I was", "you're": "I'm", "your": "my", "you": "I"}
 _ADDRESSED |= {"the user is": "I am", "the user has": "I have", "the user's": "my", "the user": "I"}
@@ -95,6 +103,14 @@ def is_surely_english(text: str) -> bool:
     return is_english(text) and bool(_SURELY_ENGLISH.search(text))
 
 
+def one_of_several(text: str) -> list[str]:
+    """The terms of what someone has, plays or once did something to, which rules out no other such thing."""
+    active = _COPULA.split(text)[0]
+    if found := _ONE_OF_SEVERAL.search(active):
+        return terms(found[1] or found[2])
+    return next((terms(thing) for verb, thing in _DONE_TO.findall(active) if is_past_tense(verb)), [])
+
+
 def as_the_user_would(text: str) -> str:
     """An agent says "your rent" or "the user's rent" where the note says "my rent". Quotations stay."""
     parts = re.split(r'(["“][^"“”]*["”])', text)
@@ -114,7 +130,7 @@ def in_third_person(text: str, speaker: str) -> str:
 
 
 def _in_first_person(found: re.Match[str]) -> str:
-    said = _ADDRESSED[found[0].lower().replace("’", "'")]
+    said = _ADDRESSED.get(found[0].lower().replace("’", "'"), found[0])
     before = found.string[max(found.start() - 8, 0) : found.start()]
     if said == "I" and not re.search(r"(?:^|[,.] |\b(?:and|but|that|when) )$", before):
         return "me"

@@ -2,6 +2,7 @@
 #   same:     supported, with the model or without it
 #   reworded: supported by the model
 #   untrue:   never supported
+#   unsaid:   unsupported, since it may be true as well
 #   opposed:  never supported, and contradicted by the model
 - note: Take the tablet after dinner.
   same: [Take the tablet after dinner.]
@@ -47,7 +48,16 @@
   same: [You are allergic to latex., The user is allergic to latex.]
   reworded: [I have a latex allergy.]
   untrue: [Omar is allergic to latex.]
+  unsaid: [I am allergic to peanuts.]
   opposed: [I am not allergic to latex.]
+- note: Mia plays the cello.
+  unsaid: [Mia plays the piano., Mia has a dog.]
+  opposed: [Mia only plays the piano.]
+- note: The landlord fixed the boiler.
+  unsaid: [The landlord fixed the roof., The landlord raised the rent.]
+  opposed: [The landlord broke the boiler.]
+- note: Maya lives in Lisbon.
+  opposed: [Maya lives in Porto.]
 - note: If the van fails its test, the repair will cost $700.
   untrue: [The van failed its test., The repair cost $700.]
 - note: It is not true that the boiler was serviced.

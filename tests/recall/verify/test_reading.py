@@ -50,6 +50,11 @@ def test_a_near_miss_is_never_supported(statuses, wing, claim):
     assert "supported" not in statuses(wing, claim)
 
 
+@pytest.mark.parametrize(("wing", "claim"), cases("unsaid"))
+def test_a_second_thing_of_a_kind_does_not_contradict_the_first(statuses, wing, claim):
+    assert statuses(wing, claim) == ["unsupported", "unsupported"]
+
+
 @pytest.mark.parametrize(("wing", "claim"), cases("opposed"))
 def test_the_model_contradicts(statuses, wing, claim):
     with_model, without = statuses(wing, claim)
