@@ -82,7 +82,7 @@ def later_passages(
     said = {wording(earlier.text)}
     for passage in (found[one] for one in ids if one in found):
         words = wording(passage.text)
-        if _moment(passage) > _moment(earlier) and words not in said and words not in shown:
+        if passage.moment > earlier.moment and words not in said and words not in shown:
             said.add(words)
             chosen.append(Later(passage, scores[passage.id], _quote(asked, passage.text, size)))
         if len(chosen) == most:
@@ -94,7 +94,7 @@ def as_mentions(later: Iterable[Later]) -> list[Mention]:
     """As a reply gives them: oldest first."""
     return [
         Mention(date=one.passage.date, drawer_id=one.passage.drawer_id, text=one.text)
-        for one in sorted(later, key=lambda one: _moment(one.passage))
+        for one in sorted(later, key=lambda one: one.passage.moment)
     ]
 
 
@@ -110,10 +110,6 @@ def _pinned(view: View, earlier: Found) -> dict[int, float]:
     said = [chain[at].new for at in (-1, 0) for chain in onward]
     holding = (passages.holding(view.db, words.drawer_id, words.start, words.end) for words in said)
     return {ids[0]: _PINNED for ids in holding if ids}
-
-
-def _moment(passage: Found) -> tuple[str, str, int]:
-    return passage.date, passage.said_at, passage.id
 
 
 def _scores(asked: Asked, earlier: Found, own: int) -> dict[int, float]:

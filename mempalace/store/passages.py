@@ -36,6 +36,11 @@ class Found:
     filed_at: str
     tags: str
 
+    @property
+    def moment(self) -> tuple[str, str, int]:
+        """Sorts passages in the order that they were said."""
+        return self.date, self.said_at, self.id
+
 
 def replace(db: Database, drawer_id: str, passages: Sequence[Passage]) -> None:
     """Give a drawer these passages. One whose text the palace has seen takes that vector."""

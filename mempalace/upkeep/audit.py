@@ -48,7 +48,7 @@ _CHECKS = {
     "lookalike_wings": Check(
         10,
         "Wings that look like another",
-        "If they are one, move the first's drawers: mempalace drawer update ID --wing WING",
+        "If they are one: mempalace wing rename FIRST SECOND --merge",
     ),
     "dead_tunnels": Check(10, "Tunnels that have faded or lost a room", "mempalace tunnels prune"),
     "undated_drawers": Check(

@@ -40,17 +40,9 @@ def start_if_due(ctx: Context) -> None:
         if is_ours and _is_due(ctx) and tidying.waiting_count(ctx.db, ctx.scope):
             given = consent(ctx)
             _save(ctx, given | {"at": time.time()})
-            command = [
-                sys.executable,
-                "-P",
-                "-m",
-                "mempalace",
-                "--palace",
-                str(ctx.db.folder),
-                "tidy",
-                "--yes",
-            ]
-            start_detached([*command, "--using", given["using"], "--max-tokens", str(given["max_tokens"])])
+            program = [sys.executable, "-P", "-m", "mempalace", "--palace", str(ctx.db.folder)]
+            limits = ["--using", given["using"], "--max-tokens", str(given["max_tokens"])]
+            start_detached([*program, "tidy", "--yes", *limits])
 
 
 def has_lapsed(ctx: Context) -> bool:

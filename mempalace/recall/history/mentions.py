@@ -66,7 +66,7 @@ def find_mentions(
     languages = view.db.languages
     shown = {version["drawer_id"] for version in versions}
     by_value: defaultdict[frozenset[str], list[Said]] = defaultdict(list)
-    for passage in sorted(passages.fetch(view.db, view.scope, scores).values(), key=_moment):
+    for passage in sorted(passages.fetch(view.db, view.scope, scores).values(), key=lambda one: one.moment):
         said = _best_sentence(passage, scores[passage.id], keywords, versions, languages)
         if passage.drawer_id not in shown and not _repeats(said, versions):
             by_value[said.value].append(said)
@@ -139,7 +139,3 @@ def _first(same: list[Said]) -> Said:
     return next(one for one in same if one.score >= _NEARLY_AS_GOOD * best)._replace(
         score=best, last_seen=same[-1].last_seen
     )
-
-
-def _moment(passage: Found) -> tuple[str, str, int]:
-    return passage.date, passage.said_at, passage.id

@@ -80,7 +80,7 @@ def _vector(ctx: Context, view: View, topic: str) -> Scores | None:
 
 
 def _oldest_first(said: list[Said]) -> list[Said]:
-    return sorted(said, key=lambda one: (one.passage.date, one.passage.said_at))
+    return sorted(said, key=lambda one: one.passage.moment)
 
 
 def _as_version(said: Said) -> QuotedVersion:

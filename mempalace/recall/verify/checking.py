@@ -196,7 +196,7 @@ class _Inquiry:
             one for one in compared if one.evidence.closeness >= compared[0].evidence.closeness - _AS_CLOSE
         ]
         by_date = sorted(
-            close, key=lambda one: one.evidence.order[:3], reverse=not self._claim.is_about_the_start
+            close, key=lambda one: one.evidence.passage.moment, reverse=not self._claim.is_about_the_start
         )
         distinct: dict[str, Comparison] = {}
         for one in [*by_date[:1], *compared]:

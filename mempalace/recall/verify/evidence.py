@@ -11,6 +11,7 @@ from mempalace.language.dates.spans import Calendar
 from mempalace.language.languages import Languages
 from mempalace.language.sentence import Sentence, read_sentence, terms_of
 from mempalace.language.terms import marker, terms
+from mempalace.recall.history.chains import LONGEST_QUOTE
 from mempalace.recall.search.ranking import Candidate
 from mempalace.recall.verify import english
 from mempalace.recall.verify.claims import Claim, Finding
@@ -18,7 +19,6 @@ from mempalace.recall.verify.reports import Status
 from mempalace.store.passages import Found
 
 _MOST_EVIDENCE = 40
-LONGEST_QUOTE = 500
 _TABLE_RULE = re.compile(r"^(.*\|.*)\r?\n[ \t]*\|?[ \t:]*-{3}[-|: \t]*\r?$", re.MULTILINE)
 
 
@@ -48,7 +48,7 @@ class Evidence:
 
     @property
     def order(self) -> tuple[str, str, int, int]:
-        return self.passage.date, self.passage.said_at, self.passage.id, self.start
+        return *self.passage.moment, self.start
 
     @cached_property
     def sentence(self) -> Sentence:

@@ -168,9 +168,8 @@ class Comparison:
                         tuple(Rewording(name.start, name.end, one.text) for one in strangers),
                     )
             elif not known.issuperset(own) and namesakes and own.issuperset(terms(namesakes[0].text)):
-                yield Rewording(
-                    name.start, name.end, namesakes[0].text
-                )  # a note says "Okafor" for "Ada Okafor"
+                # A note says "Okafor" for "Ada Okafor".
+                yield Rewording(name.start, name.end, namesakes[0].text)
 
     def _other_digits(self) -> Iterator[Gap]:
         """Those that are no value, as in a code, or in a script that values are not read in."""

@@ -4,10 +4,10 @@ from mempalace.language import layout
 from mempalace.language.terms import terms
 from mempalace.recall import later, nearness
 from mempalace.recall.history import lookup
-from mempalace.recall.history.chains import Chains, Link, old_values
+from mempalace.recall.history.chains import LONGEST_QUOTE, Chains, Link, old_values
 from mempalace.recall.history.timelines import Timelines
 from mempalace.recall.verify.claims import Claim, Finding
-from mempalace.recall.verify.evidence import LONGEST_QUOTE, Evidence
+from mempalace.recall.verify.evidence import Evidence
 from mempalace.store import figures
 from mempalace.store.database import Database
 from mempalace.store.pins import Quotation
