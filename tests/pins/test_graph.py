@@ -86,3 +86,10 @@ def test_the_fact_of_a_forgotten_pin_is_shown_and_can_be_kept(palace, lives, spe
     assert set(shown) == {"pin", "fact"}
     palace.forget("whereabouts", keep_ids=[shown["fact"]] if is_kept else None, dry_run=False)
     assert spells() == [("Porto", "01", None)] * is_kept
+
+
+def test_a_pin_cannot_be_kept_without_its_words_but_its_fact_can(palace, lives, spells):
+    stay, [fact] = lives(1, "Porto"), palace.kg_timeline("Ada")["timeline"]
+    kept = [stay.pin_id, fact["triple_id"]]
+    report = palace.forget(drawer_ids=[stay.drawer_id], keep_ids=kept, dry_run=False)
+    assert (report["counts"], spells()) == ({"drawer": 1, "pin": 1}, [("Porto", "01", None)])

@@ -40,7 +40,7 @@ class Request:
         return is_covered and (not self.wording or self.wording.is_in(record.text))
 
     def why_it_goes(self, record: "Record") -> str | None:
-        if record.id in self.keep:
+        if record.id in self.keep and record.can_stay:
             return None
         return self.why if self.asks_for(record) else record.follows
 
@@ -106,6 +106,8 @@ class Record:
     source_file: str | None = None
     follows: str | None = None
     """Why it goes with what the drawers lose, if it does."""
+    can_stay: bool = True
+    """False if it follows even when it is asked to be kept."""
     doubt: str | None = None
     """Why it may rest on what they lose, where that is not sure."""
     remark: str = ""

@@ -23,6 +23,7 @@ def records(ctx: Context, request: Request, losses: Losses) -> Iterator[Record]:
                 erase=partial(_erase, ctx, pin),
                 preview=f"{pin.kind}: {pin.topic or pin.quote.text}",
                 follows="The words that it points to go." if is_lost else None,
+                can_stay=not is_lost,
             )
 
 
