@@ -95,12 +95,6 @@ def holding(db: Database, drawer_id: str, start: int, end: int) -> list[int]:
     )
 
 
-def stored_terms(db: Database, ids: Iterable[int]) -> dict[int, str]:
-    """As in `Found.terms`."""
-    rows = db.rows("SELECT id, terms FROM passages WHERE id IN (SELECT value FROM json_each(?))", listed(ids))
-    return {row["id"]: row["terms"] for row in rows}
-
-
 def tags_of(passage: Found) -> list[str]:
     return list(json.loads(passage.tags))
 
