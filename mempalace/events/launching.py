@@ -43,7 +43,7 @@ def prepare(ctx: Context, name: str, task: Json, folder: Path) -> Runner:
         raise UsageError(
             f"There is no runner {name!r}.", f"Choose from {names}, or add it to `runners` in config.json."
         )
-    if not (program := shutil.which(Path(command[0]).expanduser())):
+    if not (program := shutil.which(str(Path(command[0]).expanduser()))):
         raise PalaceError(
             f"The runner's program {command[0]!r} was not found.", "Install it, or correct `runners`."
         )

@@ -9,6 +9,7 @@ import tempfile
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TextIO, cast
 
 from mempalace import environment
 from mempalace.errors import PalaceError
@@ -67,7 +68,7 @@ def handshake(words: list[str], variables: dict[str, str]) -> int:
 
         async def greet() -> tuple[int, str]:
             with anyio.fail_after(_SECONDS):
-                async with Client(stdio_client(server, log), mode="legacy") as client:
+                async with Client(stdio_client(server, cast(TextIO, log)), mode="legacy") as client:
                     tools = (await client.list_tools()).tools
                     status = await client.call_tool("mempalace_status", {})
             return len(tools), getattr(status.content[0], "text", "") if status.is_error else ""
