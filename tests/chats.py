@@ -180,6 +180,35 @@ def dsh(pairs, chat="a"):
     return b"".join(zstandard.compress(jsonl([row])) for row in rows)
 
 
+def opencode(pairs, chat="a"):
+    def message(role, n, *parts, **info):
+        created = int(when(n).timestamp() * 1000) + ord(chat)
+        return {"info": {"role": role, "time": {"created": created}, **info}, "parts": list(parts)}
+
+    rows = [{"info": {"id": f"ses_{chat}", "directory": CWD}}]
+    for n, (prompt, reply) in enumerate(pairs):
+        rows += [
+            message("user", n, text_block(prompt), text_block("NOISE") | {"synthetic": True}),
+            message("user", n, {"type": "compaction"}),
+            message("assistant", n, text_block("NOISE"), summary=True),
+            message("assistant", n, {"type": "reasoning", "text": "NOISE"}, text_block(reply)),
+        ]
+    return jsonl(rows)
+
+
+def openclaw(pairs, chat="a"):
+    def row(role, n, *content):
+        message = {"role": role, "content": list(content)}
+        return {"type": "message", "id": uid(chat, role, n), "timestamp": stamp(n), "message": message}
+
+    rows = [{"type": "session", "id": chat, "timestamp": stamp(0), "cwd": CWD}]
+    for n, (prompt, reply) in enumerate(pairs):
+        rows += [row("user", n, text_block(prompt)), row("toolResult", n, text_block("NOISE"))]
+        rows += [row("assistant", n, {"type": "thinking", "thinking": "NOISE"}, text_block(reply))]
+        rows += [{"type": "compaction", "summary": "NOISE"}]
+    return jsonl(rows)
+
+
 def chatgpt_conversation(pairs, chat="a"):
     mapping, leaf = {"root": {"id": "root", "message": None, "parent": None}}, "root"
 
@@ -255,6 +284,8 @@ FORMATS = {
     "gemini.jsonl": gemini,
     "vscode.jsonl": vscode,
     "session.jsonl.zstd": dsh,
+    "opencode.jsonl": opencode,
+    "openclaw.jsonl": openclaw,
     "conversations.json": chatgpt,
     "claude.json": claude_ai,
     "slack.json": slack,
