@@ -34,11 +34,14 @@ def main(palace: Path) -> None:
             drain = Drain(ctx)
             drain.run(_RETRY_PAUSES)
             if drain.filed and not ctx.url:
-                backups.start_if_due(ctx)
-                # Without the model, keywords find the turns until a server has fetched it.
-                with suppress(PalaceError):
+                try:
                     ctx.indexer.embedder.load(download=False)
-                    chores.catch_up(ctx, _CHORE_SECONDS)
+                except PalaceError:
+                    # The one chore that needs no model. Keywords find the turns until a server fetches it.
+                    backups.start_if_due(ctx)
+                else:
+                    with suppress(PalaceError):
+                        chores.catch_up(ctx, _CHORE_SECONDS)
     except Exception as error:
         reason = str(error) if isinstance(error, PalaceError) else f"The worker failed: {error!r}."
         inbox.write_state("blocked", {"reason": reason})
