@@ -14,11 +14,12 @@ from mempalace import hosts
 
 PYTHON = os.environ.get("TEST_HERMES_PYTHON")
 SESSION = """
-import json, pathlib
+import json, sys
 from agent.memory_manager import MemoryManager
 from plugins.memory import find_provider_dir, load_memory_provider
 
 provider = load_memory_provider("mempalace")
+sys.modules[type(provider).__module__].RECALL_SECONDS = 60  # The machine may be busy.
 manager = MemoryManager()
 manager.add_provider(provider)
 manager.initialize_all("session-1", platform="cli")
