@@ -2,11 +2,9 @@
 
 import shlex
 import shutil
-import subprocess
 import sys
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,7 +20,6 @@ TOOLS = ("event_ack", "patch_submit", "event_list", "artifact_get", "search", "g
 """All that a runner is served."""
 # Short, so that a task is soon open again if this machine dies. It is renewed while the runner works.
 LEASE_SECONDS = 900
-_POLL_SECONDS = 0.3
 _LAST_BYTES, _LAST_CHARACTERS = 20_000, 400
 
 
@@ -61,7 +58,9 @@ def prepare(ctx: Context, name: str, task: Json, folder: Path) -> Runner:
 def _least_rights(host: str, folder: Path) -> list[str]:
     """To change the workspace, and run commands in the host's sandbox, which has no network."""
     if host == "codex":
-        settings = {"approval_policy": "never", "web_search": "disabled", "features.apps": False}
+        settings: Json = {"approval_policy": "never", "web_search": "disabled"}
+        # A plugin brings servers of its own, and ours would open every wing.
+        settings |= {"features.apps": False, "features.plugins": False}
         sandbox = ["--sandbox", "workspace-write", "--skip-git-repo-check"]
         return ["exec", "-", *sandbox, *headless.codex_settings(settings)]
     # Where it has no sandbox, a command needs one of the user's own permission rules.
@@ -105,9 +104,7 @@ def run(runner: Runner, workspace: Path, text: str, renew: Callable[[], None]) -
         headless.said(runner.folder).open(encoding="utf-8", errors="replace") as output,
     ):
         renewed = time.monotonic()
-        while child.returncode is None:
-            with suppress(subprocess.TimeoutExpired):
-                child.wait(_POLL_SECONDS)
+        for _ in headless.watch(child):
             # To standard error, which leaves standard output for our own report.
             print(output.read(), end="", file=sys.stderr, flush=True)
             if time.monotonic() > renewed + LEASE_SECONDS / 3:

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from mempalace.config import Settings
@@ -18,7 +18,7 @@ HOSTS = ("claude", "codex")
 """By program."""
 WITHOUT_CAPTURE = {"MEMPALACE_HOOKS_ENABLED": "false", "MEMPALACE_HOOKS_AUTO_SAVE": "false"}
 """Variables. The prompt is not the user's words, so it must not be filed as such."""
-_GRACE_SECONDS = 10
+_POLL_SECONDS, _GRACE_SECONDS = 0.3, 10
 
 
 def save_caller(folder: Path, settings: Settings, url: str | None, wings: Iterable[str] | None) -> None:
@@ -78,6 +78,15 @@ def running(
             child.wait(_GRACE_SECONDS)
         except subprocess.TimeoutExpired:
             child.kill()
+            child.wait()
+
+
+def watch(child: "subprocess.Popen[bytes]") -> Iterator[None]:
+    """Yields a few times a second while it runs, and once more when it has ended."""
+    while child.returncode is None:
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(_POLL_SECONDS)
+        yield
 
 
 def said(folder: Path) -> Path:

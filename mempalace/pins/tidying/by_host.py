@@ -2,11 +2,9 @@
 
 import json
 import shutil
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 from mempalace import environment
@@ -20,7 +18,7 @@ from mempalace.records import Json
 
 _ROLE = "You tidy a memory, with the one tool that is there for it."
 _TOKENS_A_LAUNCH = 40_000
-_PATIENCE_SECONDS, _POLL_SECONDS = 900, 0.3
+_PATIENCE_SECONDS = 900
 # Codex has no one switch for its own tools, and none at all for `apply_patch`, which the sandbox refuses.
 _CODEX_FEATURES = """shell_tool unified_exec view_image image_generation browser_use computer_use apps plugins hooks
     multi_agent goals memories sleep_tool tool_suggest"""
@@ -80,11 +78,11 @@ def _launch(
     variables = environment.variables() | headless.WITHOUT_CAPTURE
     with headless.running(command, TIDYING, folder, empty, variables) as child:
         deadline = time.monotonic() + _PATIENCE_SECONDS
-        while child.returncode is None and ctx.resources.background.has_time(deadline):
-            with suppress(subprocess.TimeoutExpired):
-                child.wait(_POLL_SECONDS)
+        for _ in headless.watch(child):
             now = load(folder)
             if now.batches > errand.batches:
                 deadline = time.monotonic() + _PATIENCE_SECONDS
             vars(errand).update(vars(now))
             on_step()
+            if not ctx.resources.background.has_time(deadline):
+                return
