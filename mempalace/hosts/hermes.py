@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from mempalace.hosts.base import Host, home_folder
 from mempalace.hosts.launch import Launch
 from mempalace.hosts.parts import Copy
+from mempalace.hosts.plugins import hook_commands
 from mempalace.hosts.trials import Command
 
 
@@ -21,9 +22,7 @@ class Commands(Copy):
         )
 
     def commands(self, text: str) -> list[Command]:
-        hook = self.section(self.settings(text), "hook", list)
-        events = ("session-start", "prompt", "stop") if hook else ()
-        return [Command([*map(str, hook), "--hook", event, "--harness", "hermes"], event) for event in events]
+        return hook_commands(self.section(self.settings(text), "hook", list), "hermes", seconds=6)
 
 
 def host() -> Host:

@@ -1,4 +1,4 @@
-"""For hosts whose hooks are a JavaScript plugin."""
+"""For hosts whose hooks are run by a plugin of ours."""
 
 import json
 import re
@@ -24,14 +24,19 @@ class _Runner(Copy):
     def commands(self, text: str) -> list[Command]:
         line = _COMMAND.search(text)
         hook = self.settings(f'{{"hook": {line[1]}}}')["hook"] if line else []
-        events = ("session-start", "prompt", "stop") if hook else ()
-        return [
-            Command([*map(str, hook), "--hook", event, "--harness", self.harness], event, seconds=10)
-            for event in events
-        ]
+        return hook_commands(hook, self.harness, seconds=10)
+
+
+def hook_commands(hook: list[object], harness: str, *, seconds: float) -> list[Command]:
+    """What a plugin runs, if it has been told where the hook is."""
+    return [
+        Command([*map(str, hook), "--hook", event, "--harness", harness], event, seconds=seconds)
+        for event in ("session-start", "prompt", "stop")
+        if hook
+    ]
 
 
 def plugin(folder: Path, harness: str, *names: str) -> list[Copy]:
-    """Those files of `integrations/HARNESS/`, and the one by which they run the hook."""
+    """Those JavaScript files of `integrations/HARNESS/`, and the one by which they run the hook."""
     files = [Copy(folder / name, f"integrations/{harness}/{name}") for name in names]
     return [_Runner(folder / "mempalace-hook.mjs", "integrations/mempalace-hook.mjs", harness), *files]
