@@ -72,5 +72,8 @@ def host() -> Host:
             *skills(None if folder == Path.home() / ".openclaw" else folder),
         ],
         transcripts=transcripts,
-        next_step="Restart its gateway. If others can message it, read docs/hosts.md on who gets the tools.",
+        next_step=(
+            "Restart its gateway. If you keep a `plugins.allow` list, add mempalace to it. "
+            "If others can message it, read docs/hosts.md on who gets the tools."
+        ),
     )
