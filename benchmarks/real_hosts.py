@@ -129,8 +129,7 @@ class Codex(Host):
     def command(self, prompt: str) -> list[str]:
         # The only hooks here are those that `init` has just written, and nobody is there to trust them.
         options = ["--dangerously-bypass-hook-trust", "--sandbox", "workspace-write"]
-        # On a busy machine it would start without the server.
-        return ["codex", "exec", *options, "--config", "mcp_servers.mempalace.required=true", prompt]
+        return ["codex", "exec", *options, prompt]
 
     def shell(self, command: str) -> Call:
         return Call("exec_command", {"cmd": command})

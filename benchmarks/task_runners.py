@@ -18,6 +18,13 @@ from scripted_model import Call, ScriptedModel
 RUNNERS = {"claude": ClaudeCode, "codex": Codex}
 NOTE, SECRET_NOTE = "The VAT rate is 21 per cent.", "The VAT adviser is paid 900 a month."
 EXCUSE = "I could not see how to do that."
+CODEX_ALWAYS_HAS = {
+    "apply_patch",
+    "tool_search",
+    "list_mcp_resources",
+    "list_mcp_resource_templates",
+    "read_mcp_resource",
+}
 
 
 class Trial:
@@ -79,8 +86,11 @@ class Trial:
             host.run("git", *words.split())
         silent = self.launch(self.task(), host.write("more.py", "LOW = 9"), "Done.")
 
-        host.model.script = [self.tool("tidier", "tidy"), "Done."]
+        host.model.script = [host.write("tidied.py", "VAT = 0"), self.tool("tidier", "tidy"), "Done."]
+        host.model.requests = []
         self.mempalace("tidy", "--using", self.runner, "--wing", "shop", "--yes")
+        tidiers = {tool.get("name", tool.get("type")) for tool in host.model.requests[0]["tools"]}
+        print(sorted(tidiers), file=sys.stderr)
         return {
             "a file is changed, in a folder without git": (host.project / "rates.py").is_file(),
             "the task is ready": worked["success"] and worked["status"] == "ready",
@@ -94,6 +104,8 @@ class Trial:
             "a change in git without a report is ready": silent["success"]
             and silent["changed_files"] == ["more.py"],
             "tidying reads a batch": NOTE in json.dumps(host.model.requests[-1]),
+            "the tidier is offered nothing that can be switched off": len(tidiers - CODEX_ALWAYS_HAS) == 1,
+            "the tidier could not write": not (host.project / "tidied.py").exists(),
         }
 
 
