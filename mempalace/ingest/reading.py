@@ -68,6 +68,8 @@ class Reader:
                     warn(str(source.name), warning)
 
     def _read(self, source: Source) -> Iterator[Draft]:
+        if source.is_in_database:  # It has no bytes for the other readers to look at.
+            return self._exchanges(source)
         if source.member:
             _check_member(PurePosixPath(source.member.at))
         if export := exports.export_of(source):
@@ -113,8 +115,6 @@ class Reader:
 def _is_chat(source: Source) -> bool:
     """Among a project's files, a transcript is still read as a chat. In a zip, all is but notes and documents."""
     suffix = source.name.suffix.lower()
-    if source.is_in_database:
-        return True
     if source.member and suffix not in (*notes.SUFFIXES, *documents.readers()):
         return True
     if source.member or suffix in (".json", ".jsonl", ".zst", ".zstd") or whatsapp.is_export(source):

@@ -16,6 +16,7 @@ import zstandard
 from mempalace import hosts
 from mempalace.capture import drain as draining
 from mempalace.capture.reports import inbox_summary
+from mempalace.errors import PalaceError
 from mempalace.hook.entry import respond
 from mempalace.inbox import Inbox
 from mempalace.ingest.source import Source
@@ -146,7 +147,8 @@ def test_a_damaged_or_foreign_database_is_named_as_such(running, palace, ctx, tm
     assert "a row is not JSON" in str(inbox_summary(ctx))
     with closing(sqlite3.connect(tmp_path / "shop.db")) as other:
         other.execute("CREATE TABLE prices (n)")
-    assert "lacks OpenCode's" in str(palace.mine(source=tmp_path / "shop.db", mode="convos"))
+    with pytest.raises(PalaceError, match="lacks OpenCode's"):
+        palace.mine(source=tmp_path / "shop.db", mode="convos")
 
 
 def test_copilot_is_woken_once_and_files_once_through_any_hosts_hooks(running, palace, monkeypatch):
