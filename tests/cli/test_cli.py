@@ -111,9 +111,17 @@ def test_a_list_that_is_cut_short_says_so(cli, palace, monkeypatch):
     for name in ("shop", "home"):
         palace.add_drawer(wing=name, room=name, content="The van is blue.")
         palace.event_append(type="note", stream=name, room="chat", from_agent="ana")
+        palace.kg_name(name, kind="project")
     monkeypatch.setattr("mempalace.ops.bounds.REPLY_CHARACTERS", 1)
-    for words in ("wings", "rooms", "logstream list"):
+    for words in ("wings", "rooms", "logstream list", "kg names"):
         assert "1 more are left out" in cli(*words.split()).out, words
+
+
+def test_a_masked_label_is_reported(cli, palace):
+    for wing in ("shop", "home"):
+        palace.add_drawer(wing=wing, room="van", content="The van is blue.")
+    ends = ("shop", "van", "home", "van")
+    assert "Masked 1 secret" in cli("tunnels", "create", *ends, "--label", "ghp_" + "Zq7" * 12).out
 
 
 def test_a_piped_table_keeps_each_row_on_one_line(cli, palace):

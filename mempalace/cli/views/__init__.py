@@ -45,9 +45,12 @@ def instant(timestamp: str) -> str:
     return f"{timestamp[:19]}Z"
 
 
-def masking_notice(result: Json) -> Lines:
+def notices(result: Json, hint_style: str = "yellow") -> Lines:
+    """What any result may carry: the secrets that were masked, and a hint."""
     if masked := result.get("masked"):
         yield Text(f"Masked {counted(len(masked), 'secret')}: {', '.join(masked)}.", "yellow")
+    if hint := result.get("hint"):
+        yield Text(hint, hint_style)
 
 
 def outline(result: Any, indent: str = "") -> Iterator[Text]:

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from mempalace.cli.views import Lines, view
+from mempalace.cli.views import Lines, notices, view
 from mempalace.records import Json
 
 
@@ -20,8 +20,7 @@ def _agenda(result: Json) -> Lines:
         yield Text(
             "`mempalace confirm PIN_ID` accepts a proposal, and `mempalace unpin PIN_ID` rejects it.", "dim"
         )
-    if "hint" in result:
-        yield Text(result["hint"], "yellow")
+    yield from notices(result)
 
 
 def _item(item: Json) -> Lines:

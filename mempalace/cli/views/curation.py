@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from mempalace.cli.views import Lines, view
+from mempalace.cli.views import Lines, notices, view
 from mempalace.language.plurals import counted
 from mempalace.records import Json
 
@@ -34,6 +34,7 @@ def _plan(result: Json) -> Lines:
 @view("kg_merge")
 def _merged(result: Json) -> Lines:
     yield f"Rewrote {counted(result['rewritten'], 'fact')}."
+    yield from notices(result)
 
 
 @view("audit")

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from mempalace.cli.views import Lines, instant, masking_notice, view
+from mempalace.cli.views import Lines, instant, notices, view
 from mempalace.language.plurals import counted
 from mempalace.records import Json
 
@@ -11,14 +11,14 @@ from mempalace.records import Json
 def _filed(result: Json) -> Lines:
     verb = "Already filed" if result.get("reason") else "Filed"
     yield f"{verb} in {result['wing']} / {result['room']} as {result['drawer_id']}."
-    yield from masking_notice(result)
+    yield from notices(result)
 
 
 @view("update_drawer")
 def _updated(result: Json) -> Lines:
     place = f"{result['wing']} / {result['room']}, dated {result['date']}"
     yield f"Nothing changed: it is in {place}." if result.get("noop") else f"Updated: it is in {place}."
-    yield from masking_notice(result)
+    yield from notices(result)
 
 
 @view("delete_drawers")
@@ -35,6 +35,7 @@ def _drawer(result: Json) -> Lines:
     for revision in reversed(result.get("revisions", [])):
         yield Text(f"\nUntil {instant(revision['replaced_at'])} it read:", "bold")
         yield Text(revision["content"], "dim")
+    yield from notices(result)
 
 
 @view("list_drawers")
@@ -56,3 +57,4 @@ def _diary(result: Json) -> Lines:
         yield f"{result['showing']} of {result['total']:,} in the diary of {result['agent']}."
     else:
         yield f"Nothing is in the diary of {result['agent']}."
+    yield from notices(result)

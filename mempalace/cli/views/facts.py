@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from mempalace.cli.views import Lines, masking_notice, table, view
+from mempalace.cli.views import Lines, notices, table, view
 from mempalace.language.plurals import counted
 from mempalace.records import Json
 from mempalace.store.facts import local_day
@@ -28,11 +28,9 @@ def _recorded(result: Json) -> Lines:
     dates = "".join(f" {word} {local_day(bound)}" for word, bound in ends if bound)
     replaced = f", in place of {result['superseded']}" if "superseded" in result else ""
     yield f"{verb}: {result['fact']}{dates}{replaced}."
-    if "hint" in result:
-        yield result["hint"]
     for text, name in result.get("resolved", {}).items():
         yield Text(f"Took {text!r} to mean {name}. For a new name, write '\"{text}\"'.", "dim")
-    yield from masking_notice(result)
+    yield from notices(result)
 
 
 @view("kg_invalidate")
@@ -47,7 +45,7 @@ def _ended(result: Json) -> Lines:
 @view("kg_name")
 def _named(result: Json) -> Lines:
     yield f"Nothing changed for {result['name']}." if result.get("noop") else f"Updated {result['name']}."
-    yield from masking_notice(result)
+    yield from notices(result)
 
 
 @view("kg_names")
@@ -57,6 +55,7 @@ def _names(result: Json) -> Lines:
         yield table(rows, "Name", "Kind", "Aliases", "Wing")
     else:
         yield "No names. `mempalace kg name` declares one."
+    yield from notices(result)
 
 
 def _row(fact: Json) -> list[str]:

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from mempalace.cli.views import Lines, view
+from mempalace.cli.views import Lines, notices, view
 from mempalace.records import Json
 
 
@@ -21,5 +21,4 @@ def _history(result: Json) -> Lines:
         yield f"Fact, {held}: {fact['subject']} → {fact['predicate']} → {fact['object']}"
     for other in result.get("related", []):
         yield Text(f"Something else fits too, on {other['date']}: {other['quote']}", "dim")
-    if hint := result.get("hint"):
-        yield Text(hint, "dim")
+    yield from notices(result, "dim")

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from mempalace.cli.views import Lines, view
+from mempalace.cli.views import Lines, notices, view
 from mempalace.language.plurals import counted
 from mempalace.records import Json
 
@@ -31,3 +31,4 @@ def _synced(result: Json) -> Lines:
     if unresolved := result["unresolved_by_source"]:
         kept = counted(len(unresolved), "file")
         yield Text(f"Kept {kept} in folders that cannot be reached, such as {min(unresolved)}.", "yellow")
+    yield from notices(result)

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from mempalace.cli.views import Lines, instant, table, view
+from mempalace.cli.views import Lines, instant, notices, table, view
 from mempalace.language.plurals import counted
 from mempalace.records import Json
 
@@ -12,8 +12,7 @@ _EMPTY = "The palace is empty. Run `mempalace init` to connect your hosts, or `m
 @view("list_wings")
 def _wings(result: Json) -> Lines:
     yield table(result["wings"].items(), "Wing", "Drawers") if result["wings"] else _EMPTY
-    if hint := result.get("hint"):
-        yield f"\n{hint}"
+    yield from notices(result)
 
 
 @view("list_rooms")

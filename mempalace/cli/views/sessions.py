@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from mempalace.cli.views import Lines, view
+from mempalace.cli.views import Lines, notices, view
 from mempalace.language.plurals import counted
 from mempalace.records import Json
 
@@ -27,5 +27,4 @@ def _sessions(result: Json) -> Lines:
             yield f"  {turn['last_words']}"
         if "files" in turn:
             yield Text(f"  Changed: {', '.join(turn['files'])}", "dim")
-    if hint := result.get("hint"):
-        yield Text(hint, "dim")
+    yield from notices(result, "dim")

@@ -4,7 +4,7 @@ import textwrap
 
 from rich.text import Text
 
-from mempalace.cli.views import Lines, instant, masking_notice, table, view
+from mempalace.cli.views import Lines, instant, notices, table, view
 from mempalace.language.plurals import counted
 from mempalace.records import Json
 
@@ -21,13 +21,13 @@ def _events(result: Json) -> Lines:
         yield textwrap.indent(event["body"], "  ") + "\n" if event["body"] else ""
     if not result["events"]:
         yield "No event came in time." if result.get("timed_out") else "No events match."
-    yield from _notices(result)
+    yield from notices(result)
 
 
 @view("event_append", "event_ack")
 def _appended(result: Json) -> Lines:
     yield f"Added {result['event']['id']} to {result['event']['stream']}."
-    yield from _notices(result)
+    yield from notices(result)
 
 
 @view("artifact_put")
@@ -42,13 +42,13 @@ def _synced(result: Json) -> Lines:
     for verb in ("sent", "fetched"):
         moved = result[verb]
         yield f"{verb.title()} {counted(moved['events'], 'event')} and {counted(moved['artifacts'], 'artifact')}."
-    yield from _notices(result)
+    yield from notices(result)
 
 
 @view("task_create")
 def _created(result: Json) -> Lines:
     yield f"Created {result['task_id']}. Tell the worker:\n\n  {result['handoff']}"
-    yield from _notices(result)
+    yield from notices(result)
 
 
 @view("task_claim")
@@ -68,7 +68,7 @@ def _tasks(result: Json) -> Lines:
         yield "  " + textwrap.shorten(task["goal"][:400], 100, placeholder="…")
     if not result["tasks"]:
         yield "No tasks match."
-    yield from _notices(result)
+    yield from notices(result)
 
 
 @view("task_launch")
@@ -102,9 +102,3 @@ def _rights(token: Json) -> str:
     access = "read" if token["read_only"] else "read and write"
     app = f" (for {token['app']}, approved by {token['approved_by'] or '--token'})" if "app" in token else ""
     return f"{access} {', '.join(token['wings'] or ['every wing'])}{app}"
-
-
-def _notices(result: Json) -> Lines:
-    yield from masking_notice(result)
-    if hint := result.get("hint"):
-        yield Text(hint, "yellow")

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from mempalace.cli.views import Lines, table, view
+from mempalace.cli.views import Lines, notices, table, view
 from mempalace.language.plurals import counted
 from mempalace.records import Json
 
@@ -12,6 +12,7 @@ def _tunnels(tunnels: list[Json]) -> Lines:
     rows = [(one["id"], _route(one), one["label"], f"{one['strength']:.2f}") for one in tunnels]
     if rows:
         yield table(rows, "Id", "Rooms", "Label", "Strength")
+        yield from notices(tunnels[-1])
     else:
         yield "No tunnels. Try `mempalace tunnels propose`."
 
@@ -19,6 +20,7 @@ def _tunnels(tunnels: list[Json]) -> Lines:
 @view("create_tunnel")
 def _created(tunnel: Json) -> Lines:
     yield f"{'Already linked' if tunnel.get('reason') else 'Linked'} {_route(tunnel)} as {tunnel['id']}."
+    yield from notices(tunnel)
 
 
 @view("delete_tunnel", "delete_hallway")
@@ -44,6 +46,7 @@ def _followed(ends: list[Json]) -> Lines:
             (f"{end['connected_wing']} / {end['connected_room']}  ", "bold cyan"), end["label"]
         )
         yield " ".join(end["drawer_preview"].split()) + "\n"
+        yield from notices(end)
     yield f"{counted(len(ends), 'tunnel')} from this room."
 
 

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from mempalace.cli.views import Lines, table, view
+from mempalace.cli.views import Lines, notices, table, view
 from mempalace.language.plurals import amounts, counted
 from mempalace.records import Json
 
@@ -21,8 +21,7 @@ def _exported(result: Json) -> Lines:
         yield Text(
             f"Left from an earlier export: {counted(len(stale), 'page')}, such as {stale[0]}.", "yellow"
         )
-    if "hint" in result:
-        yield Text(result["hint"], "yellow")
+    yield from notices(result)
 
 
 @view("import_from")

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from mempalace.cli.views import Lines, view
+from mempalace.cli.views import Lines, notices, view
 from mempalace.recall.verify.reports import Verification
 
 _STYLES = {"supported": "green", "outdated": "yellow", "contradicted": "red", "unsupported": "red"}
@@ -20,5 +20,4 @@ def _claims(result: Verification) -> Lines:
             yield Text(f"{_INDENT}{claim['reason']}", "dim")
         for later in claim.get("later", []):
             yield Text(f"{_INDENT}Later, {later['date']}: {later['text']}", "yellow")
-    if hint := result.get("hint"):
-        yield Text(hint, "dim")
+    yield from notices(result, "dim")

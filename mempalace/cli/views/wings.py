@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from mempalace.cli.views import Lines, view
+from mempalace.cli.views import Lines, notices, view
 from mempalace.language.plurals import counted
 from mempalace.records import Json
 
@@ -13,5 +13,4 @@ def _renamed(result: Json) -> Lines:
     yield f"{result['wing']} is now {'part of ' if result['merged'] else ''}{result['to']}: {moved}."
     if result["tokens"]:
         yield Text(f"These tokens now reach all of {result['to']}: {', '.join(result['tokens'])}.", "yellow")
-    if hint := result.get("hint"):
-        yield Text(hint, "dim")
+    yield from notices(result, "dim")
