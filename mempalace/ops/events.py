@@ -1,4 +1,4 @@
-"""The event log, through which agents tell each other what they did, and its artifacts."""
+"""The event log, through which agents tell each other what they did."""
 
 import datetime as dt
 from typing import Annotated, Literal, NotRequired, TypedDict
@@ -8,17 +8,15 @@ from pydantic import BeforeValidator
 from mempalace.context import Context
 from mempalace.errors import NotFoundError
 from mempalace.events import log, waiting
-from mempalace.masking import mask
 from mempalace.ops.arguments import clamped
 from mempalace.ops.bounds import fitting, left_out
 from mempalace.ops.registry import operation
 from mempalace.records import Json, timestamp
-from mempalace.store import artifacts, events
-from mempalace.store.log_records import Artifact, stream_wing
+from mempalace.store import events
 
-_ANY_CASE = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
+ANY_CASE = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 Status = Annotated[
-    Literal["open", "claimed", "ready", "applied", "blocked", "failed", "superseded"], _ANY_CASE
+    Literal["open", "claimed", "ready", "applied", "blocked", "failed", "superseded"], ANY_CASE
 ]
 Count = Annotated[int, clamped(1, 500)]
 _PREVIEW_CHARACTERS = 200
@@ -98,7 +96,7 @@ def event_list(
     before_event_id: str | None = None,
     since_created_at: str | None = None,
     limit: Count = 50,
-    order: Annotated[Literal["asc", "desc"], _ANY_CASE] | None = None,
+    order: Annotated[Literal["asc", "desc"], ANY_CASE] | None = None,
     preview: bool = False,
 ) -> EventPage:
     """Read events: the newest first, or the oldest first after since_event_id.
@@ -184,109 +182,6 @@ def event_ack(
     )
 
 
-class ArtifactSummary(TypedDict):
-    id: str
-    kind: str
-    sha256: str
-    size_bytes: int
-    created_by: str
-    created_at: str
-    origin_replica: str | None
-    warnings: NotRequired[list[str]]
-
-
-class StoredArtifact(TypedDict):
-    success: bool
-    artifact: ArtifactSummary
-
-
-@operation(title="Store an artifact", writes=True, command="artifact put", flags={"content": "--file"})
-def artifact_put(
-    ctx: Context,
-    kind: Annotated[Literal["patch", "file", "log", "json", "note"], _ANY_CASE],
-    content: str,
-    created_by: str,
-    metadata: Json | None = None,
-    wing: str | None = None,
-) -> StoredArtifact:
-    """Store text exactly, with its hash, for events to name. One that holds a secret is refused.
-
-    Args:
-        content: Up to 4 MiB.
-        wing: Whose it is. Whoever can read an event that names it can read it too.
-    """
-    stored = log.put_artifact(ctx, kind, content, created_by, wing, metadata)
-    return {"success": True, "artifact": _summary(stored)}
-
-
-class WholeArtifact(ArtifactSummary):
-    metadata: Json
-    content: str
-
-
-class FetchedArtifact(TypedDict):
-    artifact: WholeArtifact
-
-
-@operation(title="Read an artifact", positional=("artifact_id",))
-def artifact_get(ctx: Context, artifact_id: str) -> FetchedArtifact:
-    """Read an artifact back."""
-    artifact = artifacts.get(ctx.db, ctx.scope, artifact_id.strip())
-    if artifact is None:
-        raise NotFoundError(
-            f"There is no artifact {artifact_id[:80]!r}.", "Events name theirs in artifact_ids."
-        )
-    return {"artifact": {**_summary(artifact), "metadata": artifact.metadata, "content": artifact.content}}
-
-
-class SubmittedPatch(log.Appended):
-    artifact: ArtifactSummary
-
-
-@operation(title="Submit a patch", writes=True)
-def patch_submit(
-    ctx: Context,
-    content: str,
-    from_agent: str,
-    stream: str,
-    room: str = "patches",
-    topic: str | None = None,
-    to_agent: str | None = None,
-    correlation_id: str | None = None,
-    branch: str | None = None,
-    base_commit: str | None = None,
-    body: str = "",
-    metadata: Json | None = None,
-) -> SubmittedPatch:
-    """Hand in a patch for review: an artifact, and a patch.ready event that names it. It is never applied.
-
-    Args:
-        content: A unified diff, up to 4 MiB.
-        stream: project/NAME.
-        correlation_id: The task that it answers, which is then ready.
-    """
-    wing = stream_wing(mask(stream)[0])
-    with ctx.db.transaction():
-        patch = log.put_artifact(ctx, "patch", content, from_agent, wing, metadata)
-        appended = event_append(
-            ctx,
-            type="patch.ready",
-            stream=stream,
-            room=room,
-            from_agent=from_agent,
-            topic=topic,
-            to_agent=to_agent,
-            correlation_id=correlation_id,
-            branch=branch,
-            base_commit=base_commit,
-            status="ready",
-            body=body,
-            metadata=metadata,
-            artifact_ids=[patch.id],
-        )
-    return {**appended, "artifact": _summary(patch)}
-
-
 def _page(listed: list[log.EventReport]) -> EventPage:
     shown = fitting(listed)
     return {"events": shown, "count": len(shown), **left_out(listed, shown, "Go on from the last of these.")}
@@ -332,19 +227,3 @@ def _no_event(event_id: str) -> NotFoundError:
 def _preview(event: log.EventReport) -> log.EventReport:
     body, length = event["body"][:_PREVIEW_CHARACTERS], len(event["body"])
     return {**event, "body": body, "body_truncated": length > len(body), "body_length": length}
-
-
-def _summary(artifact: Artifact) -> ArtifactSummary:
-    # Not its wing: an event may show it to callers who must not learn of that wing.
-    summary: ArtifactSummary = {
-        "id": artifact.id,
-        "kind": artifact.kind,
-        "sha256": artifact.sha256,
-        "size_bytes": artifact.size_bytes,
-        "created_by": artifact.created_by,
-        "created_at": artifact.created_at,
-        "origin_replica": artifact.origin_replica,
-    }
-    if artifact.kind == "patch" and not artifact.content.endswith("\n"):
-        summary["warnings"] = ["The patch does not end with a newline, so `git apply` may call it corrupt."]
-    return summary
