@@ -99,7 +99,7 @@ class Settings(Section):
     chroma_url: str | None = Field(default=None, description="A Chroma server to hold the vector index.")
     chroma_token: str | None = Field(default=None, description="Its token.", repr=False)
     url: str | None = Field(
-        default=None, description="A team server that hooks and `mempalace-mcp` use instead."
+        default=None, description="A team server, which every program then uses instead of the palace."
     )
     token: str | None = Field(default=None, description="The bearer token for a team server.", repr=False)
     runners: dict[str, list[str]] = Field(

@@ -43,7 +43,7 @@ def serve_http(ctx: Context, options: argparse.Namespace) -> None:
     token = options.token or (None if ctx.settings.url else ctx.settings.token)
     options.tls_cert = options.tls_cert or environment.variable("MEMPALACE_MCP_TLS_CERT")
     options.tls_key = options.tls_key or environment.variable("MEMPALACE_MCP_TLS_KEY")
-    oauth = _oauth_address(options.oauth_url or environment.variable("MEMPALACE_MCP_OAUTH_URL"))
+    oauth = _oauth_address(options.oauth_url)
     _check(ctx, options, token, is_public=oauth is not None)
     hosts = [options.host, socket.gethostname(), *options.allow_host]
     app = build_app(ctx, token, hosts, options.rate_limit, core_only=options.tools == "core", oauth=oauth)
