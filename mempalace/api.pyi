@@ -14,6 +14,7 @@ import mempalace.events.log
 import mempalace.events.replication
 import mempalace.links.rooms
 import mempalace.ops.archive
+import mempalace.ops.artifacts
 import mempalace.ops.ask
 import mempalace.ops.audit
 import mempalace.ops.backups
@@ -110,7 +111,7 @@ class Palace:
     def artifact_get(
         self,
         artifact_id: _Text,
-    ) -> mempalace.ops.events.FetchedArtifact:
+    ) -> mempalace.ops.artifacts.FetchedArtifact:
         """Read an artifact back."""
 
     def artifact_put(
@@ -121,7 +122,7 @@ class Palace:
         created_by: _Text,
         metadata: Mapping[str, Any] | None = None,
         wing: _Text | None = None,
-    ) -> mempalace.ops.events.StoredArtifact:
+    ) -> mempalace.ops.artifacts.StoredArtifact:
         """Store text exactly, with its hash, for events to name. One that holds a secret is refused.
 
         Args:
@@ -944,7 +945,7 @@ class Palace:
         base_commit: _Text | None = None,
         body: _Text | None = '',
         metadata: Mapping[str, Any] | None = None,
-    ) -> mempalace.ops.events.SubmittedPatch:
+    ) -> mempalace.ops.artifacts.SubmittedPatch:
         """Hand in a patch for review: an artifact, and a patch.ready event that names it. It is never applied.
 
         Args:

@@ -2,6 +2,7 @@ import itertools
 import json
 import os
 from contextlib import asynccontextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from mempalace import Palace
 from mempalace.background import Background
 from mempalace.cli.main import main
 from mempalace.config import EmbedderSettings
+from mempalace.models import runtime
 from mempalace.models.converted import Converted
 from mempalace.models.model_files import locate
 from mempalace.models.pinned import ENTAILMENT
@@ -73,6 +75,20 @@ def typed_results(monkeypatch):
     yield
     # Not during the call, where a server would turn the failure into a reply.
     assert not found
+
+
+@pytest.fixture(scope="session", autouse=True)
+def loaded_once():
+    """Each palace that is opened would load its model anew. A test that damages one uses a cache of its own."""
+    load, real_cache = runtime.load, os.environ["HF_HOME"]
+    shared = lru_cache(maxsize=2)(load)
+
+    def loaded(model, tokenizer, **options):
+        return (shared if model.is_relative_to(real_cache) else load)(model, tokenizer, **options)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(runtime, "load", loaded)
+        yield
 
 
 @pytest.fixture(scope="session")

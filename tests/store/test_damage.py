@@ -14,14 +14,23 @@ from mempalace.errors import DamagedError, PalaceError
 LONG = " ".join(f"Sentence {number} of the long note." for number in range(400))
 
 
+@pytest.fixture(scope="module")
+def made_once():
+    return []
+
+
 @pytest.fixture
-def sound(palace, ctx, embed):
+def sound(palace, ctx, embed, made_once):
     """The bytes of a palace that no one has open."""
-    furnish(palace)
-    palace.add_drawer(wing="home", content=LONG, tags=["zebra"])
-    embed()
-    ctx.db.close()
-    return ctx.db.path.read_bytes()
+    if not made_once:
+        furnish(palace)
+        palace.add_drawer(wing="home", content=LONG, tags=["zebra"])
+        embed()
+        ctx.db.close()
+        made_once.append(ctx.db.path.read_bytes())
+    ctx.db.folder.mkdir(0o700, exist_ok=True)
+    ctx.db.path.write_bytes(made_once[0])
+    return made_once[0]
 
 
 def overwritten(data, start, junk):
