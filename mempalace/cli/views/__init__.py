@@ -1,6 +1,6 @@
 """How results read in a terminal. An operation without a view is shown as an outline of its JSON."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from rich.console import RenderableType
@@ -9,7 +9,6 @@ from rich.text import Text
 
 from mempalace.discovery import modules_of
 from mempalace.language.plurals import counted
-from mempalace.records import Json
 
 Lines = Iterable[RenderableType]
 View = Callable[[Any], Lines]
@@ -45,7 +44,7 @@ def instant(timestamp: str) -> str:
     return f"{timestamp[:19]}Z"
 
 
-def notices(result: Json, hint_style: str = "yellow") -> Lines:
+def notices(result: Mapping[str, Any], hint_style: str = "yellow") -> Lines:
     """What any result may carry: the secrets that were masked, and a hint."""
     if masked := result.get("masked"):
         yield Text(f"Masked {counted(len(masked), 'secret')}: {', '.join(masked)}.", "yellow")
