@@ -89,7 +89,7 @@ def test_the_first_verify_fetches_the_model_and_reconnect_waits(unconverted):
 
 def test_a_failed_fetch_is_reported_and_not_repeated_at_once(palace, unconverted, served):
     palace.verify(NOTE)
-    unconverted.wait(float("inf"), threading.Event())
+    unconverted.wait(lambda: True)
     assert "could not be downloaded" in palace.verify(NOTE)["hint"]
     assert not unconverted.is_under_way()
 
