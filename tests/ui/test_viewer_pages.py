@@ -91,6 +91,11 @@ def test_search_shows_its_working_as_you_type(page, serve, journal):
     page.go_back()
     best.get_by_role("link", name="History").click()
     expect(page.locator(".step strong")).to_have_text(["$900", "$1,800", "$1,350"])
+    page.go_back()
+    button(best, "Unrelated").click()
+    expect(best).not_to_contain_text("$1,800")
+    button(page, "No, it replaces that").click()
+    expect(best.locator(".revised")).to_contain_text(re.compile("1,800.*You said so"))
 
     go(page, "search?query=zxqv+flurble")
     expect(page.get_by_role("status")).to_have_text("No evidence")
@@ -250,6 +255,10 @@ def test_nothing_is_forgotten_unseen(page, serve, palace, journal):
     page.get_by_role("button", name="Forget…").click()
     expect(page.get_by_role("dialog")).to_contain_text("Planted tulips")
     page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    page.get_by_role("button", name="Forget…").click()
+    expect(page.get_by_role("dialog")).to_be_visible()
+    page.go_back()
     expect(page.get_by_role("dialog")).to_have_count(0)
     assert palace.status()["total_drawers"] == 4
 

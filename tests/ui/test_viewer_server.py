@@ -4,6 +4,7 @@ import signal
 import socket
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import httpx2
@@ -11,6 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import DEADLINE
+from team_support import OWNER, serving
 
 import mempalace.ui
 from mempalace.inbox import Inbox
@@ -21,6 +23,8 @@ from mempalace.ui.app import OFFERED
 from mempalace.ui.marks import marked
 
 STATIC = Path(mempalace.ui.__file__).with_name("static")
+RELEASED = """calendar find_tunnels forget get_drawer get_drawers history kg_timeline list_drawers list_hallways
+    list_tunnels search status task_list update_drawer"""
 
 
 def client(address):
@@ -62,6 +66,7 @@ def test_only_its_own_page_with_the_token_is_answered(serve, palace, drawer_id):
 def test_it_offers_what_the_pages_call_and_nothing_local(serve, drawer_id):
     scripts = "".join(path.read_text("utf-8") for path in STATIC.rglob("*.js"))
     assert set(re.findall(r'\bcall\("(\w+)"', scripts)) == OFFERED
+    assert OFFERED.issuperset(RELEASED.split())
     assert not [name for name in OFFERED if name != "this_machine" and operations()[name].local]
     with client(serve()) as page:
         for name in ("delete_drawers", "mine", "nonsense"):
@@ -104,19 +109,29 @@ def changes(palace, drawer_id):
     return calls
 
 
-def test_read_only_and_other_wings_refuse_every_change(serve, palace, changes, records):
+@pytest.fixture(params=["local", "team"])
+def view(request, serve, ctx):
+    """Start a viewer, on the palace itself or through a team server."""
+    if request.param == "local":
+        yield serve
+        return
+    with serving(ctx) as url:
+        yield partial(serve, url=f"{url}/mcp", settings=ctx.settings.model_copy(update={"token": OWNER}))
+
+
+def test_read_only_and_other_wings_refuse_every_change(view, palace, changes, records):
     before = records(palace), palace.list_tidy_runs()
-    with client(serve(read_only=True)) as reader, client(serve(scope=Scope().within(["work"]))) as outsider:
+    with client(view(read_only=True)) as reader, client(view(scope=Scope().within(["work"]))) as outsider:
         for name, arguments in changes.items():
             assert "read-only" in reader.post(f"api/{name}", json=arguments).json()["error"], name
             outsider.post(f"api/{name}", json=arguments)
     assert (records(palace), palace.list_tidy_runs()) == before
-    with client(serve()) as owner:
+    with client(view()) as owner:
         for name, arguments in changes.items():
             assert owner.post(f"api/{name}", json=arguments).is_success, name
 
 
-def test_no_route_shows_another_wing(serve, ctx, drawer_id, changes):
+def test_no_route_shows_another_wing(view, ctx, drawer_id, changes):
     Inbox(ctx.settings.palace).note_failure("codex", "The gate is shut.")
     asked = {
         "search": {"query": "code"},
@@ -134,8 +149,8 @@ def test_no_route_shows_another_wing(serve, ctx, drawer_id, changes):
         telling = r'4471|gate|"home"|"drawer_ids":\["|tidy_[0-9a-f]|"backups"'
         return {name for name, reply in replies.items() if re.search(telling, reply.text)}
 
-    assert seen(serve(scope=Scope().within(["work"]))) == set()
-    assert seen(serve()) >= {"agenda", "list_drawer_ids", "list_pins", "list_tidy_runs", "this_machine"}
+    assert seen(view(scope=Scope().within(["work"]))) == set()
+    assert seen(view()) >= {"agenda", "list_drawer_ids", "list_pins", "list_tidy_runs", "this_machine"}
 
 
 def test_the_command_serves_only_its_wings_until_it_is_stopped(palace, drawer_id):

@@ -2,6 +2,9 @@
 
 import { el } from "./dom.js";
 
+// An arc over fewer rows than this does not take the whole width.
+const FULL_REACH = 16;
+
 /**
  * `nodes` maps each name to its element. A link is `{names, href, title, kind, width}`, and is drawn from each of
  * its names to the next. The links of `chosen` stand out, and so do those of the name that is pointed at.
@@ -21,7 +24,8 @@ export function arcDiagram(nodes, links, chosen) {
     const curves = pairs.map(([from, to]) => {
       const before = drawn.get(`${from} ${to}`) ?? 0;
       drawn.set(`${from} ${to}`, before + 1);
-      const reach = Math.min(10 + 110 * ((to - from) / order.length) ** 0.7 + 9 * before, 130);
+      const share = (to - from) / Math.max(order.length, FULL_REACH);
+      const reach = Math.min(10 + 110 * share ** 0.7 + 9 * before, 130);
       return `M0,${from + 0.5}C${reach},${from + 0.5} ${reach},${to + 0.5} 0,${to + 0.5}`;
     });
     const d = curves.join("");

@@ -27,4 +27,9 @@ export function mayLeave() {
   return confirm("Leave without saving?", "Your edit would be lost.", "Keep editing", "Leave");
 }
 
+/** They belong to the page that is being left. One that says `closedby` is at work, and stays. */
+export function closeDialogs() {
+  document.querySelectorAll("dialog[open]:not([closedby])").forEach((dialog) => dialog.close());
+}
+
 addEventListener("beforeunload", (event) => document.querySelector(".unsaved") && event.preventDefault());

@@ -86,9 +86,11 @@ function revisions({ revisions }) {
   return earlier && el("details", el("summary", counted(earlier.length, "earlier revision")), earlier);
 }
 
-/** Its opening words, less front matter and the marks of headings and lists. `sought` is marked on arrival. */
+/** Its opening words, less front matter, labels and markup. `sought` is marked on arrival. */
 export function drawerLine(drawer, sought) {
-  const body = drawer.content.slice(drawer.front_matter?.length).trim() || drawer.content;
+  const spoken = drawer.speeches?.filter(({ voice }) => voice !== "tool").map(({ text }) => text);
+  const words = spoken?.join("\n") ?? drawer.content.slice(drawer.front_matter?.length);
+  const body = words.trim() || drawer.content;
   const lines = body.slice(0, OPENING).split("\n");
   const opening = lines.map((line) => line.replace(/^\s*(#+|[-*]) |\*\*/g, "").trim()).filter(Boolean);
   const source = drawerLink(shortDay(drawer.date), drawer.drawer_id, sought);

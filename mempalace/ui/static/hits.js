@@ -76,7 +76,7 @@ function later(hit, revisions, text) {
       action("This replaces that", replace),
       action("Unrelated", separate),
     );
-    return quotationLine(passage, buttons);
+    return quotationLine(passage, { details: buttons });
   };
   const lines = (hit.later ?? []).filter((one) => !told.includes(one.drawer_id)).map(line);
   const about = hit.gist === hit.text ? "the same thing" : ["“", el("bdi", shortened(hit.gist)), "”"];

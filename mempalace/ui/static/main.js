@@ -1,7 +1,7 @@
 // Shows the page that the address names. Each is a module of pages/, whose default export builds it.
 
 import { dismissNotice } from "./actions.js";
-import { mayLeave } from "./dialogs.js";
+import { closeDialogs, mayLeave } from "./dialogs.js";
 import { showFrame } from "./frame.js";
 import { draw, watch } from "./live.js";
 import { refreshStatus, takeToken } from "./palace.js";
@@ -32,6 +32,7 @@ async function navigate() {
   if (!(await mayLeave())) return history.go(position - arrived);
   takeToken();
   leave();
+  closeDialogs();
   dismissNotice();
   const spot = enter((position = arrived), isNew);
   const [, named, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)/);

@@ -2,9 +2,9 @@
 
 import { perform, undo } from "./actions.js";
 import { el, fill } from "./dom.js";
-import { drawerLink } from "./quotations.js";
 import { call, failure, status } from "./palace.js";
 import { field, problem } from "./parts.js";
+import { drawerLink } from "./quotations.js";
 import { today } from "./words.js";
 
 const KINDS = {

@@ -22,11 +22,8 @@ export function stored(words, selector = "p.text") {
 
 /** Advice, with what stands in backticks set as code. A command is made to reach this very palace. */
 export function advice(text, selector = "p") {
-  const code = (piece) =>
-    el(
-      "code",
-      piece.replace(/^mempalace (?!demo|.*--palace)/, () => `${status?.command ?? "mempalace"} `),
-    );
+  const here = (program) => status?.command ?? program;
+  const code = (piece) => el("code.command", piece.replace(/^mempalace(?= (?!demo|.*--palace))/, here));
   return el(
     selector,
     text.split("`").map((piece, at) => (at % 2 ? code(piece) : piece)),

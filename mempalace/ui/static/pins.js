@@ -7,35 +7,42 @@ import { wingLabel } from "./parts.js";
 import { drawerLink, quotationLine } from "./quotations.js";
 import { fromToday, shortened } from "./words.js";
 
-export const KINDS = { todo: "To-do", event: "Appointment", rule: "Rule", fact: "Fact", done: "Finished" };
+const KINDS = { todo: "To-do", event: "Appointment", rule: "Rule", fact: "Fact", done: "Finished" };
+const GUESS = "A guess, which nobody has confirmed";
 
 /** It takes a pin, or an item of the agenda with its `kind`. With `isMixed`, the line names that kind. */
 export function pinLine(pin, { isMixed = false } = {}) {
-  const { pin_id, kind, due, overdue, replaces, ended } = pin;
+  const { pin_id, kind, due, replaces, ended } = pin;
   const isProposed = pin.proposed || pin.by === "rule";
-  const when = due && `${kind === "event" ? "" : overdue ? "Was due " : "Due "}${fromToday(due)}`;
+  const badge = isProposed && !isMixed && el("span.badge", { title: GUESS }, "proposed");
+  const line = quotationLine(pin, {
+    remark: replaces && replaced(kind === "done" ? "Ends" : "Replaces", replaces),
+    due: due && dueLabel(pin),
+    details: [
+      wingLabel(pin.wing),
+      isMixed && el("span", KINDS[kind]),
+      pin.everywhere && el("span", "in every wing"),
+      ended && el("span", "no longer holds"),
+      el("span.end", badge, decisions(pin, isProposed || pin.run)),
+    ],
+  });
+  if (kind === "todo" && !isMixed) line.prepend(tick(pin_id) || "");
+  return line;
+}
+
+function dueLabel({ kind, due, overdue }) {
+  const verb = kind === "event" ? "" : overdue ? "was due " : "due ";
+  return el(overdue ? "strong.due.bad" : "strong.due", verb + fromToday(due));
+}
+
+function decisions(pin, isUndecided) {
+  const { pin_id } = pin;
   const confirm = () => call("confirm_pin", { pin_id }).then(() => "Confirmed.");
   const remove = async () => {
     await call("unpin", { pin_id });
     return ["Unpinned. The note itself stays.", action("No, keep it", () => pinAgain(pin))];
   };
-  const line = quotationLine(
-    pin,
-    wingLabel(pin.wing),
-    isMixed && el("span", KINDS[kind]),
-    when && el(overdue ? "strong.due.bad" : "strong.due", when),
-    pin.everywhere && el("span", "in every wing"),
-    ended && el("span", "no longer holds"),
-    isProposed && !isMixed && el("span.badge", { title: "A guess, which nobody has confirmed" }, "proposed"),
-    el(
-      "span.end",
-      (isProposed || pin.run) && action("Confirm", confirm),
-      action(isProposed || pin.run ? "Reject" : "Remove", remove),
-    ),
-  );
-  if (replaces) line.firstChild.after(replaced(kind === "done" ? "Ends" : "Replaces", replaces));
-  if (kind === "todo" && !isMixed) line.prepend(tick(pin_id) || "");
-  return line;
+  return isUndecided ? [action("Confirm", confirm), action("Reject", remove)] : action("Remove", remove);
 }
 
 /** It is then the person's own pin. */
@@ -54,8 +61,7 @@ async function pinAgain({ text, quote = text, replaces, ...pin }) {
 const uncut = (quote) => quote.replace(/ \[…\]$|…$/, "");
 
 function replaced(verb, { quote, drawer_id }) {
-  const words = drawerLink(el("bdi", shortened(quote)), drawer_id, quote);
-  return el("p.muted.small", `${verb} “`, words, "”");
+  return [`${verb} “`, drawerLink(el("bdi", shortened(quote)), drawer_id, quote), "”"];
 }
 
 function tick(pin_id) {

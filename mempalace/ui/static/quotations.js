@@ -33,14 +33,19 @@ export function withSought({ drawer_id, content }) {
   return [...parts, content.slice(done)];
 }
 
-/** One line of a list: the words, and below them their day, which leads to them, and whatever else is known. */
-export function quotationLine({ text, quote = text, drawer_id, first_seen, date = first_seen }, ...details) {
-  const source = drawer_id ? drawerLink(shortDay(date), drawer_id, quote) : shortDay(date);
+/**
+ * One line of a list: the words, a `remark` on them, and a row with their day, which leads to them.
+ * `due` stands before that day, and `details` after it.
+ */
+export function quotationLine(entry, { remark, due, details } = {}) {
+  const { text, quote = text, drawer_id, first_seen, date = first_seen } = entry;
+  const day = due ? `noted ${shortDay(date)}` : shortDay(date);
   return el(
     "li.quotation",
     { "data-id": `${drawer_id} ${quote}` },
     stored(quote),
-    el("div.row.muted.small", source, details),
+    remark && el("p.muted.small", remark),
+    el("div.row.muted.small", due, drawer_id ? drawerLink(day, drawer_id, quote) : day, details),
   );
 }
 

@@ -8,7 +8,7 @@ import { arrowKeys, heading, nothingFiled, tint, wingLabel } from "../parts.js";
 import { counted, dayNumber, daySpan, fullDay, isoDay, month, shortDay } from "../words.js";
 
 const FEWEST_DAYS = 84;
-const WINGS_AT_ONCE = 12;
+const WINGS_AT_ONCE = 6;
 const SHADES = 4;
 
 export default async function ({ year }) {

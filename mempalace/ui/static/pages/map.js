@@ -7,9 +7,11 @@ import { call, status } from "../palace.js";
 import { heading, nothingFiled, panel, tint, wingLabel } from "../parts.js";
 import { counted } from "../words.js";
 
-const LINKS_AT_ONCE = 10;
+const LINKS_AT_ONCE = 6;
 const HALLWAYS_DRAWN = 14;
 const WINGS_NAMED = 4;
+const FEW_WINGS = 12;
+const KINDS = { tunnel: "Tunnel", shared: "Shared room", dead: "Dead tunnel" };
 
 export default async function ({ wing }) {
   const title = heading(
@@ -25,35 +27,34 @@ export default async function ({ wing }) {
   ]);
   const all = [...tunnels.map(tunnel), ...crossings.filter((one) => !one.tunnel_id).map(sharedRoom)];
   const listed = all.filter(({ names }) => !wing || names.includes(wing));
-  const node = ([name, count]) => {
-    const attributes = {
-      href: href("map", { wing: name }),
-      "aria-current": name === wing,
-      style: tint(name),
-      title: name,
-    };
-    return [
-      name,
-      el(
-        "a.node",
-        attributes,
-        el("bdi", name),
-        el("small", { title: counted(count, "drawer") }, count.toLocaleString("en")),
-      ),
-    ];
-  };
+  const node = ([name, count]) => [name, wingNode(name, count, name === wing)];
   const lines = listed.length
     ? await folded("links", el("ul.lines"), listed, linkLine, LINKS_AT_ONCE)
     : el("p.muted", "None yet. A topic room in two wings makes one, and so can an agent.");
-  return [
-    title,
-    el(
-      "div.columns",
-      panel("Wings", null, arcDiagram(new Map(wings.map(node)), all, wing)),
-      panel(wing ? ["Links of ", el("bdi", wing)] : "Links", wing && link("All wings", "map"), lines),
-    ),
-    hallways,
-  ];
+  const drawing = panel("Wings", null, legend(all), arcDiagram(new Map(wings.map(node)), all, wing));
+  const named = wing ? ["Links of ", el("bdi", wing)] : "Links";
+  const links = panel(named, wing && link("All wings", "map"), lines);
+  // Below a long column of wings, the hallways would be out of sight.
+  const isLong = wings.length > FEW_WINGS;
+  const [left, right] = isLong ? [drawing, [links, hallways]] : [[drawing, links], hallways];
+  return [title, el("div.columns", el("div.stack", left), el("div.stack", right))];
+}
+
+function wingNode(wing, drawers, isChosen) {
+  return el(
+    "a.node",
+    { href: href("map", { wing }), "aria-current": isChosen, style: tint(wing), title: wing },
+    el("bdi", wing),
+    el("small", { title: counted(drawers, "drawer") }, drawers.toLocaleString("en")),
+  );
+}
+
+function legend(links) {
+  const used = Object.entries(KINDS).filter(([kind]) => links.some((one) => one.kind === kind));
+  return el(
+    "p.row.muted.small",
+    used.map(([kind, words]) => el("span", el(`span.key.${kind}`), words)),
+  );
 }
 
 function tunnel({ id, source, target, label, dead }) {
@@ -111,14 +112,7 @@ async function hallwaysOf(wing) {
     );
   };
   const extent = total > links.length && `The strongest ${links.length} of ${total.toLocaleString("en")}`;
-  return el(
-    "div.columns",
-    { style: tint(wing) },
-    panel(
-      ["Names in ", el("bdi", wing)],
-      null,
-      arcDiagram(new Map(drawn.flatMap((one) => one.names).map(node)), drawn),
-    ),
-    panel(title, extent, await folded("hallways", el("ul.lines"), links, line, HALLWAYS_DRAWN)),
-  );
+  const drawing = arcDiagram(new Map(drawn.flatMap((one) => one.names).map(node)), drawn);
+  const lines = await folded("hallways", el("ul.lines"), links, line, LINKS_AT_ONCE);
+  return panel(title, extent, el("div", { style: tint(wing) }, drawing), lines);
 }

@@ -17,20 +17,18 @@ export default async function ({ id, turn: sought }) {
   const { session_id, title, files, more_files, open } = session;
   const show = (drawer) => turn(drawer, drawer.drawer_id === sought);
   const changed = [files.map((file) => el("code", file)), more_files && `and ${more_files} more`];
-  return [
-    heading(el("bdi", title || "Untitled"), el("span.row", sessionDetails(session))),
-    await drawerList("turns", el("ol.conversation"), () => idsOf({ session_id }), show, sought),
-    open &&
-      panel(
-        "Left to do",
-        null,
-        el(
-          "ul.lines",
-          open.map((item) => el("li", stored(item))),
-        ),
-      ),
+  const left = open?.map((item) => el("li", stored(item)));
+  const outcome = [
+    left && panel("Left to do", null, el("ul.lines", left)),
     files.length && panel("Files changed", null, el("p.row.small", changed)),
   ];
+  const turns = await drawerList("turns", el("ol.conversation"), () => idsOf({ session_id }), show, sought);
+  return el(
+    "div.stack.session",
+    heading(el("bdi", title || "Untitled"), el("span.row", sessionDetails(session))),
+    turns,
+    el("div.columns", outcome),
+  );
 }
 
 function turn({ drawer_id, date, speeches }, isSought) {
@@ -42,6 +40,6 @@ function turn({ drawer_id, date, speeches }, isSought) {
       foldedText(text, `${drawer_id} ${at}`),
     );
   };
-  const source = el("p.source.small", drawerLink(shortDay(date), drawer_id));
+  const source = el("p.source.muted.small", shortDay(date), " · ", drawerLink("Open the drawer", drawer_id));
   return el(isSought ? "li.sought" : "li", { "data-id": drawer_id }, speeches.map(speech), source);
 }

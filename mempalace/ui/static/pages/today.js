@@ -73,8 +73,11 @@ async function standingRules(wing) {
 function change(news) {
   const { wing, was, topic, entity } = news;
   const more = entity ? link("Facts", "facts", { entity }) : link("History", "history", { topic, wing });
-  const line = quotationLine(news, wing && wingLabel(wing), el("span.end", more));
-  line.firstChild.after(el("p.muted.small", was ? ["Before: ", el("bdi", shortened(was))] : "No longer so."));
+  const line = quotationLine(news, {
+    remark: was ? ["Before: ", el("bdi", shortened(was))] : "This no longer holds.",
+    details: [wing && wingLabel(wing), el("span.end", more)],
+  });
+  line.classList.toggle("ended", !was);
   return line;
 }
 
