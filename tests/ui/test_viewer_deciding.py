@@ -2,12 +2,15 @@
 
 import datetime as dt
 import re
+from dataclasses import replace
 
 from playwright.sync_api import expect
 from viewer_support import button, go, visit
 
 from mempalace.drawers import filing
+from mempalace.inbox import Inbox
 from mempalace.records import Draft
+from mempalace.upkeep.backups import chore
 
 
 def panel(page, title):
@@ -49,6 +52,15 @@ def test_today_is_kept_by_keyboard(page, serve, palace):
     page.keyboard.press("Control+Enter")
     expect(todos).to_contain_text(["Ring Ana."])
     assert [pin["quote"] for pin in palace.list_pins(by="person")["pins"]] == ["Ring Ana."]
+
+
+def test_today_says_that_capture_and_backups_are_well(page, serve, palace, ctx):
+    palace.add_drawer("Fed the hens.", wing="home")
+    backed_up = replace(ctx, settings=ctx.settings.model_copy(update={"auto_backup": True}))
+    chore.run(backed_up)
+    Inbox(ctx.settings.palace).heard("codex")
+    visit(page, serve(settings=backed_up.settings))
+    expect(page.locator(".health a:has(.good)")).to_contain_text(["Capture is well.", "Backed up"])
 
 
 def test_one_click_says_what_replaces_what(page, serve, palace, embed):

@@ -41,10 +41,10 @@ def test_a_day_opens_from_the_calendar_by_keyboard(page, serve, palace, journal)
     for key in ("ArrowLeft", "Enter"):
         page.keyboard.press(key)
     expect(page.get_by_role("heading", level=1)).to_have_text("Wednesday, March 4, 2026")
-    more = page.get_by_role("button", name="Show more (2 left)").element_handle()
+    expect(button(page, "Show more (2 left)")).to_be_visible()
     for number in range(26, 29):
         palace.add_drawer(wing="home", content=f"Note {number}", date="2026-03-04")
-    more.evaluate("button => button.click()")
+    page.get_by_role("button", name="Show more").click()
     texts = ["Planted crocuses by the gate.", *(f"Note {number}" for number in range(29))]
     expect(page.locator(".drawer > .text")).to_have_text(texts)
     expect(page.locator(".drawer").first).to_contain_text("From diary.md")
