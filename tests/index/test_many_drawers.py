@@ -54,6 +54,11 @@ def word(rng):
     return "".join(rng.choices("bcdfghjklmnpqrtvwxz", k=12))
 
 
+def parts(rng, count):
+    """One drawer of so many passages, which is far cheaper to file than as many drawers."""
+    return "\n".join(f"# Part\n{word(rng)}" for _ in range(count))
+
+
 def nearest_in_chroma(ctx, text):
     """The drawer of Chroma's nearest passage, with no exact comparison to fall back on."""
     [passage], _ = ctx.indexer.index.nearest(vector_of(text), 1)
@@ -66,8 +71,8 @@ def write_and_be_killed(number):
     rng, acknowledged = random.Random(number), {}
     for is_killed in (True, False) if number % 2 else (False,):
         with ServerProcess() as server:
-            for _ in range(40 + 10 * number if is_killed else 60):
-                text = "\n".join(f"# Part\n{word(rng)}" for _ in range(8))
+            for _ in range(10 + 3 * number if is_killed else 15):
+                text = parts(rng, 32)
                 acknowledged[server.call("add_drawer", wing=f"w{number}", content=text)["drawer_id"]] = text
             if is_killed:
                 cut_off = {"name": "mempalace_reconnect", "arguments": {}}
@@ -85,14 +90,14 @@ def test_four_servers_some_killed_lose_nothing_in_sqlite_or_chroma(endpoint, pal
     with ThreadPoolExecutor(4) as pool:
         acknowledged = {k: v for own in pool.map(write_and_be_killed, range(4)) for k, v in own.items()}
     assert palace.reconnect(timeout=100)["pending"] == 0
-    assert vectors.count_after(ctx.db, Scope(), 0) == 8 * len(acknowledged) > 2400
+    assert vectors.count_after(ctx.db, Scope(), 0) == 32 * len(acknowledged) > 2400
     for drawer_id, text in acknowledged.items():
         assert palace.get_drawer(drawer_id)["content"] == text
         assert acknowledged[nearest_in_chroma(ctx, text)] == text
 
     answers, ask = [], ChromaIndex.nearest
     monkeypatch.setattr(ChromaIndex, "nearest", lambda *given: answers.append(ask(*given)) or answers[-1])
-    for text in [*acknowledged.values()][::10]:
+    for text in [*acknowledged.values()][::8]:
         assert palace.search(text[-12:][::-1])["results"][0]["text"].endswith(text[-12:])
     assert answers and all(answers)
 
@@ -104,7 +109,7 @@ def bytes_in(folder):
 def test_after_deleting_half_and_updating_a_third_only_the_living_are_found(endpoint, palace, ctx):
     rng = random.Random(1)
     with ctx.db.transaction():
-        filed = filing.file_all(ctx, [Draft("shop", word(rng)) for _ in range(2400)])
+        filed = filing.file_all(ctx, [Draft("shop", parts(rng, 12)) for _ in range(200)])
     palace.reconnect(timeout=100)
     full_size = bytes_in(ctx.settings.palace / "index")
     living = {one.drawer.drawer_id: one.drawer.content for one in filed}
@@ -112,17 +117,19 @@ def test_after_deleting_half_and_updating_a_third_only_the_living_are_found(endp
         gone = [living.pop(palace.delete_drawer(drawer_id=one)["drawer_id"]) for one in [*living][::2]]
         for drawer_id in [*living][::3]:
             gone.append(living[drawer_id])
-            living[drawer_id] = word(rng)
+            living[drawer_id] = parts(rng, 12)
             palace.update_drawer(drawer_id, content=living[drawer_id])
     palace.close()
     with Palace() as restarted:
         assert restarted.reconnect(timeout=100)["pending"] == 0
-        assert restarted.status()["total_drawers"] == 1200
+        assert restarted.status()["total_drawers"] == 100
         assert {nearest_in_chroma(restarted._ctx, text): text for text in living.values()} == living
-        for text in [*living.values()][::100]:
-            assert restarted.search(text)["results"][0]["text"] == text
-        for text in gone[::100]:
-            assert text not in json.dumps(restarted.search(text)["results"])
+        held, _ = restarted._ctx.indexer.index.nearest(vector_of("any"), 2400)
+        assert set(held) <= set(restarted._ctx.db.column("SELECT id FROM passages"))
+        for text in [*living.values()][::10]:
+            assert text[-12:] in restarted.search(text[-12:])["results"][0]["text"]
+        for text in gone[::10]:
+            assert text[-12:] not in json.dumps(restarted.search(text[-12:])["results"])
     assert bytes_in(ctx.settings.palace / "index") < 0.75 * full_size
 
 
@@ -130,11 +137,11 @@ def test_counts_and_lists_are_exact_after_35_000_drawers(palace, ctx):
     # Straight into the record, since counts read nothing that is derived from the text.
     [model] = filing.file_all(ctx, [Draft("w0", "Text.", room="r0")])
     with ctx.db.transaction():
-        for n in range(1750):
+        for n in range(500):
             drawers.save(
                 ctx.db,
                 replace(
-                    model.drawer, drawer_id=f"d{n}", wing=f"w{n % 7}", room=f"r{n % 250}", content=str(n)
+                    model.drawer, drawer_id=f"d{n}", wing=f"w{n % 4}", room=f"r{n % 250}", content=str(n)
                 ),
             )
         drawers.delete(ctx.db, model.drawer.drawer_id)
@@ -142,11 +149,11 @@ def test_counts_and_lists_are_exact_after_35_000_drawers(palace, ctx):
         ctx.db.execute(
             f"""INSERT INTO drawers (drawer_id, identity, {kept})
             SELECT drawer_id || '/' || copy.value, randomblob(16), {kept} FROM drawers, json_each(?) copy""",
-            json.dumps([*range(19)]),
+            json.dumps([*range(69)]),
         )
     last = palace.add_drawer(wing="new", room="r0", content="The last.")["drawer_id"]
     status = palace.status()
-    assert status["wings"] == {f"w{n}": 5000 for n in range(7)} | {"new": 1}
+    assert status["wings"] == {f"w{n}": 8750 for n in range(4)} | {"new": 1}
     assert status["total_drawers"] == palace.list_drawers()["total"] == 35_001 and "rooms_note" in status
     assert palace.list_rooms()["rooms"] == Counter({f"r{n}": 140 for n in range(250)}) + Counter(["r0"])
     assert palace.get_taxonomy()["taxonomy"]["new"] == {"r0": 1}
