@@ -1,5 +1,6 @@
 """Choosing, from a text that is too long, the whole sentences that the query is about."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
@@ -21,7 +22,8 @@ def weigh(
     weights, lead_in = {}, 0.0
     for start, end in layout.sentences(text, 0, languages):
         sentence = text[start:end]
-        weight = sum(rarity.get(term, 0) for term in set(terms_of(sentence))) / total
+        # A plain sum would depend on the set's order, and so break ties another way in each process.
+        weight = math.fsum(rarity.get(term, 0) for term in set(terms_of(sentence))) / total
         if layout.LIST_MARKER.match(sentence):
             weight += lead_in * 0.7
         else:

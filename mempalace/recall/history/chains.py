@@ -1,6 +1,7 @@
 """What pins say replaced what. No rule here knows any language."""
 
 import datetime as dt
+import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -118,7 +119,7 @@ def old_values(link: Link) -> list[str]:
 
 def share(rarity: Mapping[str, float], held: Iterable[str]) -> float:
     """How much of a query some terms hold, weighed by rarity."""
-    return sum(rarity.get(term, 0) for term in set(held)) / (sum(rarity.values()) or 1)
+    return math.fsum(rarity.get(term, 0) for term in set(held)) / (sum(rarity.values()) or 1)
 
 
 def _links(db: Database, found: Iterable[Pin]) -> list[Link]:

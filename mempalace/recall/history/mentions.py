@@ -1,5 +1,6 @@
 """The few passages on a topic that may give it a value. No rule here knows any language."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Collection
@@ -99,7 +100,7 @@ def _best_sentence(
 
     def merit(sentence: str) -> float:
         own = terms_of(sentence)
-        held = sum(keywords.rarity.get(term, 0) for term in set(own)) / keywords.total_rarity
+        held = math.fsum(keywords.rarity.get(term, 0) for term in set(own)) / keywords.total_rarity
         plain = sum(term in keywords.rarity for term in own) / (len(own) + 2)
         has_number = bool(_NUMBER.search(layout.without_markup(sentence)))
         gives_version = any(value in sentence for value in to_come)

@@ -1,5 +1,6 @@
 """Whose a thing is: "their rent is $900" holds the words of "what is my rent?", and is no answer to it."""
 
+import math
 import re
 from collections.abc import Mapping
 
@@ -38,7 +39,9 @@ def lower_what_is_anothers(question: Question, rarity: Mapping[str, float], page
 def _is_anothers(text: str, things: Mapping[str, float], has_owner: bool) -> bool:
     """Whether the sentence that best fits the query gives its thing to someone else."""
     sentences = [text[start:end] for start, end in layout.sentences(text)]
-    sentence = max(sentences, key=lambda one: sum(things.get(t, 0) for t in set(terms_of(one))), default="")
+    sentence = max(
+        sentences, key=lambda one: math.fsum(things.get(t, 0) for t in set(terms_of(one))), default=""
+    )
     left = 0
     for word, possessive in _WORD.findall(sentence):
         if any(term in things for term in terms_of(word)):
