@@ -15,9 +15,13 @@ def is_offline() -> bool:
 
 def cached(repository: str, revision: str | None, file: str) -> Path | None:
     """Nothing leaves the machine."""
-    import huggingface_hub
+    import huggingface_hub.constants
 
     try:
+        # Where the hub's documents put a commit's file. Importing its own look-up takes longer than loading a model.
+        folder = Path(huggingface_hub.constants.HF_HUB_CACHE, f"models--{repository.replace('/', '--')}")
+        if revision and (path := folder / "snapshots" / revision / file).is_file():
+            return path
         found = huggingface_hub.try_to_load_from_cache(repository, file, revision=revision)
     except (OSError, ValueError):  # the cache is unreadable, or the name is no repository's
         return None
