@@ -105,6 +105,8 @@ def wording(text: str) -> str:
 
 def _pinned(view: View, earlier: Found) -> dict[int, float]:
     """The passages that pins say came of it, the latest of each chain first."""
+    if not pins.have_links(view.db):
+        return {}
     chains = Chains(view.db, view.scope)
     onward = [chains.onward(link) for link in chains.replacing(Quotation.within(earlier))[:MOST_LATER]]
     said = [chain[at].new for at in (-1, 0) for chain in onward]

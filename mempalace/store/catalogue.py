@@ -105,6 +105,11 @@ class View:
         return vectors.embedder(self.db)
 
     @cached_property
+    def pending(self) -> int:
+        """How many visible rows have no vector yet."""
+        return int(np.count_nonzero(self.visible & (self.serial == 0)))
+
+    @cached_property
     def average_length(self) -> float:
         return max(float(self.length.sum(where=self.visible)) / max(len(self.rows), 1), 1)
 

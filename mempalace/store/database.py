@@ -43,6 +43,10 @@ def record_languages(connection: sqlite3.Connection, languages: Languages) -> No
     connection.execute("INSERT OR REPLACE INTO meta VALUES ('languages', ?)", (str(languages),))
 
 
+class _Thread(threading.local):
+    connection: Connection | None = None
+
+
 class Database:
     """Safe to share between threads. Until the first write creates the file, it reads as empty."""
 
@@ -56,7 +60,7 @@ class Database:
         self.path = folder / FILE_NAME
         self.read_only = read_only
         self._pool = connections.Pool(self.path)
-        self._thread = threading.local()
+        self._thread = _Thread()
         # Threads queue here, since SQLite's own wait sleeps and polls.
         self._writer = threading.RLock()
 
@@ -73,11 +77,14 @@ class Database:
         return ENGLISH if self.path.exists() else self._if_new
 
     def rows(self, sql: str, *parameters: object) -> list[sqlite3.Row]:
+        if held := self._thread.connection:  # entering a context costs as much as a short query
+            return held.execute(sql, parameters).fetchall()
         with self.connection() as connection:
             return connection.execute(sql, parameters).fetchall()
 
     def row(self, sql: str, *parameters: object) -> sqlite3.Row | None:
-        return next(iter(self.rows(sql, *parameters)), None)
+        rows = self.rows(sql, *parameters)
+        return rows[0] if rows else None
 
     def value(self, sql: str, *parameters: object) -> Any:
         row = self.row(sql, *parameters)
@@ -105,6 +112,10 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """One durable change. An inner transaction joins the outer one."""
+        if (held := self._thread.connection) and held.in_transaction:
+            with self._writer:
+                yield held
+            return
         with self.maintenance() as connection, _begun(connection, "IMMEDIATE"):
             yield connection
 
@@ -128,7 +139,7 @@ class Database:
     @contextmanager
     def connection(self, *, create: bool = False) -> Iterator[Connection]:
         """The connection that this thread already holds, or else one lent for the block."""
-        if held := getattr(self._thread, "connection", None):
+        if held := self._thread.connection:
             yield held
             return
         try:

@@ -29,6 +29,7 @@ _MERELY_RELATED = 0.15
 # long passage or two the days nearby get a place, whereas a conversation's short turns stay together.
 _CROWDING = 0.45 / 600**2
 _SMALLEST_HIT = 60
+_OPENING_WORDS = 8
 # A hit may be this long, however many share the budget. For an item of a list, less will do.
 _ALLOWANCE, _ITEM_ALLOWANCE = 400, 200
 _LONGEST_ITEM = 300
@@ -105,7 +106,8 @@ class Rollup:
         least = _ITEM_ALLOWANCE if layout == "items" else _ALLOWANCE
         self._allowance = max(budget // limit, min(budget, least))
         self._used = 0
-        self._by_words: dict[str | None, Hit] = {}
+        self._by_opening: dict[str, dict[str, Hit]] = {}
+        """And then by the whole wording, which few passages thus need worked out."""
         self._by_drawer: dict[str, list[Hit]] = {}
         self._shown: list[Candidate] = []
         self.hits: list[Hit] = []
@@ -138,15 +140,16 @@ class Rollup:
 
     def _place(self, candidate: Candidate) -> None:
         passage = candidate.passage
-        words = wording(passage.text) if self._layout != "whole" else None
-        if words and (twin := self._by_words.get(words)):
+        opening = " ".join(passage.text.split(maxsplit=_OPENING_WORDS)[:_OPENING_WORDS]).casefold()
+        alike = self._by_opening.setdefault(opening, {})
+        if alike and self._layout != "whole" and (twin := alike.get(wording(passage.text))):
             twin.also_on.add(passage.date)
             if twin.drawer_id == passage.drawer_id or not (candidate.closeness >= 1 or candidate.is_pinned):
                 return
         if self._layout == "items" and self._adds_no_item(candidate):
             return
         if hit := self._join(candidate) or self._open(candidate):
-            self._by_words.setdefault(words, hit)
+            alike.setdefault(wording(passage.text), hit)
             self._shown.append(candidate)
 
     def _adds_no_item(self, candidate: Candidate) -> bool:

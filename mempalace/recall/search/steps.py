@@ -3,6 +3,7 @@
 import datetime as dt
 import threading
 from collections.abc import Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
@@ -28,6 +29,8 @@ from mempalace.store.scope import Scope
 CHARACTERS_A_HIT = 800
 # SQLite gives up the interpreter at every row, so answers made side by side mostly wait for each other.
 _ONE_AT_A_TIME = threading.Lock()
+# The rest queue in order, and before their snapshot: each would need a connection, and keep the log from being reset.
+_TWO_AT_A_TIME = threading.Semaphore(2)
 STEPS = ("bounds", "owner", "folding", "versions", "later", "verdict")
 """Like each of `ranking.SIGNALS`, these can be left out, to measure what they add."""
 
@@ -71,7 +74,9 @@ class Outcome:
 def search(ctx: Context, request: Request) -> Outcome:
     """Unless `ctx.by_meaning`, it loads neither the model nor the index."""
     ctx = replace(ctx, by_meaning=False) if "meaning" in request.without else ctx
-    with ctx.resources.background.held_back(), ctx.db.snapshot():
+    waits_for_network = ctx.settings.embedder.url or ctx.settings.chroma_url
+    turn = nullcontext() if waits_for_network else _TWO_AT_A_TIME
+    with ctx.resources.background.held_back(), turn, ctx.db.snapshot():
         view = ctx.resources.catalogue.view(ctx.db, request.scope, with_vectors=ctx.by_meaning)
         today = request.today or dt.date.today()
         calendar = Calendar(today, ctx.settings.date_order, view.filled_days, languages=ctx.languages)
@@ -132,7 +137,7 @@ def _bounded(request: Request, question: Question) -> Request:
 
 def _query_vector(ctx: Context, view: View, question: Question, hints: list[str]) -> Scores | None:
     """None if only keywords can be searched. `hints` is told what is missing."""
-    vector, pending = None, vectors.pending_count(ctx.db, view.scope)
+    vector, pending = None, view.pending
     if pending:
         hints.append(
             f"Vectors are pending for {counted(pending, 'passage')}, which only keywords find meanwhile."
@@ -259,4 +264,5 @@ def _note_revisions(ctx: Context, request: Request, outcome: Outcome) -> None:
     # A later change counts wherever it was filed, short of `as_of`.
     known = Scope(request.scope.wings, before=request.today and request.today + DAY)
     revisions.note_revisions(outcome.ranking.asked.view, known, outcome.hits, outcome.ranking.keywords.rarity)
-    pinned.mark(_chains(ctx, request), _matter(ctx, outcome), outcome.hits)
+    if pins.have_links(ctx.db):
+        pinned.mark(_chains(ctx, request), _matter(ctx, outcome), outcome.hits)

@@ -56,8 +56,7 @@ def worth_showing(hits: list[Hit]) -> list[Hit]:
 
 def retell(hits: list[Hit], ranking: Ranking, budget: int, limit: int) -> None:
     """Show of each turn what matches, what was asked and how it ended, within what `budget` leaves."""
-    view = ranking.asked.view
-    turns = drawers.get_many(view.db, view.scope, (hit.drawer_id for hit in hits if _is_a_turns(hit.best)))
+    turns = _drawers_of([hit for hit in hits if _is_a_turns(hit.best)], ranking)
     retold = [hit for hit in hits if hit.drawer_id in turns]
     room = budget - sum(hit.size for hit in hits if hit.drawer_id not in turns)
     for done, hit in enumerate(retold, 1):
@@ -69,10 +68,15 @@ def retell(hits: list[Hit], ranking: Ranking, budget: int, limit: int) -> None:
 
 
 def note_sessions(hits: list[Hit], ranking: Ranking) -> None:
-    view, captured = ranking.asked.view, [hit for hit in hits if hit.best.passage.kind == "exchange"]
-    turns = drawers.get_many(view.db, view.scope, (hit.drawer_id for hit in captured))
+    captured = [hit for hit in hits if hit.best.passage.kind == "exchange"]
+    turns = _drawers_of(captured, ranking)
     for hit in captured:
         hit.notes["session_id"] = turns[hit.drawer_id].details.get("session")
+
+
+def _drawers_of(hits: list[Hit], ranking: Ranking) -> dict[str, Drawer]:
+    view = ranking.asked.view
+    return drawers.get_many(view.db, view.scope, (hit.drawer_id for hit in hits)) if hits else {}
 
 
 def _is_a_turns(candidate: Candidate) -> bool:
