@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from mempalace import environment
 from mempalace.errors import PalaceError, UsageError
-from mempalace.files import write_atomically
+from mempalace.files import expanded, write_atomically
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
@@ -127,7 +127,7 @@ def load_settings(palace: str | Path | None = None, *, read_only: bool = False) 
     """Arguments override variables, which override `config.json`."""
     raw = environment.raw_settings()
     if palace:
-        raw["palace_path"] = str(environment.expanded(palace).absolute())
+        raw["palace_path"] = str(expanded(palace).absolute())
     if read_only:
         raw["read_only"] = True
     try:

@@ -47,22 +47,9 @@ def locale_language() -> str:
     return (named or "C").split(".")[0].split("_")[0].lower()
 
 
-def expanded(typed: str | Path) -> Path:
-    """With the home folder for its `~`."""
-    try:
-        if "\0" in str(typed):
-            raise ValueError("it holds a NUL")
-        return Path(typed).expanduser()
-    except (ValueError, RuntimeError) as error:
-        cause = str(error).rstrip(".")
-        raise PalaceError(
-            f"{str(typed)[:200]!r} is not a usable path: {cause}.", "Give a full path."
-        ) from None
-
-
 def config_dir() -> Path:
     # Not XDG: Codex hides those variables from servers, which would then open a different palace.
-    return expanded(variable("MEMPALACE_CONFIG_DIR") or "~/.mempalace").absolute()
+    return files.expanded(variable("MEMPALACE_CONFIG_DIR") or "~/.mempalace").absolute()
 
 
 def config_path() -> Path:
@@ -105,7 +92,7 @@ def raw_settings() -> "dict[str, Any]":
 
 def _read_variable(key: str, value: str) -> object:
     if key in ("palace", "palace_path", "backup_path"):
-        return str(expanded(value).absolute())  # from where it was typed, like --palace
+        return str(files.expanded(value).absolute())  # from where it was typed, like --palace
     if key in ("hooks_exclude", "runners"):
         try:
             return (
@@ -118,7 +105,7 @@ def _read_variable(key: str, value: str) -> object:
 
 def palace_path(configured: str | Path | None) -> Path:
     """A relative path in `config.json` starts at that file's folder, since hosts start servers anywhere."""
-    return config_dir() / expanded(configured or "palace")
+    return config_dir() / files.expanded(configured or "palace")
 
 
 def is_on(value: object) -> bool:

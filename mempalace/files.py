@@ -48,13 +48,27 @@ def read_bytes(path: Path) -> bytes:
     return _patiently(path.read_bytes)
 
 
+def expanded(typed: str | Path) -> Path:
+    """With the home folder for its `~`."""
+    if "\0" in str(typed):
+        raise _unusable(typed, "it holds a NUL")
+    try:
+        return Path(typed).expanduser()
+    except RuntimeError as error:
+        raise _unusable(typed, error) from None
+
+
 def absolute(typed: str) -> Path:
     """One spelling for a file, however it was reached."""
     try:
-        return Path(typed).expanduser().resolve()
+        return expanded(typed).resolve()
     except (OSError, ValueError, RuntimeError) as error:
-        cause = str(error).rstrip(".")
-        raise PalaceError(f"{typed[:200]!r} is not a usable path: {cause}.", "Give a full path.") from None
+        raise _unusable(typed, error) from None
+
+
+def _unusable(typed: str | Path, cause: object) -> PalaceError:
+    message = f"{str(typed)[:200]!r} is not a usable path: {str(cause).rstrip('.')}."
+    return PalaceError(message, "Give a full path.")
 
 
 def plain_path(sent: str) -> str:

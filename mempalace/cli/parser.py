@@ -14,9 +14,8 @@ import shtab
 
 from mempalace import __version__
 from mempalace.discovery import modules_of
-from mempalace.environment import expanded
 from mempalace.errors import PalaceError
-from mempalace.files import decode
+from mempalace.files import decode, expanded
 from mempalace.ops.registry import Operation, operations
 from mempalace.records import Json
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from mempalace import environment
 from mempalace.config import EmbedderSettings
 from mempalace.errors import PalaceError
+from mempalace.files import expanded
 from mempalace.language.languages import Languages
 from mempalace.models import hub
 from mempalace.models.pinned import ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER, TOKENIZER
@@ -33,7 +34,7 @@ def identity(settings: EmbedderSettings) -> str:
 def locate(settings: EmbedderSettings, *, download: bool) -> tuple[Path, Path]:
     """The ONNX file and the tokenizer. With `download` they are checked, and fetched unless they are whole."""
     revision, file = _revision_and_file(settings)
-    folder = environment.expanded(settings.model)
+    folder = expanded(settings.model)
     if settings.model.startswith("."):
         folder = environment.config_dir() / folder
     if folder.is_absolute():

@@ -11,6 +11,7 @@ from pathlib import Path
 from mempalace import environment
 from mempalace.context import Context
 from mempalace.errors import DamagedError
+from mempalace.files import expanded
 from mempalace.store import backup_folders, schema
 
 _NAME = re.compile(r"(\d{4}-\d\d-\d\d-\d{6})-([0-9a-f]{8})\.sqlite3\.zst")
@@ -51,7 +52,7 @@ def now() -> dt.datetime:
 
 def folder(ctx: Context) -> Path:
     """Each palace has its own, which is known by the palace's path, since its database may be lost."""
-    root = environment.config_dir() / environment.expanded(ctx.settings.backup_path or "backups")
+    root = environment.config_dir() / expanded(ctx.settings.backup_path or "backups")
     palace = ctx.db.folder.resolve()
     return root / f"{palace.name[:40]}-{hashlib.sha256(os.fsencode(palace)).hexdigest()[:8]}"
 
