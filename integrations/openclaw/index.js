@@ -44,7 +44,8 @@ export default {
       const today = new Date().toDateString();
       if (session.wokenOn !== today) {
         session.wakeUp = await session.fire("session-start", { source: session.source ?? "startup" });
-        Object.assign(session, { wokenOn: today, source: undefined });
+        // If the hook gave nothing in time, the next turn asks again.
+        if (session.wakeUp) Object.assign(session, { wokenOn: today, source: undefined });
       }
       const recalled = await session.fire("prompt", { prompt: event.currentUserMessage ?? event.prompt });
       return { appendSystemContext: session.wakeUp, prependContext: recalled };
