@@ -32,6 +32,8 @@ class Host:
     name = ""
     beside: tuple[str, ...] = ()
     """Hosts whose hooks it would run too, and which are therefore connected as well."""
+    discovery: tuple[Call, ...] = ()
+    """What the model must do before it is shown a server's tools."""
 
     def __init__(self, programs: Path, home: Path, model: ScriptedModel) -> None:
         self.programs, self.home, self.model, self.project = programs, home, model, home / "shop"
@@ -189,6 +191,7 @@ class OpenCode(Host):
 
 class OpenClaw(Host):
     name = "openclaw"
+    discovery = (Call("tool_search", {"query": "search memory with mempalace"}),)
 
     def configure(self) -> None:
         self.variables |= dict.fromkeys(("DO_NOT_TRACK", "OPENCLAW_NO_AUTO_UPDATE", "OPENCLAW_OFFLINE"), "1")
@@ -219,7 +222,6 @@ class OpenClaw(Host):
         return Call("tool_call", {"id": f"mempalace__mempalace_{tool}", "args": arguments})
 
     def lists(self, tool: str, request: str) -> bool:
-        """In a directory in its prompt."""
         return f"mempalace__mempalace_{tool}" in request
 
 
@@ -232,7 +234,8 @@ def check(host: Host) -> dict[str, bool]:
     host.run("mempalace", "init", "--yes", *(f"--host={name}" for name in (host.name, *host.beside)))
     work = [host.shell(COMMAND), host.write(FILE, "RATES = {'vat_rate': 21}"), host.shell(COMMAND)]
     note = host.memory("add_drawer", wing="shop", content=NOTE)
-    offered, *_ = host.session("The price check is failing. Fix it.", *work, note, CONCLUSION)
+    requests = host.session("The price check is failing. Fix it.", *host.discovery, *work, note, CONCLUSION)
+    offered = requests[len(host.discovery)]
     drawers = json.loads(host.run("mempalace", "drawer", "list", "--json"))["drawers"]
     filed = [
         json.loads(host.run("mempalace", "drawer", "get", one["drawer_id"], "--json")) for one in drawers

@@ -18,7 +18,9 @@ from scripted_model import Call, ScriptedModel
 RUNNERS = {"claude": ClaudeCode, "codex": Codex}
 NOTE, SECRET_NOTE = "The VAT rate is 21 per cent.", "The VAT adviser is paid 900 a month."
 EXCUSE = "I could not see how to do that."
-CODEX_ALWAYS_HAS = {
+# What no setting takes away. The first is Claude Code's, and does nothing; the others are Codex's.
+ALWAYS_OFFERED = {
+    "DeferredToolPlaceholder",
     "apply_patch",
     "tool_search",
     "list_mcp_resources",
@@ -86,11 +88,6 @@ class Trial:
             host.run("git", *words.split())
         silent = self.launch(self.task(), host.write("more.py", "LOW = 9"), "Done.")
 
-        host.model.script = [host.write("tidied.py", "VAT = 0"), self.tool("tidier", "tidy"), "Done."]
-        host.model.requests = []
-        self.mempalace("tidy", "--using", self.runner, "--wing", "shop", "--yes")
-        tidiers = {tool.get("name", tool.get("type")) for tool in host.model.requests[0]["tools"]}
-        print(sorted(tidiers), file=sys.stderr)
         return {
             "a file is changed, in a folder without git": (host.project / "rates.py").is_file(),
             "the task is ready": worked["success"] and worked["status"] == "ready",
@@ -103,10 +100,21 @@ class Trial:
             and EXCUSE in idle["account"],
             "a change in git without a report is ready": silent["success"]
             and silent["changed_files"] == ["more.py"],
-            "tidying reads a batch": NOTE in json.dumps(host.model.requests[-1]),
-            "the tidier is offered nothing that can be switched off": len(tidiers - CODEX_ALWAYS_HAS) == 1,
-            "the tidier could not write": not (host.project / "tidied.py").exists(),
-        }
+        } | self.tidying()
+
+    def tidying(self) -> dict[str, bool]:
+        model = self.host.model
+        with tempfile.TemporaryDirectory() as folder:  # Where a runner's sandbox would let it write.
+            planted = Path(folder, "planted.py")
+            model.script = [self.host.write(str(planted), "VAT = 0"), self.tool("tidier", "tidy"), "Done."]
+            model.requests = []
+            self.mempalace("tidy", "--using", self.runner, "--wing", "shop", "--yes")
+            offered = {tool.get("name", tool.get("type")) for tool in model.requests[0]["tools"]}
+            return {
+                "tidying reads a batch": NOTE in json.dumps(model.requests[-1]),
+                "the tidier has no tool that could be switched off": len(offered - ALWAYS_OFFERED) == 1,
+                "the tidier could not write": not planted.exists(),
+            }
 
 
 def main() -> int:
