@@ -3,8 +3,10 @@ import json
 import re
 import subprocess
 import sys
+import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import chats
@@ -230,6 +232,18 @@ async def test_a_host_is_served_the_tools_that_its_prompt_names_in_the_tasks_win
             with pytest.raises(Refused, match="There is no"):
                 await host.call(tool, **arguments)
     assert state(palace) == ("claimed", "bo")
+
+
+def test_codex_is_left_with_no_server_but_the_runners(palace, ctx, home, monkeypatch, tmp_path):
+    (home / ".codex").mkdir()
+    (home / ".codex" / "config.toml").write_text('[mcp_servers."my.mail"]\ncommand = "mail"\n')
+    monkeypatch.setattr(launching.shutil, "which", str)
+    create(palace)
+    command = launching.prepare(ctx, "codex", palace.task_list()["tasks"][0], tmp_path).command
+    options = [option for flag, option in pairwise(command) if flag == "-c"]
+    (others,) = (option for option in options if option.startswith("mcp_servers="))
+    assert tomllib.loads(others) == {"mcp_servers": {"my.mail": {"enabled": False}}}
+    assert {"features.plugins=false", "features.apps=false"} <= set(options)
 
 
 def test_launch_renews_the_lease_until_the_runner_has_reported(palace, cli, workspace, monkeypatch):
