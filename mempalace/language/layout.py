@@ -75,7 +75,10 @@ def pieces(text: str, start: int, end: int, size: int) -> Iterator[tuple[int, in
 
 
 def sentences(text: str, start: int = 0, languages: Languages = ENGLISH) -> list[tuple[int, int]]:
-    """Trimmed spans. A line is never joined to the next, so each list item stands alone."""
+    """Trimmed spans. A line is never joined to the next, so each list item stands alone.
+
+    Give the palace's languages, unless the sentences' digests are kept, which must outlast a change of them.
+    """
     spans = []
     for line in _TRIMMED_LINE.finditer(text, start):
         start, end = line.span()

@@ -148,7 +148,8 @@ def _meant(ctx: Context, earlier: Drawer, quote: Quotation) -> Quotation:
     if len(text) <= PASSAGE_CHARACTERS and not has_several:
         return Quotation.of(earlier, 0, len(text))
     wanted = set(terms(quote.text))
-    shared = sorted((len(wanted.intersection(terms(text[a:b]))), a, b) for a, b in layout.sentences(text))
+    sentences = layout.sentences(text, 0, ctx.languages)
+    shared = sorted((len(wanted.intersection(terms(text[a:b]))), a, b) for a, b in sentences)
     if not shared or not shared[-1][0] or (len(shared) > 1 and shared[-1][0] == shared[-2][0]):
         raise UsageError(
             "The earlier drawer says several things, and it is not clear which is replaced.",

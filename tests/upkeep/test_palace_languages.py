@@ -152,3 +152,12 @@ def test_an_ordinal_ends_no_sentence_that_is_shown_or_forgotten(german):
     assert whole_sentences(f"{rest} {visit}", 55, Languages(("de",))) == rest
     german.forget(query="Zahnarzt", unit="sentence", dry_run=False)
     assert german.get_drawer(drawer_id=filed["drawer_id"])["content"] == rest
+
+
+def test_an_ordinal_ends_no_sentence_that_a_pin_replaces(german):
+    said = "Der Klempner kommt am 14. März in die Wohnung."
+    list_of_things = f"{said}\n- Milch holen\n- Brot kaufen"
+    first = german.add_drawer(list_of_things, wing="home", date="2026-03-01")["drawer_id"]
+    moved = "Der Klempner kommt erst später."
+    second = german.add_drawer(moved, wing="home", date="2026-03-02")["drawer_id"]
+    assert german.pin(drawer_id=second, quote=moved, kind="fact", replaces=first)["replaces"]["quote"] == said

@@ -9,6 +9,7 @@ from typing import Literal, NotRequired, TypedDict
 from mempalace.context import Context
 from mempalace.drawers import users_words
 from mempalace.language import layout, voices
+from mempalace.language.languages import Languages
 from mempalace.language.quotations import Slice
 from mempalace.recall import excerpts
 from mempalace.records import Drawer
@@ -74,7 +75,7 @@ def next_readings(ctx: Context, scope: Scope, budget: int) -> tuple[list[Reading
     has_past = tidying.read_count(ctx.db, scope) > 0
     readings, left, beside = list[Reading](), budget - _ENVELOPE, 0
     for drawer, start in _waiting(ctx, scope, _MOST_DRAWERS):
-        reading = _reading(drawer, start, int(budget * 0.6))
+        reading = _reading(drawer, start, int(budget * 0.6), ctx.languages)
         if reading.spans:
             own = size(reading.shown())
             kept = _beside(own) if has_past or start else 0
@@ -93,7 +94,7 @@ def estimate(ctx: Context, scope: Scope) -> int:
     count = tidying.waiting_count(ctx.db, scope)
     sizes = []
     for drawer, start in _waiting(ctx, scope, 2 * _SAMPLE, every=count // _SAMPLE + 1):
-        reading = _reading(drawer, start, 10 * len(drawer.content))
+        reading = _reading(drawer, start, 10 * len(drawer.content), ctx.languages)
         own = len(json.dumps(reading.shown(), ensure_ascii=False).encode())
         sizes.append(own + _beside(own) if reading.spans else 0)
     return count * sum(sizes) // max(len(sizes), 1)
@@ -118,10 +119,10 @@ def _waiting(ctx: Context, scope: Scope, limit: int, every: int = 1) -> Iterator
             yield drawer, start
 
 
-def _reading(drawer: Drawer, start: int, most: int) -> Reading:
+def _reading(drawer: Drawer, start: int, most: int, languages: Languages) -> Reading:
     """From `start` on, until `most` characters are shown."""
     text, spans, end, left = drawer.content, list[Slice](), len(drawer.content), most
-    worth = _worth_reading(drawer)
+    worth = _worth_reading(drawer, languages)
     for piece in (
         one for first, last in worth for one in layout.pieces(text, max(first, start), last, most // 2 + 1)
     ):
@@ -133,7 +134,7 @@ def _reading(drawer: Drawer, start: int, most: int) -> Reading:
     return Reading(drawer, Part(drawer.drawer_id, start, end, checksum(drawer)), excerpts.merged(text, spans))
 
 
-def _worth_reading(drawer: Drawer) -> Iterator[Slice]:
+def _worth_reading(drawer: Drawer, languages: Languages) -> Iterator[Slice]:
     stated = [one for one in voices.stretches(drawer) if one.voice in voices.STATING]
     replies = [one for one in stated if one.voice == "assistant" and drawer.kind != "diary"]
     is_short, skipped = sum(one.end - one.start for one in replies) <= _ENDING, set(replies)
@@ -141,13 +142,13 @@ def _worth_reading(drawer: Drawer) -> Iterator[Slice]:
         if is_short or one not in skipped:
             yield one.start, one.end
         elif one == replies[-1]:
-            yield from _ending(drawer.content, one.start, one.end)
+            yield from _ending(drawer.content, one.start, one.end, languages)
 
 
-def _ending(text: str, start: int, end: int) -> Iterator[Slice]:
+def _ending(text: str, start: int, end: int, languages: Languages) -> Iterator[Slice]:
     """With its speaker's label, so that it is not taken for the user's words."""
     words = start + layout.after_speaker(text[start:end])
-    starts = [at for at, _ in layout.sentences(text[:end], words) if end - at <= _ENDING]
+    starts = [at for at, _ in layout.sentences(text[:end], words, languages) if end - at <= _ENDING]
     if starts:
         yield start, words
         yield starts[0], end

@@ -143,7 +143,9 @@ def _is_one_matter(link: Link, own: Quotation, other: Link, its: Quotation) -> b
     is_fork = (own is link.old) == (its is other.old)
     if link.topic and other.topic:
         return not is_fork and _is_most_of(own, its)
-    return not is_fork or link.new.overlaps(other.new) or len(layout.sentences(own.text)) == 1
+    return (
+        not is_fork or link.new.overlaps(other.new) or len(layout.sentences(own.text, 0, link.languages)) == 1
+    )
 
 
 def _is_most_of(one: Quotation, other: Quotation) -> bool:

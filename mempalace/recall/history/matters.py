@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 
 from mempalace.language import layout
+from mempalace.language.languages import Languages
 from mempalace.language.names import find_names
 from mempalace.language.sentence import terms_of
 from mempalace.recall import nearness
@@ -44,15 +45,15 @@ class Matter:
     def is_in(self, link: Link, shown: list[Quotation], links: list[Link]) -> bool:
         """Whether it is the link's, as much as that of any unlinked words that are shown."""
         linked = [words for one in links for words in (one.old, one.new)]
-        others = [text for words in shown for text in _sentences_outside(words, linked)]
+        others = [text for words in shown for text in _sentences_outside(words, linked, link.languages)]
         best = max((share(self._rarity, terms_of(text)) for text in others), default=0)
         return max(self.held_by(link, shown), self.named_by(link)) >= _AS_WELL * best
 
 
-def _sentences_outside(words: Quotation, holes: list[Quotation]) -> list[str]:
+def _sentences_outside(words: Quotation, holes: list[Quotation], languages: Languages) -> list[str]:
     text = words.text
     for hole in filter(words.overlaps, holes):
         start, end = max(hole.start - words.start, 0), min(hole.end - words.start, len(text))
         text = text[:start] + " " * (end - start) + text[end:]
-    sentences = (text[start:end] for start, end in layout.sentences(words.text))
+    sentences = (text[start:end] for start, end in layout.sentences(words.text, 0, languages))
     return [sentence for sentence in sentences if not sentence.startswith("#")]

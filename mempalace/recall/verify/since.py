@@ -55,7 +55,8 @@ def _is_about(link: Link, particulars: set[str], evidence: Evidence) -> bool:
     old, new = link.old.text, {*terms(link.new.text), *link.topic}
     if old in evidence.quote:
         return not particulars.isdisjoint(set(terms(old)) - set(terms(evidence.quote.replace(old, " "))))
-    likeness = [len(new.intersection(terms(old[start:end]))) for start, end in layout.sentences(old)]
+    sentences = layout.sentences(old, 0, link.languages)
+    likeness = [len(new.intersection(terms(old[start:end]))) for start, end in sentences]
     if len(likeness) == 1 or evidence.passage.text not in old:  # someone chose these words
         return True
     return len(new.intersection(terms(evidence.quote))) >= max(*likeness, 1)
