@@ -1,6 +1,6 @@
 """Filing a long note by its words alone, and reading its dates and values just after the reply.
 
-Every other operation first calls `wait`, so that no caller can tell.
+An operation that may need them first calls `wait`, so that no caller can tell.
 """
 
 import datetime as dt

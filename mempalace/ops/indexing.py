@@ -25,7 +25,7 @@ class Reconnected(TypedDict):
     reason: NotRequired[str]
 
 
-@operation(title="Wait for indexing")
+@operation(title="Wait for indexing", waits_for_values=False)
 def reconnect(ctx: Context, timeout: Annotated[float, Field(ge=0, le=3600)] = 30) -> Reconnected:
     """Wait until everything filed can be found by meaning, and for a model that is being fetched.
 

@@ -38,8 +38,8 @@ class Operation:
     """It runs on this machine even when the memories are on a team server."""
     whole_palace: bool = False
     """It sees or changes every wing, so a caller who is limited to some is refused."""
-    only_files: bool = False
-    """It reads nothing that is derived, so it need not wait for the values of what was just filed."""
+    waits_for_values: bool = True
+    """It begins once long notes that were just filed have been read whole: see `drawers/skimming.py`."""
     tool: bool = True
     core: bool = False
     title: str | None = None
@@ -88,7 +88,7 @@ class Operation:
         arguments = self.arguments.read(given)
         if isinstance(self.writes, str) and arguments.get(self.writes):
             self._refuse_if_read_only(ctx)
-        if not self.only_files:
+        if self.waits_for_values:
             skimming.wait(ctx)
         try:
             return self.function(ctx, **arguments)
@@ -113,7 +113,7 @@ class _Traits(TypedDict, total=False):
     local: bool
     runs_here: bool
     whole_palace: bool
-    only_files: bool
+    waits_for_values: bool
     tool: bool
     core: bool
     title: str

@@ -85,6 +85,10 @@ def test_a_run_of_writes_leaves_only_so_much(skimmed, palace, ctx, monkeypatch):
     assert deriving.left(ctx) == 2
 
 
+def test_reconnect_keeps_to_its_timeout_and_counts_what_is_left(skimmed, palace, ctx):
+    assert palace.reconnect(timeout=0)["pending"] > deriving.left(ctx) == 1
+
+
 def test_a_full_disk_stops_no_read(skimmed, palace, monkeypatch):
     def fails(*_):
         raise PalaceError("The disk is full.", "Free some space.")
