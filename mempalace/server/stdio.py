@@ -24,7 +24,9 @@ _SURROGATES = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGN
 class _Requests(io.TextIOWrapper):
     def readline(self, size: int = -1) -> str:  # type: ignore[override]
         """A host that cuts a text inside an emoji sends a lone surrogate, for which the SDK refuses the call."""
-        return _SURROGATES.sub(lambda found: found[1] or "\ufffd", super().readline(size))
+        line = super().readline(size)
+        may_have_one = "\\ud" in line or "\\uD" in line
+        return _SURROGATES.sub(lambda found: found[1] or "\ufffd", line) if may_have_one else line
 
 
 def serve_stdio(
