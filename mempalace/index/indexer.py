@@ -114,13 +114,17 @@ class Indexer:
 
     def update_index(self, deadline: float, *, thorough: bool) -> bool:
         """Returns whether it finished. Unless `thorough`, a few vectors may stay out of the index."""
+        has_waited = False
         while self._db.path.exists():
             if not self._background.has_time(deadline):
                 return False
             with self._noting_problems(), turn(self._db.folder, "indexing") as is_ours:
-                if is_ours and self._update_index(deadline, thorough):
+                # Whoever had the turn has just opened it, and to check it again takes seconds.
+                is_fresh = is_ours and has_waited and self.index.position() == vectors.position(self._db)
+                if is_ours and self._update_index(deadline, thorough and not is_fresh):
                     self.problem = self.problem if vectors.pending_count(self._db, Scope()) else None
                     break
+                has_waited = True
         return True
 
     def close(self) -> None:
@@ -179,6 +183,8 @@ class Indexer:
         behind = wanted.added - held.added + wanted.removed - held.removed if held else wanted.added
         if not thorough and not must_erase and behind < self._worth_indexing:
             return True
+        if behind >= _WORTH_INDEXING and self._embedder and isinstance(self.index, ChromaIndex):
+            self._embedder.make_room()  # for Chroma's process, which is as large as this one
         if vectors.is_mostly_dead(self._db):
             vectors.schedule_compaction(self._db)
         held = self.index.position(check=True)
@@ -186,8 +192,8 @@ class Indexer:
             if not self._background.has_time(deadline):
                 return False
             held = self._advance(held, wanted)
-            if not thorough and held.added + self._worth_indexing > wanted.added:
-                break
+            if not thorough and held.added >= wanted.added:
+                break  # what came meanwhile waits for the next batch
         if wanted.added <= self._settings.exact_limit:
             self.index.close()  # no search will ask it, so free its memory
         return True

@@ -30,13 +30,14 @@ class Embedder:
         self.identity = model_files.identity(settings)
         self._backend: Backend | None = partial(remote_embedder.embed, settings) if settings.url else None
         self._loading = threading.Lock()
+        self._has_searched = False
         self.recent: OrderedDict[str, bytes] = OrderedDict()
         """Vectors by text, for a caller to keep as long as this model is in use."""
 
     def load(self, *, download: bool) -> Backend:
         """With `download`, files that are missing or damaged are fetched."""
-        if self._backend:
-            return self._backend
+        if backend := self._backend:
+            return backend
         runtime.require()
         try:
             return self._load(*model_files.locate(self.settings, download=False))
@@ -46,8 +47,17 @@ class Embedder:
         # Outside the lock, so that a search never waits for a download.
         return self._load(*model_files.locate(self.settings, download=True))
 
+    def make_room(self) -> None:
+        """Let go of the model until it is next needed, unless this process searches, and so would wait for it."""
+        with self._loading:
+            if isinstance(self._backend, OnnxModel) and not self._has_searched:
+                self._backend = None
+        runtime.return_freed_memory()
+
     def query(self, text: str) -> Vectors:
         """Of unit length."""
+        with self._loading:
+            self._has_searched = True
         [vector] = self.load(download=False)([self.settings.query_prefix + text])
         unit: Vectors = vector / max(np.linalg.norm(vector), 1e-12)
         return unit

@@ -51,12 +51,14 @@ def load(model: Path, tokenizer: Path, *, max_tokens: int | None) -> tuple[Any, 
         editable.padding = None
         compiled = editable.compile()
         del editable  # it is as large as the model
-        return onnxruntime.InferenceSession(str(model), options, ["CPUExecutionProvider"]), compiled
+        session = onnxruntime.InferenceSession(str(model), options, ["CPUExecutionProvider"])
     except Exception as error:  # onnxruntime's errors share no narrower base
         raise PalaceError(
             f"Cannot load {model} with {tokenizer.name}: {error}",
             "`mempalace doctor --fix` fetches a damaged model from the hub again. Replace one of your own.",
         ) from error
+    return_freed_memory()
+    return session, compiled
 
 
 def return_freed_memory() -> None:

@@ -159,3 +159,12 @@ def test_counts_and_lists_are_exact_after_35_000_drawers(palace, ctx):
     assert palace.get_taxonomy()["taxonomy"]["new"] == {"r0": 1}
     assert [one["drawer_id"] for one in palace.list_drawers(wing="new")["drawers"]] == [last]
     assert palace.list_drawers(offset=35_000)["drawers"][0]["drawer_id"] == "d0"
+
+
+def test_once_chroma_is_open_it_is_given_the_last_few_vectors_too(endpoint, ctx, embed, monkeypatch):
+    monkeypatch.setattr("mempalace.index.indexer._INDEX_BATCH", 4)
+    ctx.indexer._worth_indexing = 3
+    with Palace() as writer:
+        filing.file_all(writer._ctx, [Draft("shop", f"Crate {number}") for number in range(5)])
+    embed()
+    assert ctx.indexer.backlog(Scope()) == 0

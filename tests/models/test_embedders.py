@@ -176,3 +176,14 @@ def test_offline_with_no_model_filing_and_keywords_work_and_say_what_is_missing(
     found = run("search", "beagle", "--json").stdout
     assert json.loads(found)["results"][0]["text"] == DOG
     assert "Vectors are pending" in json.loads(found)["hint"]
+
+
+def test_a_process_that_has_not_searched_lets_the_model_go_to_make_room(model):
+    embedder = Embedder(EmbedderSettings())
+    first, made = embedder.load(download=False), embedder.passages([DOG])
+    embedder.make_room()
+    second = embedder.load(download=False)
+    assert second is not first and embedder.passages([DOG]) == made
+    embedder.query(TAP)
+    embedder.make_room()
+    assert embedder.load(download=False) is second
