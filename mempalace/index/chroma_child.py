@@ -18,11 +18,11 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from mempalace.index.chroma_state import REBUILT, IndexState
-from mempalace.models.runtime import import_remedy
+from mempalace.models.runtime import import_remedy, return_freed_memory
 from mempalace.store.vectors import Position, Stored
 
-# Chroma keeps the memory that its largest batch needed.
-_BATCH = 500
+# Chroma's memory peaks with the size of a batch.
+_BATCH = 250
 
 
 def change(collection: Any, added: Sequence[Stored], removed: Sequence[int]) -> None:
@@ -33,6 +33,7 @@ def change(collection: Any, added: Sequence[Stored], removed: Sequence[int]) -> 
             embeddings=np.array([np.frombuffer(stored.vector, np.int8) for stored in batch], np.float32),
             metadatas=[{"wing": stored.wing, "room": stored.room, "date": stored.date} for stored in batch],
         )
+        return_freed_memory()
     for start in range(0, len(removed), _BATCH):
         collection.delete(ids=[str(passage) for passage in removed[start : start + _BATCH]])
 
