@@ -79,7 +79,9 @@ class Connection:
         """Linux only. It samples, so that a child which has since ended is counted too."""
         while not self._done.wait(0.25):
             try:
-                pages = [Path(f"/proc/{pid}/statm").read_text().split() for pid in self._family()]
+                # Until a child starts its own program, it shows its parent's memory a second time.
+                programs = {Path(f"/proc/{pid}/cmdline").read_bytes(): pid for pid in self._family()[::-1]}
+                pages = [Path(f"/proc/{pid}/statm").read_text().split() for pid in programs.values()]
             except OSError:
                 continue
             resident, of_files = (sum(int(own[at]) for own in pages) / 256 for at in (1, 2))
