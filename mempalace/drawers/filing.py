@@ -81,10 +81,12 @@ def file(ctx: Context, draft: Draft) -> Filed:
 def file_quickly(ctx: Context, draft: Draft) -> Filed:
     """As `file`, but a long text's values may be read afterwards. Never call it inside a transaction."""
     with ctx.resources.background.held_back():
-        skim = skimming.is_worthwhile(ctx, draft)
-        [filed] = file_all(ctx, [draft], skim=skim)
-        if skim:
-            skimming.follow_up(ctx)
+        if not skimming.is_worthwhile(ctx, draft):
+            skimming.wait(ctx)  # so that passages are stored in the order of their filing
+            return file_all(ctx, [draft])[0]
+        skimming.keep_up(ctx)
+        [filed] = file_all(ctx, [draft], skim=True)
+        skimming.follow_up(ctx)
         return filed
 
 

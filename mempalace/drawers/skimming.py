@@ -23,18 +23,22 @@ _SKIMMED = -1
 _LEAST_CHARACTERS = 8000
 # A few seconds of reading, which is the most that a run of writes may leave to the next caller.
 _MOST_PASSAGES = 6000
+_DRAWERS_AT_A_TIME = 4
 # A drawer that is still unread after this long has lost its writer.
 _WRITERS_SECONDS = 20
 
 
 def is_worthwhile(ctx: Context, draft: Draft) -> bool:
     """Only in a process that lasts, and never for a revision, whose passages would lose their vectors."""
-    return (
-        len(draft.content) >= _LEAST_CHARACTERS
-        and not draft.origin
-        and ctx.resources.background.is_running
-        and readings.passages_at(ctx.db, READER, _SKIMMED) < _MOST_PASSAGES
-    )
+    is_long = len(draft.content) >= _LEAST_CHARACTERS
+    return is_long and not draft.origin and ctx.resources.background.is_running
+
+
+def keep_up(ctx: Context) -> None:
+    """Before skimming one more. A writer who is far ahead reads the oldest, so that passages keep their order."""
+    while readings.passages_at(ctx.db, READER, _SKIMMED) >= _MOST_PASSAGES:
+        if not _finish(ctx, _owed(ctx)[:_DRAWERS_AT_A_TIME]):
+            break
 
 
 def save(ctx: Context, drawer_id: str, skimmed: Sequence[Passage]) -> None:

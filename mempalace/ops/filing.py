@@ -24,7 +24,9 @@ Importance = Annotated[float, Field(ge=0, le=10)]
 _NUMERIC_DATE = r"\d\d?[-/._]\d\d?[-/._](?:19|20)\d\d|\d\d?/\d\d?/\d\d|(?:19|20)\d\d-\d\d-\d\d"
 
 
-@operation(writes=True, idempotent=True, waits_for_values=False, core=True, command="add", positional=("content",))
+@operation(
+    writes=True, idempotent=True, waits_for_values=False, core=True, command="add", positional=("content",)
+)
 def add_drawer(
     ctx: Context,
     wing: str,

@@ -78,11 +78,14 @@ def test_closing_leaves_nothing_unread(skimmed, palace, monkeypatch):
         assert deriving.left(reader._ctx) == 0
 
 
-def test_a_run_of_writes_leaves_only_so_much(skimmed, palace, ctx, monkeypatch):
+def test_a_run_of_writes_leaves_only_so_much_and_keeps_its_order(skimmed, palace, ctx, monkeypatch):
     monkeypatch.setattr(skimming, "_MOST_PASSAGES", 2 * skimmed["chunks"])
     for day in range(5, 9):
         palace.add_drawer(LONG, wing="shop", date=f"2025-03-0{day}")
-    assert deriving.left(ctx) == 2
+        assert 1 <= deriving.left(ctx) <= 2
+    palace.add_drawer("The ovens are sold.", wing="shop", date="2025-03-09")
+    filed = ctx.db.column("SELECT drawer FROM passages ORDER BY id")
+    assert filed == sorted(filed) and deriving.left(ctx) == 0
 
 
 def test_reconnect_keeps_to_its_timeout_and_counts_what_is_left(skimmed, palace, ctx):
