@@ -23,7 +23,7 @@ export default async function ({ wing }) {
 }
 
 async function answer({ wing }) {
-  const [agenda, rules, { changes }, { sessions }] = await Promise.all([
+  const [agenda, { rules, unlisted }, { changes }, { sessions }] = await Promise.all([
     call("agenda", { wing, days: DAYS_AHEAD, budget: MOST_CHARACTERS }),
     standingRules(wing),
     call("list_changes", { wing, limit: 20 }),
@@ -35,9 +35,15 @@ async function answer({ wing }) {
       : el("p.muted", none);
     return panel(title, entries.length && more, lines);
   };
-  const leftOut = agenda.left_out && `${counted(agenda.left_out, "more item")}: choose a wing`;
+  const leftOut = (count) => count && `${counted(count, "more item")}: choose a wing`;
   const panels = await Promise.all([
-    list("To do", agenda.open, (item) => pinLine({ ...item, kind: "todo" }), "Nothing is open.", leftOut),
+    list(
+      "To do",
+      agenda.open,
+      (item) => pinLine({ ...item, kind: "todo" }),
+      "Nothing is open.",
+      leftOut(agenda.left_out),
+    ),
     list(
       "Coming up",
       agenda.upcoming,
@@ -49,6 +55,7 @@ async function answer({ wing }) {
       rules,
       (rule) => pinLine(rule),
       "None yet. Tell an agent what it should always or never do.",
+      leftOut(unlisted),
     ),
     list("Changed lately", changes, change, "No change is known."),
     list(
@@ -67,7 +74,8 @@ async function standingRules(wing) {
   const rulesOf = (wing) => call("list_pins", { wing, kind: "rule", in_force: true, limit: 100 });
   const [own, all] = await Promise.all([rulesOf(wing), wing && rulesOf()]);
   const others = wing ? all.pins.filter((pin) => pin.everywhere && pin.wing !== wing) : [];
-  return [...own.pins, ...others].sort((a, b) => (a.by === "rule") - (b.by === "rule"));
+  const rules = [...own.pins, ...others].sort((a, b) => (a.by === "rule") - (b.by === "rule"));
+  return { rules, unlisted: own.total - own.pins.length };
 }
 
 function change(news) {
