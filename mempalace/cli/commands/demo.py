@@ -8,13 +8,13 @@ import tempfile
 import tomllib
 from contextlib import ExitStack, closing
 from importlib.resources import files
-from pathlib import Path
 
 from mempalace.cli import running, terminal
 from mempalace.cli.parser import arguments_in, parse
 from mempalace.config import Settings
 from mempalace.context import Context
 from mempalace.errors import PalaceError, UsageError
+from mempalace.files import absolute
 from mempalace.records import Json
 from mempalace.upkeep import chores
 
@@ -57,7 +57,7 @@ def run(ctx: Context, options: argparse.Namespace) -> int:
 
 
 def _unused(name: str) -> str:
-    folder = Path(name).expanduser().absolute()
+    folder = absolute(name)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder} is already in use.", "Give --keep a new or empty folder.")
     return str(folder)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
 from mempalace import environment, files
 from mempalace.context import Context
@@ -116,7 +116,7 @@ def _source_meant(ctx: Context, request: Request) -> str | None:
     if typed in known:
         return None
     if not ctx.is_remote:
-        path = Path(typed).expanduser().resolve()
+        path = files.absolute(typed)
         # A file of that name here is the one that is meant, even if it was never mined.
         if str(path) in known or path.is_file():
             return str(path)
