@@ -34,26 +34,26 @@ def catch_up(ctx: Context, seconds: float = float("inf"), *, thorough: bool = Fa
         _embed,
         skimming.finish_some,
         deriving.redo,
+        _embed,  # again, for the passages that those two made
         proposing.propose,
         _map,
         partial(_index, thorough=thorough),
     ]
-    failures = []
+    failures: dict[Chore, PalaceError] = {}
 
     def finishes(chore: Chore) -> bool:
         try:
             with health.blaming_damage(ctx.db):
-                return chore(ctx, deadline)
+                return chore in failures or chore(ctx, deadline)
         except PalaceError as error:
-            failures.append(error)
-            chores.remove(chore)
+            failures[chore] = error
             return True
 
-    while not all(map(finishes, chores.copy())) and ctx.resources.background.has_time(deadline):
+    while not all(map(finishes, chores)) and ctx.resources.background.has_time(deadline):
         pass
     auto_tidy.start_if_due(ctx)
     if failures:
-        raise failures[0]
+        raise next(iter(failures.values()))
 
 
 def wake(ctx: Context) -> None:

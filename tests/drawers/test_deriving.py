@@ -6,7 +6,7 @@ from support import derived
 from mempalace import Palace
 from mempalace.drawers import cutting, deriving
 from mempalace.models.embedder import Embedder
-from mempalace.store import passages
+from mempalace.store import passages, vectors
 from mempalace.upkeep import chores
 
 NOTES = [f"# Oven {number}\nMira Voss says that its budget is ${number},000." for number in range(1, 6)]
@@ -38,6 +38,12 @@ def test_it_ends_as_a_fresh_filing_would_and_keeps_every_vector(old, palace, ctx
 
     assert derived(ctx) == derived(other._ctx)
     assert {write["action"] for write in palace.list_writes()["writes"]} == {"add"}
+
+
+def test_passages_that_are_cut_anew_get_their_vectors_in_the_same_run(old, ctx, monkeypatch):
+    monkeypatch.setattr(cutting, "PASSAGE_CHARACTERS", 40)
+    chores.catch_up(ctx)
+    assert vectors.pending_count(ctx.db, ctx.scope) == 0 < vectors.count_after(ctx.db, ctx.scope, len(old))
 
 
 def test_it_resumes_where_it_was_stopped_and_reads_work_meanwhile(old, palace, ctx, monkeypatch):
