@@ -34,8 +34,6 @@ def reconnect(ctx: Context, timeout: Annotated[float, Field(ge=0, le=3600)] = 30
     Args:
         timeout: Seconds to wait at most.
     """
-    from mempalace.models.entailment import keeper
-
     deadline = deadline_in(timeout)
     reason = "A read-only process makes no vectors."
     if not ctx.read_only:
@@ -48,19 +46,26 @@ def reconnect(ctx: Context, timeout: Annotated[float, Field(ge=0, le=3600)] = 30
     message = (
         f"{pending} passages or drawers are still to be indexed." if pending else "Everything is indexed."
     )
-    # A child process fetches it, so a read-only caller can wait for it too.
-    is_fetching = not keeper().files.wait(lambda: ctx.resources.background.has_time(deadline))
-    if is_fetching:
-        message += " The model for `verify` is still being fetched."
-    elif failure := keeper().files.last_failure():
-        message += f" {failure}"
+    is_fetching, of_the_model = _wait_for_model(ctx, deadline)
     report: Reconnected = {
         "success": True,
-        "message": message,
+        "message": f"{message} {of_the_model}".rstrip(),
         "drawers": shelves.drawer_count(ctx.db, ctx.scope),
         "pending": pending + is_fetching,
     }
     return {**report, "reason": reason} if reason and pending else report
+
+
+def _wait_for_model(ctx: Context, deadline: float) -> tuple[bool, str]:
+    """Whether that of `verify` is still being fetched, and what to say. A palace that declines it never waits."""
+    from mempalace.models.entailment import keeper
+
+    if not ctx.settings.verify_model:
+        return False, ""
+    # A child process fetches it, so a read-only caller can wait for it too.
+    if keeper().files.wait(lambda: ctx.resources.background.has_time(deadline)):
+        return False, keeper().files.last_failure() or ""
+    return True, "The model for `verify` is still being fetched."
 
 
 class Reindexed(TypedDict):

@@ -107,7 +107,9 @@ def test_nothing_is_fetched_when_it_is_declined(unconverted, monkeypatch):
     monkeypatch.setenv("MEMPALACE_VERIFY_MODEL", "false")
     with Palace() as palace:
         assert "`verify_model` is off" in palace.verify(REWORDED)["hint"]
-    assert not unconverted.folder.exists()
+        assert not unconverted.folder.exists()
+        monkeypatch.setattr(Converted, "is_under_way", lambda self: True)  # for another palace
+        assert "fetched" not in palace.reconnect(timeout=0)["message"]
 
 
 def test_the_model_is_let_go_when_idle(model, monkeypatch):
