@@ -9,7 +9,7 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING, Literal
 
 from mempalace.errors import UsageError
-from mempalace.language.dates import forms as forms
+from mempalace.language.dates import forms
 from mempalace.language.dates.spans import DAY, Calendar, Order, Span, day_span, week_span
 from mempalace.language.languages import ENGLISH, Languages
 
