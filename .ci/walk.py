@@ -102,7 +102,7 @@ def test_init_then_a_hook_files_a_turn_and_the_next_session_is_woken(home, palac
     run("init", "--uninstall", "--yes")
 
 
-def test_two_writers_lose_nothing_and_share_the_index(monkeypatch):
+def test_two_writers_lose_nothing_and_share_the_index(palace, monkeypatch):
     def write(wing):
         with ServerProcess() as server:
             for number in range(30):
@@ -117,6 +117,7 @@ def test_two_writers_lose_nothing_and_share_the_index(monkeypatch):
     assert ask("wings")["wings"] == {"apples": 30, "pears": 30}
     run("reindex")
     assert finding("index")["message"] == "It agrees with the record."
+    assert list(palace.glob("index/*/*/data_level0.bin"))
 
 
 def test_forget_leaves_no_trace_though_a_server_holds_the_index(palace, monkeypatch):

@@ -8,6 +8,7 @@ import os
 import pickle
 import secrets
 import shutil
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -108,7 +109,9 @@ class Embedded:
         if self._client:
             self._client.close()
         settings = chromadb.config.Settings(anonymized_telemetry=False)
-        self._client = chromadb.PersistentClient(self._folder / build, settings)
+        # On Windows, Chroma silently writes no vectors to a path that is not ASCII. We run in the index's folder.
+        path = build if sys.platform == "win32" else self._folder / build
+        self._client = chromadb.PersistentClient(path, settings)
         self._collection = self._client.get_or_create_collection(
             "drawers", embedding_function=None, configuration={"hnsw": {"space": "cosine"}}
         )

@@ -1,4 +1,5 @@
 import shutil
+import sys
 
 from mempalace import Palace
 from mempalace.index.chroma_state import IndexState
@@ -31,6 +32,8 @@ def test_the_index_follows_an_older_copy_of_the_database(palace, ctx, tmp_path, 
     monkeypatch.setenv("MEMPALACE_EXACT_LIMIT", "0")
     with Palace() as server:
         server.reconnect()
+        if sys.platform == "win32":  # where no open file can be replaced
+            server._ctx.db.close()
         (tmp_path / "older").replace(ctx.db.path)
         # It gets the number that the rent had.
         server.add_drawer(wing="home", content="The spaniel had his booster.")

@@ -70,6 +70,7 @@ def test_a_command_leaves_a_private_backup_to_a_process_of_its_own(cli, palace, 
     [file] = (home / ".mempalace" / "backups").glob("*/*")
     assert sys.platform == "win32" or not (file.stat().st_mode | file.parent.stat().st_mode) & 0o077
     assert "made today" in finding(palace, "backups")["message"]
+    ctx.db.close()  # Windows deletes no open file
     shutil.rmtree(ctx.db.folder)
     assert "mempalace restore" in finding(palace, "database")["remedy"]
     assert "with 1 drawer" in cli("restore").out
