@@ -6,6 +6,7 @@ suite, and is how the faults of Windows and macOS show.
 
 import json
 import os
+import re
 import subprocess
 import sys
 import sysconfig
@@ -14,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from support import ServerProcess
+from support import UNDER_WINE, ServerProcess
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 DEADLINE = 600
@@ -48,8 +49,8 @@ def run(*arguments, program="mempalace", stdin=b"", code=0):
     return done.stdout.decode()
 
 
-def ask(*arguments):
-    return json.loads(run(*arguments, "--json"))
+def ask(*arguments, code=0):
+    return json.loads(run(*arguments, "--json", code=code))
 
 
 def finding(check, *flags):
@@ -98,7 +99,11 @@ def test_init_then_a_hook_files_a_turn_and_the_next_session_is_woken(home, palac
     assert ask("wings")["wings"] == {"shop": 1}
     assert "→ 家賃" in run("search", "rent")
     assert "900 euros" in fire("session-start", "shop")
-    assert {finding(host)["status"] for host in ("Claude Code", "Cursor")} == {"ok"}
+    findings = {one["check"]: one for one in ask("doctor", code=int(UNDER_WINE))["findings"]}
+    for host in (findings["Claude Code"], findings["Cursor"]):
+        # Wine's PowerShell runs nothing. A server that failed would be named too.
+        is_silent = re.fullmatch(r"The \w+ hook printed '', which is not a JSON object\.", host["message"])
+        assert host["status"] == "ok" or (UNDER_WINE and is_silent), host
     run("init", "--uninstall", "--yes")
 
 
@@ -178,7 +183,7 @@ def test_a_palace_on_a_drive_that_is_not_there_gets_a_message():
     assert r"Q:\palace" in refusal["error"]
 
 
-@pytest.mark.skipif("WINEDLLOVERRIDES" not in os.environ, reason="only Wine can hide a library")
+@pytest.mark.skipif(not UNDER_WINE, reason="only Wine can hide a library")
 def test_without_the_cpp_runtime_keywords_work_and_the_runtime_is_named(monkeypatch):
     monkeypatch.setenv("WINEDLLOVERRIDES", os.environ["WINEDLLOVERRIDES"] + ";msvcp140,msvcp140_1=")
     run("add", "Tuned the harp.", "--wing", "home")

@@ -1,6 +1,7 @@
 """Talking to the product as its users do."""
 
 import json
+import os
 import queue
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from typing import NamedTuple
 DEADLINE = 120
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.with_name("shared")
+UNDER_WINE = "WINEDLLOVERRIDES" in os.environ
 
 
 class Refused(Exception):

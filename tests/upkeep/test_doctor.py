@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
+from support import UNDER_WINE
 
 from mempalace import Palace, hosts
 from mempalace.errors import PalaceError
@@ -78,6 +79,8 @@ def test_a_changed_model_a_failed_capture_and_a_moved_program_are_named(filled, 
     monkeypatch.delenv("MEMPALACE_PALACE_PATH")
     with Palace() as default:
         assert cursor.title in faults(default.doctor())
+        if UNDER_WINE:
+            pytest.skip("Wine's PowerShell runs nothing, so the mended hook cannot answer")
         assert cursor.title not in faults(default.doctor(fix=True))
 
 
