@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import anyio
@@ -68,7 +68,7 @@ class Tools:
                     listed = ctx.server(core_only=self._core_only).request("tools/list", {})
                     return types.ListToolsResult.model_validate(listed)
                 ctx = replace(ctx, is_remote=True)
-            tools = (one for one in self._operations().values() if one.is_offered_to(ctx))
+            tools = (one for one in self._operations.values() if one.is_offered_to(ctx))
             return types.ListToolsResult(tools=[self._tool(ctx, one) for one in tools])
 
         result: types.ListToolsResult = await self.in_thread(offered)
@@ -117,7 +117,7 @@ class Tools:
         ctx = replace(ctx, is_person=ctx.is_person or confirmed)
         if not ctx.url:  # a team server keeps the time itself
             watch.limit()
-        operation = self._operations().get(name)
+        operation = self._operations.get(name)
         if operation is None and ctx.url and not self._only:  # a newer server has more tools
             return ctx.server(core_only=self._core_only).call(name.removeprefix(_PREFIX), arguments)
         if operation is None:
@@ -128,6 +128,7 @@ class Tools:
         chores.wake(ctx)
         return result
 
+    @cached_property
     def _operations(self) -> "dict[str, Operation]":
         # Imported late, so that the handshake waits for none of it.
         from mempalace.ops.registry import operations

@@ -1,11 +1,11 @@
 """The route `/mcp`. It keeps no sessions, yet a call can report progress and be cancelled."""
 
+import asyncio
 import json
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Any
 
-import anyio
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import Message, Receive, Scope, Send
@@ -52,12 +52,11 @@ class McpRoute:
         manager = self._managers[request.query_params.get("tools") == "core", streams]
         line = _Line(body, receive)
         self._running[line.patience] = (actor, _at(message, "id"))
+        watching = asyncio.create_task(line.watch())
         try:
-            async with anyio.create_task_group() as group:
-                group.start_soon(line.watch)
-                await manager.handle_request({**scope, "patience": line.patience}, line.receive, send)
-                group.cancel_scope.cancel()
+            await manager.handle_request({**scope, "patience": line.patience}, line.receive, send)
         finally:
+            watching.cancel()
             del self._running[line.patience]
 
     def _cancel(self, actor: str, request_id: object) -> None:
@@ -73,7 +72,7 @@ class _Line:
     def __init__(self, body: bytes, receive: Receive) -> None:
         self.patience = Patience()
         self._unread: list[Message] = [{"type": "http.request", "body": body}]
-        self._receive, self._hung_up = receive, anyio.Event()
+        self._receive, self._hung_up = receive, asyncio.Event()
 
     async def watch(self) -> None:
         await self._receive()

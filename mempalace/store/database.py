@@ -93,6 +93,15 @@ class Database:
     def column(self, sql: str, *parameters: object) -> list[Any]:
         return [row[0] for row in self.rows(sql, *parameters)]
 
+    def table(self, columns: str, source: str, *parameters: object) -> list[list[Any]]:
+        """`SELECT columns FROM source` in one piece, for texts and plain numbers, and in no certain order.
+
+        `sqlite3` gives up the interpreter at every value, so threads that read many mostly wake each other.
+        """
+        sql = f"SELECT json_group_array(json_array({columns})) FROM {source}"
+        rows: list[list[Any]] = json.loads(self.value(sql, *parameters))
+        return rows
+
     def stream(self, sql: str, *parameters: object) -> Iterator[sqlite3.Row]:
         """Rows one at a time. Use it inside a `snapshot`."""
         with self.connection() as connection:

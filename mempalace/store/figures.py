@@ -1,8 +1,7 @@
 """The figures that passages plainly state, from which histories and revision notes are drawn."""
 
-import sqlite3
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mempalace.language.terms import marker
 from mempalace.records import Figure, Passage
@@ -112,22 +111,24 @@ def _match(terms: Iterable[str]) -> str:
 def _select(db: Database, scope: Scope, test: str, *values: object) -> list[Stated]:
     """By date, and then in the order that they were said."""
     visible, parameters = scope.condition()
-    rows = db.rows(
-        f"""SELECT f.*, d.drawer_id, d.wing, d.date, d.said_at, d.date_source FROM {_TABLES}
+    rows = db.table(
+        """date, said_at, passage, position, drawer_id, wing, date_source,
+        kind, written, key, label, near, owners, mood, start, end""",
+        f"""(SELECT f.*, d.drawer_id, d.wing, d.date, d.said_at, d.date_source FROM {_TABLES}
         WHERE {test} AND {_STATED} AND {visible}
-        ORDER BY d.date DESC, d.said_at DESC, f.passage DESC, f.position DESC LIMIT {_MOST_FIGURES}""",
+        ORDER BY d.date DESC, d.said_at DESC, f.passage DESC, f.position DESC LIMIT {_MOST_FIGURES})""",
         *values,
         *parameters,
     )
-    return [_stated(row) for row in reversed(rows)]
+    return [_stated(row) for row in sorted(rows)]
 
 
-def _stated(row: sqlite3.Row) -> Stated:
-    words = tuple(row["label"].split()), tuple(row["near"].split()), tuple(row["owners"].split())
-    values = tuple(row["written"].split("\n"))
-    figure = Figure(row["kind"], values, row["key"], *words, row["mood"], row["start"], row["end"])
-    place = row["passage"], row["drawer_id"], row["wing"], row["date"], row["said_at"]
-    return Stated(figure, *place, row["date_source"] == "filed")
+def _stated(row: list[Any]) -> Stated:
+    date, said_at, passage, _, drawer_id, wing, date_source = row[:7]
+    kind, written, key, label, near, owners, role, start, end = row[7:]
+    words = tuple(label.split()), tuple(near.split()), tuple(owners.split())
+    figure = Figure(kind, tuple(written.split("\n")), key, *words, role, start, end)
+    return Stated(figure, passage, drawer_id, wing, date, said_at, date_source == "filed")
 
 
 def _columns(figure: Figure) -> tuple[object, ...]:

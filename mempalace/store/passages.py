@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from mempalace.language.terms import marker_count, terms
 from mempalace.records import Passage
@@ -14,8 +14,7 @@ from mempalace.store.scope import Scope
 _ADD_KEYWORDS = "INSERT INTO keywords (rowid, terms) SELECT id, terms FROM passages WHERE id > ?"
 
 
-@dataclass(frozen=True, slots=True)
-class Found:
+class Found(NamedTuple):
     """A stored passage, with what ranking and results need to know of its drawer."""
 
     id: int
@@ -69,10 +68,10 @@ def add_provisional(db: Database, drawer_id: str, passages: Sequence[Passage]) -
 
 def fetch(db: Database, scope: Scope, ids: Iterable[int]) -> dict[int, Found]:
     visible, parameters = scope.condition()
-    rows = db.rows(
-        f"""SELECT p.id, p.start, p.heading, p.text, p.terms, d.drawer_id, d.wing_name, d.room_name, d.date,
-            d.date_source, d.kind, d.source_file, d.importance, d.said_at, d.filed_at, d.tags
-        FROM json_each(?) wanted CROSS JOIN passages p ON p.id = wanted.value
+    rows = db.table(
+        """p.id, p.start, p.heading, p.text, p.terms, d.drawer_id, d.wing_name, d.room_name, d.date,
+        d.date_source, d.kind, d.source_file, d.importance, d.said_at, d.filed_at, d.tags""",
+        f"""json_each(?) wanted CROSS JOIN passages p ON p.id = wanted.value
         CROSS JOIN named_drawers d ON d.id = p.drawer WHERE {visible}""",
         listed(ids),
         *parameters,
@@ -114,16 +113,12 @@ def closet_lines(db: Database, drawer_id: str) -> list[str]:
 
 def closet_terms(db: Database, drawer_ids: Iterable[str]) -> dict[str, str]:
     """Of each drawer's pointer lines, and of its pins' topics."""
-    rows = db.rows(
-        """SELECT drawer_id, terms, (SELECT group_concat(topic, ' ') FROM pins WHERE drawer = d.id) AS topics
-        FROM drawers d JOIN closets c ON c.drawer = d.id
-        WHERE drawer_id IN (SELECT value FROM json_each(?))""",
+    rows = db.table(
+        "drawer_id, terms, (SELECT group_concat(topic, ' ') FROM pins WHERE drawer = d.id)",
+        "drawers d JOIN closets c ON c.drawer = d.id WHERE drawer_id IN (SELECT value FROM json_each(?))",
         listed(drawer_ids),
     )
-    return {
-        row["drawer_id"]: row["terms"] + (_spaced(terms(row["topics"])) if row["topics"] else "")
-        for row in rows
-    }
+    return {drawer_id: own + (_spaced(terms(topics)) if topics else "") for drawer_id, own, topics in rows}
 
 
 def vector_of(db: Database, text: str) -> bytes | None:

@@ -230,3 +230,10 @@ def test_one_note_is_found_in_a_crowd(palace, embed, crowd, size, note, query):
         palace.add_drawer(wing="work", content=note if n == 3 else crowd.format(n))
     embed()
     assert texts(palace.search(query))[0] == note
+
+
+def test_a_hit_keeps_every_character_and_a_fractional_importance(palace):
+    text = 'The kiln\x00 said "no\\n" \x1f\u2028 [1, 2] 𝔘 and stopped.'
+    palace.add_drawer(wing="w", content=text, tags=['a"b'], importance=2.5)
+    [hit] = palace.search("kiln", explain=True)["results"]
+    assert (hit["text"], hit["tags"], hit["explain"]["importance"]) == (text, ['a"b'], 0.3)
