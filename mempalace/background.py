@@ -122,6 +122,7 @@ class Background:
             else:
                 # Looking again after every call would cost more than the calls.
                 self.closing.wait(0.05)
+                self.give_way()
 
 
 @contextmanager
