@@ -77,12 +77,6 @@ def sections(drawer: Drawer) -> Iterator[tuple[Section, Voice]]:
                 yield Section(start + one.start, start + one.end, one.headings, _SPEAKERS.get(voice)), voice
 
 
-def voice_at(drawer: Drawer, start: int, end: int) -> Voice | None:
-    """Whose words `drawer.content[start:end]` is. None if they are not all one voice's."""
-    found = {one.voice for one in stretches(drawer) if one.start < end and start < one.end}
-    return found.pop() if len(found) == 1 else None
-
-
 def voice_marker(voice: Voice) -> str:
     """The term that each passage carries for its voice."""
     return marker("voice", voice)
