@@ -96,12 +96,13 @@ def test_each_command_is_taken_from_the_hosts_files(home, monkeypatch):
 
 
 @posix
-def test_macos_warns_of_the_folders_that_it_guards(ctx, home, monkeypatch):
+def test_macos_warns_of_the_folders_that_it_guards(ctx, cli, home, monkeypatch):
     monkeypatch.setattr(sys, "prefix", str(home / "documents" / "venv"))
     monkeypatch.setattr(sys, "platform", "linux")
     assert macos.guarded(home) is None
     monkeypatch.setattr(sys, "platform", "darwin")
     assert "installation is in ~/Documents" in dict(host_checks.checks(ctx))["location"]().message
+    assert "installation is in ~/Documents" in cli("init", "--dry-run").err
     monkeypatch.setattr(sys, "prefix", str(home / "Documents-old" / "venv"))
     assert macos.guarded(home) is None
     (home / "link").symlink_to(home / "Library" / "Mobile Documents" / "palace")
