@@ -26,6 +26,7 @@ FILE = "rates.py"
 CONCLUSION = "The rate table had no entry for VAT, so I added one."
 NOTE = "Invoices go out on the third of each month."
 ECHO = "Back then the rate table had no entry for VAT."
+FIND_TOOLS = Call("tool_search", {"query": "search memory with mempalace"})
 
 
 class Host:
@@ -34,6 +35,8 @@ class Host:
     """Hosts whose hooks it would run too, and which are therefore connected as well."""
     discovery: tuple[Call, ...] = ()
     """What the model must do before it is shown a server's tools."""
+    waits_for_servers = True
+    """If not, a busy machine has the tools only by a later request."""
 
     def __init__(self, programs: Path, home: Path, model: ScriptedModel) -> None:
         self.programs, self.home, self.model, self.project = programs, home, model, home / "shop"
@@ -90,6 +93,7 @@ class Host:
 
 class ClaudeCode(Host):
     name = "claude-code"
+    waits_for_servers = False
 
     def configure(self) -> None:
         off = ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER")
@@ -111,6 +115,7 @@ class ClaudeCode(Host):
 
 class Codex(Host):
     name = "codex"
+    discovery = (FIND_TOOLS,)
     _OFF = (
         "apps plugins remote_plugin daemon_auto_start daemon_updates in_app_updates api_key_model_discovery"
     )
@@ -191,7 +196,7 @@ class OpenCode(Host):
 
 class OpenClaw(Host):
     name = "openclaw"
-    discovery = (Call("tool_search", {"query": "search memory with mempalace"}),)
+    discovery = (FIND_TOOLS,)
 
     def configure(self) -> None:
         self.variables |= dict.fromkeys(("DO_NOT_TRACK", "OPENCLAW_NO_AUTO_UPDATE", "OPENCLAW_OFFLINE"), "1")
@@ -235,7 +240,7 @@ def check(host: Host) -> dict[str, bool]:
     work = [host.shell(COMMAND), host.write(FILE, "RATES = {'vat_rate': 21}"), host.shell(COMMAND)]
     note = host.memory("add_drawer", wing="shop", content=NOTE)
     requests = host.session("The price check is failing. Fix it.", *host.discovery, *work, note, CONCLUSION)
-    offered = requests[len(host.discovery)]
+    offered = requests[len(host.discovery) if host.waits_for_servers else -1]
     drawers = json.loads(host.run("mempalace", "drawer", "list", "--json"))["drawers"]
     filed = [
         json.loads(host.run("mempalace", "drawer", "get", one["drawer_id"], "--json")) for one in drawers

@@ -84,6 +84,9 @@ def _responses(step: str | Call, name: str) -> Iterator[Json]:
             "role": "assistant",
             "content": [{"type": "output_text", "text": step}],
         }
+    elif step.tool == "tool_search":
+        item = {"type": "tool_search_call", "call_id": name, "execution": "client"}
+        item |= {"arguments": step.arguments}
     elif isinstance(step.arguments, str):
         item = {"type": "custom_tool_call", "call_id": name, "name": step.tool, "input": step.arguments}
     else:
