@@ -134,6 +134,11 @@ class View:
         rows = self.postings.of(self.db, term, self.id, self.state.newest)
         return rows[self.visible[rows]] if len(rows) > 0 and len(self.rows) < len(self.id) else rows
 
+    def last_with(self, term: str) -> int | None:
+        """The last row that holds a term, whether or not it is visible."""
+        rows = self.postings.of(self.db, term, self.id, self.state.newest)
+        return int(rows[-1]) if len(rows) else None
+
     def rows_of(self, passages: list[int]) -> Rows:
         rows = rows_of(self.id, np.array(passages, np.int64))
         return rows[self.visible[rows]]

@@ -35,21 +35,21 @@ def topic_terms(topic: str) -> list[str]:
     return [term for term in own if term not in _ASKING] or own
 
 
-def value_history(db: Database, scope: Scope, rarity: Mapping[str, float]) -> History | None:
+def value_history(timelines: Timelines, rarity: Mapping[str, float]) -> History | None:
     """The sure versions of the thing that fits a topic best. `rarity` has the topic's terms."""
-    fitting = _fitting(db, scope, rarity)
+    fitting = _fitting(timelines, rarity)
     if not fitting:
         return None
     slot = fitting[0].slot
-    return History(slot, versions(Timelines(db, scope).of(slot)), [])
+    return History(slot, versions(timelines.of(slot)), [])
 
 
 def whole_history(db: Database, scope: Scope, rarity: Mapping[str, float]) -> History | None:
     """Every value stated of that thing, under any of its names, whether or not a change was announced."""
-    fitting = _fitting(db, scope, rarity)
+    timelines = Timelines(db, scope)
+    fitting = _fitting(timelines, rarity)
     if not fitting:
         return None
-    timelines = Timelines(db, scope)
     names = _names(timelines, fitting[0].slot, timelines.outlines(fitting[0].label[-1]))
     said = in_order({one: None for slot in names for one in timelines.of(slot)})
     said = [one for one in said if one.passage not in timelines.unrelated_to(said[0].passage)]
@@ -93,7 +93,7 @@ def topic_of(stated: Stated, passage: Found) -> str:
     return " ".join([*unworded, *(word for term, word in worded.items() if term in wanted)])
 
 
-def _fitting(db: Database, scope: Scope, rarity: Mapping[str, float]) -> list[Outline]:
+def _fitting(timelines: Timelines, rarity: Mapping[str, float]) -> list[Outline]:
     """The things that most of the topic names, in passages that hold the rest. The plainest comes first."""
     topic = [term for term in rarity if term not in english.ATTRIBUTES]
 
@@ -104,7 +104,7 @@ def _fitting(db: Database, scope: Scope, rarity: Mapping[str, float]) -> list[Ou
         """ "The rent deposit" is not the rent."""
         return one.label[-1] in topic or (len(topic) > 1 and set(topic) <= set(one.slot.words))
 
-    found = list(filter(is_meant, figures.outlines(db, scope, topic))) if topic else []
+    found = list(filter(is_meant, timelines.outlines(*topic))) if topic else []
     most = max(map(named, found), default=0)
     found = [one for one in found if named(one) == most]
     return sorted(found, key=lambda one: (len(set(one.label) - set(topic)), -one.values, -one.statements))

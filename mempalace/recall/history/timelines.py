@@ -1,14 +1,15 @@
 """How one thing's value went: its statements in order, and the versions that they make."""
 
 import datetime as dt
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from mempalace.language.figures import english
+from mempalace.language.terms import marker
 from mempalace.records import Figure
 from mempalace.store import figures, pins
 from mempalace.store.database import Database
@@ -17,9 +18,14 @@ from mempalace.store.scope import Scope
 
 if TYPE_CHECKING:
     from mempalace.store.catalogue import View
+    from mempalace.store.postings import Postings
 
 _WEEK = dt.timedelta(days=7)
-_REMEMBERED = 256
+_REMEMBERED = 512
+
+Read = TypeVar("Read")
+# Reading figures was half of a search. A catalogue's postings last until its rows are numbered anew.
+_kept: "WeakKeyDictionary[Postings, dict[object, tuple[object, Any]]]" = WeakKeyDictionary()
 
 
 @dataclass
@@ -33,27 +39,13 @@ class Version:
         return self.first.figure.key
 
 
-class _Figures:
-    """What was read of the figures in one scope."""
-
-    def __init__(self, db: Database, scope: Scope) -> None:
-        self.under = lru_cache(_REMEMBERED)(partial(figures.of_slot, db, scope))
-        self.outlines = lru_cache(_REMEMBERED)(lambda noun: figures.outlines(db, scope, [noun]))
-
-
-# A view lasts only while no passage changes, and so no figure does. Reading them was half of a search.
-_of_views: "WeakKeyDictionary[View, dict[Scope, _Figures]]" = WeakKeyDictionary()
-
-
 class Timelines:
     """Reads one state of one palace, so use it inside a snapshot."""
 
     def __init__(self, db: Database, scope: Scope, view: "View | None" = None) -> None:
         """With a `view` of that state, what is read is kept for the next search."""
-        known = _Figures(db, scope)
-        if view:
-            known = _of_views.setdefault(view, {}).setdefault(scope, known)
-        self._under, self.outlines = known.under, known.outlines
+        self._db, self._scope, self._view = db, scope, view
+        self._kept = _kept.setdefault(view.postings, {}) if view else {}
         self.unrelated_to = cache(partial(pins.unrelated_to, db))
         self._read: dict[Slot, list[Stated]] = {}
 
@@ -62,6 +54,23 @@ class Timelines:
         if slot not in self._read:
             self._read[slot] = in_order(one for name in self._names(slot) for one in self._under(name))
         return self._read[slot]
+
+    def outlines(self, *terms: str) -> list[Outline]:
+        return self._recalled(terms, terms, partial(figures.outlines, self._db, self._scope, list(terms)))
+
+    def _under(self, slot: Slot) -> list[Stated]:
+        return self._recalled(slot, slot.words, partial(figures.of_slot, self._db, self._scope, slot))
+
+    def _recalled(self, what: object, terms: Iterable[str], read: Callable[[], Read]) -> Read:
+        """It holds until a passage is removed, or one is filed with a figure that any of the terms names."""
+        view, key = self._view, (self._scope, what)
+        now = view and (view.state.removed, [view.last_with(marker("of", term)) for term in terms])
+        kept: tuple[object, Read] | None = self._kept.get(key)
+        if kept is None or kept[0] != now:
+            if len(self._kept) >= _REMEMBERED:
+                self._kept.clear()
+            kept = self._kept[key] = now, read()
+        return kept[1]
 
     def _names(self, slot: Slot) -> list[Slot]:
         said = self._under(slot)

@@ -4,7 +4,7 @@ import re
 
 from mempalace.context import Context
 from mempalace.recall.history import lookup
-from mempalace.recall.history.timelines import Version
+from mempalace.recall.history.timelines import Timelines, Version
 from mempalace.recall.question import Question
 from mempalace.recall.search.ranking import Candidate, Ranking
 from mempalace.store.scope import Scope
@@ -90,7 +90,11 @@ def lead_with_versions(
         and any(topic.values())
         and any(one.signals["figure"] for one in page[:_MOST_RIVALS])
     )
-    found = lookup.value_history(ctx.db, scope, topic) if is_about_a_value else None
+    found = (
+        lookup.value_history(Timelines(ctx.db, scope, ranking.asked.view), topic)
+        if is_about_a_value
+        else None
+    )
     if not found or len(found.versions) < 2:
         return []
     ordered = found.versions if question.lean == "oldest" else found.versions[::-1]

@@ -237,3 +237,17 @@ def test_a_hit_keeps_every_character_and_a_fractional_importance(palace):
     palace.add_drawer(wing="w", content=text, tags=['a"b'], importance=2.5)
     [hit] = palace.search("kiln", explain=True)["results"]
     assert (hit["text"], hit["tags"], hit["explain"]["importance"]) == (text, ['a"b'], 0.3)
+
+
+def test_what_a_search_remembers_of_values_follows_writes_outside_its_filter(palace):
+    def revised():
+        [hit] = palace.search("rent", room="flat")["results"]
+        return hit.get("revised", {}).get("values")
+
+    palace.add_drawer(wing="w", room="flat", content="The rent is $900.", date="2026-01-05")
+    assert revised() is None
+    change = palace.add_drawer(wing="w", content="The rent went up to $950.", date="2026-02-05")["drawer_id"]
+    palace.add_drawer(wing="other", content="The rent is $10.")
+    assert revised() == ["$950"]
+    palace.delete_drawer(drawer_id=change)
+    assert revised() is None
