@@ -117,8 +117,7 @@ class ChromaIndex:
     def _start(self) -> "subprocess.Popen[bytes]":
         variables = {k: v for k, v in environment.variables().items() if not k.upper().startswith("CHROMA_")}
         return subprocess.Popen(
-            [sys.executable, "-P", "-m", "mempalace.index.chroma_child"],
-            cwd=private_folder(self._folder),
+            [sys.executable, "-P", "-m", "mempalace.index.chroma_child", private_folder(self._folder)],
             env=variables,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

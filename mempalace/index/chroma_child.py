@@ -135,6 +135,8 @@ def main() -> None:
     # Whatever a library prints must stay out of the replies.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    # `reset` empties this folder. A process that cannot start in a share may silently be started in another.
+    os.chdir(sys.argv[1])
     index = Embedded(Path.cwd())
     requests = os.fdopen(0, "rb")
     while requests.peek(1):
