@@ -1,6 +1,6 @@
 """Time servers side by side over stdio, each on a palace that `large_palace.py` built for it. Linux only.
 
-    python benchmarks/scale.py --server COMMAND DIR [--server COMMAND DIR ...] [--searches 200]
+    python benchmarks/scale.py --server COMMAND DIR [--server COMMAND DIR ...] [--searches 100]
 
 They run in turn and are asked the same, each with its files in the system's cache and no automatic backups.
 Memory counts child processes. Private memory is what no other process can share: all but mapped files.
@@ -9,10 +9,13 @@ Memory counts child processes. Private memory is what no other process can share
 import argparse
 import os
 import shlex
+import sqlite3
 import statistics
 import tempfile
 import threading
 import time
+from contextlib import closing
+from itertools import cycle
 from pathlib import Path
 
 from generated import Writer
@@ -28,14 +31,21 @@ SCOPES = {
 LAST_GENERATED = "2025-10-01"
 
 
-def searches(server, writer, count, **scope):
+def openings(palace, chance, count, scope):
+    """Of some drawers in scope. From the file, since paging through a million takes longer than searching."""
+    end = scope.get("before") or scope.get("as_of") or LAST_GENERATED
+    sql = "SELECT id FROM drawers WHERE wing = coalesce(?, wing) AND date >= ? AND date < ?"
+    with closing(sqlite3.connect(palace / "palace.sqlite3")) as db:
+        ids = sorted(db.execute(sql, [scope.get("wing"), scope.get("since", ""), end]))
+        sql = "SELECT substr(content, 1, 300) FROM drawers WHERE id = ?"
+        return [db.execute(sql, one).fetchone()[0] for one in chance.choices(ids, k=count)]
+
+
+def searches(server, palace, writer, count, **scope):
     """Each asks for some words of a drawer in scope. Refusals are quick, so they are not counted."""
-    times, where = [], {"wing": scope.get("wing"), "since": scope.get("since")}
-    where["before"] = scope.get("before") or scope.get("as_of") or LAST_GENERATED
-    total = server.call("list_drawers", limit=1, **where)["total"]
+    times, drawers = [], cycle(openings(palace, writer.random, 5 * count, scope))
     while len(times) < count:
-        listed = server.call("list_drawers", limit=1, offset=writer.random.randrange(total), **where)
-        words = listed["drawers"][0]["content_preview"].split()[4:24]
+        words = next(drawers).split()[4:24]
         query = f"What about {' '.join(writer.random.sample(words, 6))}?".replace("#", "")
         started = time.perf_counter()
         if server.call("search", query=query, limit=10, **scope)["results"]:
@@ -77,16 +87,16 @@ def measure(command, palace, count):
         for tool in ("status", "wake_up", "agenda"):
             times = [server.timed(tool) for _ in range(9) if tool in offered]
             yield f"`{tool}`, ms", f"{statistics.median(times):.1f}" if times else ""
-        searches(server, writer, 5)
+        searches(server, palace, writer, 5)
         server.wait_until_idle()  # by when one that asks Chroma has opened it
         for name, scope in SCOPES.items():
-            yield f"Search of {name}, median / p95 ms", searches(server, Writer(name), count, **scope)
+            yield f"Search of {name}, median / p95 ms", searches(server, palace, Writer(name), count, **scope)
         stop = threading.Event()
         other = threading.Thread(target=write_each_second, args=(command, palace, stop))
         other.start()
         try:
             time.sleep(5)
-            yield "While another process writes each second", searches(server, writer, count)
+            yield "While another process writes each second", searches(server, palace, writer, count)
         finally:
             stop.set()
             other.join()
@@ -107,7 +117,7 @@ def measure(command, palace, count):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--server", nargs=2, action="append", required=True, metavar=("COMMAND", "DIR"))
-    parser.add_argument("--searches", type=int, default=200)
+    parser.add_argument("--searches", type=int, default=100)
     options = parser.parse_args()
     table = {}
     with tempfile.TemporaryDirectory() as folder:
