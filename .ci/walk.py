@@ -183,9 +183,8 @@ def test_a_palace_on_a_drive_that_is_not_there_gets_a_message():
     assert r"Q:\palace" in refusal["error"]
 
 
-@pytest.mark.skipif(not UNDER_WINE, reason="only Wine can hide a library")
-def test_without_the_cpp_runtime_keywords_work_and_the_runtime_is_named(monkeypatch):
-    monkeypatch.setenv("WINEDLLOVERRIDES", os.environ["WINEDLLOVERRIDES"] + ";msvcp140,msvcp140_1=")
+@pytest.mark.skipif("msvcp140" not in os.environ.get("WINEDLLOVERRIDES", ""), reason="`.ci/wine` hides it")
+def test_without_the_cpp_runtime_keywords_work_and_the_runtime_is_named():
     run("add", "Tuned the harp.", "--wing", "home")
     assert "Tuned the harp." in run("search", "harp")
     assert "Visual C++" in finding("model")["remedy"]
