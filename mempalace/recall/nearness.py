@@ -24,7 +24,7 @@ class Nearness:
     """What is asked on top for a query whose words the model knows only in scraps."""
     unknown_name: float = 0.05
     """And for one with a name that occurs nowhere."""
-    close_call: float = 0.12
+    close_call: float = 0.15
     """Within this of what is enough, the query's bare words are compared too, which costs a second vector."""
     strong_support: float = 0.75
 
