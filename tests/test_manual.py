@@ -68,6 +68,9 @@ class Props:
         )
         self._model("The rent is $1,350 a month.", "oven repair")
 
+    def connectors(self):
+        self.palace.token_create("claude")
+
     def evaluation(self):
         labels, world = blocks(ROOT / "docs/evaluation.md", "json")
         self.palace.add_drawer("The boiler was serviced.", wing="home", date="2026-03-02")
