@@ -12,5 +12,8 @@ CREATE TRIGGER projects_lose_wing AFTER DELETE ON wings BEGIN
 END;
 
 CREATE INDEX turns_by_session ON drawers (json_extract(details, '$.session'), said_at) WHERE kind = 'exchange';
+-- Or a wake-up would read every note in search of the last session.
+CREATE INDEX turns_by_date ON drawers (date, said_at) WHERE kind = 'exchange';
+CREATE INDEX turns_by_wing ON drawers (wing, date, said_at) WHERE kind = 'exchange';
 
 CREATE INDEX renamed_wings ON writes (wing, target) WHERE action = 'rename';
