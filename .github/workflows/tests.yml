@@ -46,4 +46,4 @@ jobs:
       - run: pip install --only-binary ":all:" -e ".[test,lint]"
       - run: mypy
       - run: pytest .ci/walk.py
-      - run: pytest -n 2
+      - run: pytest -n 3
