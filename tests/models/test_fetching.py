@@ -15,6 +15,7 @@ from mempalace.models.converted import Converted
 from mempalace.models.embedder import Embedder
 from mempalace.models.model_files import locate
 from mempalace.models.pinned import ENGLISH_EMBEDDER, ENTAILMENT, MULTILINGUAL_EMBEDDER
+from mempalace.recall.verify import draft
 
 NOTE, REWORDED = "Sold the piano to a neighbour.", "A neighbour bought the piano."
 
@@ -60,8 +61,8 @@ def unconverted(palace, tmp_path, monkeypatch):
     palace.add_drawer(wing="home", content=NOTE)
     monkeypatch.setattr(constants, "HF_ASSETS_CACHE", str(tmp_path / "assets"))
     keeper = entailment.Keeper()
-    for module in ("models.entailment", "recall.verify.draft"):
-        monkeypatch.setattr(f"mempalace.{module}.keeper", lambda: keeper)
+    for module in (entailment, draft):
+        monkeypatch.setattr(module, "keeper", lambda: keeper)
     return keeper.files
 
 
